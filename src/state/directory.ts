@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { createAtomic } from './files.ts';
+
+export const FOLDERS = ['tasks', 'requests', 'plans', 'logs', 'workspace', 'run'] as const;
+export type Folder = (typeof FOLDERS)[number];
+
+export const IGNORE_ALL = '# Run-time state of nightq.\n*\n';
+
+/** Every path in a state directory. They come from a task's id, never from a field in its file. */
+export class Directory {
+  readonly root: string;
+  /** The user's project: the folder that holds the state directory. */
+  readonly project: string;
+
+  constructor(root: string) {
+    this.root = root;
+    const parent = path.dirname(root);
+    this.project = path.basename(parent) === '.gemini' ? path.dirname(parent) : parent;
+  }
+
+  get settingsFile(): string {
+    return path.join(this.root, 'config.toml');
+  }
+
+  get daemonLog(): string {
+    return this.path('logs', 'daemon.log');
+  }
+
+  path(folder: Folder, name = ''): string {
+    return path.join(this.root, folder, name);
+  }
+
+  taskFile(id: string, kind: 'json' | 'done' | 'cancel' | 'retry' = 'json'): string {
+    return this.path('tasks', `${id}.${kind}`);
+  }
+
+  planFile(id: string): string {
+    return this.path('plans', `${id}_plan.md`);
+  }
+
+  /** Attempts count from 1. `stdin` is the briefing as one vendor needs it wrapped; `policy.toml` is Gemini's. */
+  attemptFile(id: string, attempt: number, kind: 'log' | 'err' | 'prompt' | 'stdin' | 'policy.toml'): string {
+    return this.path('logs', `${id}.${attempt}.${kind}`);
+  }
+
+  relative(file: string): string {
+    return path.relative(this.project, file);
+  }
+
+  exists(): boolean {
+    return fs.existsSync(this.root);
+  }
+
+  /** Each run-time folder ignores itself, so using nightq never changes `git status`. */
+  create(): void {
+    for (const folder of FOLDERS) {
+      const ignore = this.path(folder, '.gitignore');
+      if (fs.existsSync(ignore)) continue;
+      fs.mkdirSync(this.path(folder), { recursive: true });
+      createAtomic(ignore, IGNORE_ALL);
+    }
+  }
+}

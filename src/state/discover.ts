@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { Directory, FOLDERS, IGNORE_ALL } from './directory.ts';
+import { InputError } from './errors.ts';
+import { ifPresent, isDropping, listFolder, readTail } from './files.ts';
+import { expandHome } from './places.ts';
+import { SETTING_NAMES } from './settings.ts';
+
+/** Finds the state directory, or says where it would be. Creates nothing. */
+export function discover(given = process.env.AGENTS_DIR, cwd = process.cwd()): Directory {
+  if (given) return named(path.resolve(cwd, expandHome(given)));
+  const folders = upward(fs.realpathSync(cwd));
+  for (const folder of folders) {
+    const found = ['agents', '.agents', '.gemini/agents'].map((name) => path.join(folder, name)).find(isOurs);
+    if (found) return new Directory(found);
+  }
+  const project = folders.find(isGitRoot) ?? fs.realpathSync(cwd);
+  return new Directory(path.join(project, fs.existsSync(path.join(project, 'agents')) ? '.agents' : 'agents'));
+}
+
+function named(root: string): Directory {
+  if (ifPresent(() => fs.statSync(root))?.isDirectory() === false) {
+    throw new InputError(`${root} is a file. --dir and AGENTS_DIR must name a folder.`);
+  }
+  const parent = path.dirname(root);
+  return new Directory(path.join(ifPresent(() => fs.realpathSync(parent)) ?? parent, path.basename(root)));
+}
+
+const isGitRoot = (folder: string): boolean => fs.existsSync(path.join(folder, '.git'));
+
+/** From `start` up to the git root. From inside a task's workspace, that is the root of the task's project. */
+function upward(start: string): string[] {
+  let folders: string[] = [];
+  for (let folder = start; ; folder = path.dirname(folder)) {
+    const parent = path.dirname(folder);
+    if (path.basename(parent) === 'workspace' && isMarked(parent)) {
+      folders = [];
+      continue;
+    }
+    folders.push(folder);
+    if (isGitRoot(folder) || parent === folder || parent === os.homedir()) return folders;
+  }
+}
+
+const isMarked = (folder: string): boolean => readTail(path.join(folder, '.gitignore'), 100) === IGNORE_ALL;
+
+/** `agents/` is also a common name for source code, which may well have its own `tasks/` or `config.toml`. */
+function isOurs(root: string): boolean {
+  if (!ifPresent(() => fs.statSync(root))?.isDirectory()) return false;
+  const tasks = path.join(root, 'tasks');
+  if (isMarked(tasks)) return true;
+  const visible = (folder: string): string[] => listFolder(folder).filter((name) => !isDropping(name));
+  const names = visible(root);
+  const holdsOnlyTasks = visible(tasks).every((name) => /\.(json|done|cancel|retry)\b/.test(name));
+  if (names.includes('tasks') && holdsOnlyTasks) return true;
+  const sets = (name: string, keys: readonly string[]): boolean =>
+    new RegExp(String.raw`^\s*\[?(${keys.join('|')})\s*[=\].]`, 'm').test(readTail(path.join(root, name), 1e6));
+  const agentKeys = ['instructions', 'read_only', 'chain', 'skill'];
+  if (names.some((name) => name.endsWith('.toml') && sets(name, name === 'config.toml' ? SETTING_NAMES : agentKeys))) {
+    return true;
+  }
+  return holdsOnlyTasks && names.every((name) => name === 'config.toml' || FOLDERS.some((folder) => folder === name));
+}

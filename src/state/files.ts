@@ -1,0 +1,111 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { errorCode, InputError } from './errors.ts';
+
+export const MB = 1024 * 1024;
+
+/** Replaces a file so that readers, and a power cut, see all of the old text or all of the new. */
+export function writeAtomic(file: string, text: string): void {
+  publish([{ file, text }], fs.renameSync);
+}
+
+/** Like `writeAtomic`, but returns false instead of replacing a file. */
+export const createAtomic = (file: string, text: string): boolean => createAll([{ file, text }]);
+
+/** Creates all of the files or, if a name is taken, none. */
+export function createAll(files: readonly { file: string; text: string }[]): boolean {
+  const created: string[] = [];
+  try {
+    publish(files, (hidden, file) => {
+      fs.linkSync(hidden, file);
+      created.push(file);
+    });
+    return true;
+  } catch (error) {
+    for (const file of created) fs.rmSync(file, { force: true });
+    if (errorCode(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+/** A name that readers pass over, and that is cleared away if its writer dies. */
+export const hiddenName = (folder: string): string =>
+  path.join(folder, `.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+
+/** Everything is written before anything is revealed, so a full disk reveals nothing. */
+function publish(
+  files: readonly { file: string; text: string }[],
+  reveal: (hidden: string, file: string) => void,
+): void {
+  const staged = files.map((entry) => ({ ...entry, hidden: hiddenName(path.dirname(entry.file)) }));
+  try {
+    for (const { hidden, text } of staged) fs.writeFileSync(hidden, text, { flush: true });
+    for (const { hidden, file } of staged) reveal(hidden, file);
+  } finally {
+    for (const { hidden } of staged) fs.rmSync(hidden, { force: true });
+  }
+  for (const folder of new Set(files.map(({ file }) => path.dirname(file)))) withFile(folder, fs.fsyncSync);
+}
+
+export function withFile<T>(file: string, use: (descriptor: number) => T): T {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    return use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** The value of `read`, or undefined when what it reads does not exist. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** Strict, so that a file in another encoding is refused and never rewritten with its letters lost. */
+export function decode(bytes: Uint8Array, source: string): string {
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw new InputError(`${source}: not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+export function readText(file: string): string | undefined {
+  const bytes = ifPresent(() => fs.readFileSync(file));
+  return bytes && decode(bytes, file);
+}
+
+/** The last `length` bytes of a file that may be large, or nothing if it is missing. */
+export function readTail(file: string, length: number): string {
+  const read = (descriptor: number): string => {
+    const { size } = fs.fstatSync(descriptor);
+    const buffer = Buffer.alloc(Math.min(size, length));
+    return buffer.toString('utf8', 0, fs.readSync(descriptor, buffer, 0, buffer.length, size - buffer.length));
+  };
+  return ifPresent(() => withFile(file, read)) ?? '';
+}
+
+export function listFolder(folder: string): string[] {
+  return ifPresent(() => fs.readdirSync(folder)) ?? [];
+}
+
+/** Differs whenever a file has been written or replaced. */
+export function signature(file: string): string | undefined {
+  const stats = ifPresent(() => fs.statSync(file, { throwIfNoEntry: false }));
+  return stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}`;
+}
+
+export function isInside(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative !== '..' && !relative.startsWith('../') && !path.isAbsolute(relative);
+}
+
+/** What editors and file managers leave beside a file. */
+export const isDropping = (name: string): boolean => /^[.#]|^~\$|~$/.test(name);

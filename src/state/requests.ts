@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import * as z from 'zod/mini';
+import { HOUR } from '../text/time.ts';
+import type { Directory } from './directory.ts';
+import { ifPresent, isDropping, listFolder, writeAtomic } from './files.ts';
+import { readRecord } from './validate.ts';
+
+const taskId = z.string().check(z.regex(/^[^/]+$/));
+
+const requestSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('cancel'), taskId }),
+  z.object({ type: z.literal('retry'), taskId }),
+  z.object({ type: z.literal('revise'), taskId, feedback: z.string(), update: z.boolean() }),
+  z.object({ type: z.literal('restore'), taskId }),
+  z.object({ type: z.literal('discard'), taskId }),
+  z.object({ type: z.literal('merge'), taskIds: z.array(taskId) }),
+  z.object({ type: z.literal('prune'), before: z.number() }),
+  z.object({ type: z.literal('once') }),
+  // These two set what a daemon runs, so only a daemon answers them.
+  z.object({ type: z.literal('open'), path: z.string() }),
+  z.object({ type: z.literal('serve'), taskIds: z.array(taskId), foreground: z.boolean() }),
+]);
+
+const envelopeSchema = z.object({ request: requestSchema, from: z.object({ pid: z.int(), start: z.string() }) });
+
+const replySchema = z.object({
+  /** The tasks that it acted on. */
+  taskIds: z._default(z.array(z.string()), []),
+  /** Things worth telling the user. */
+  remarks: z._default(z.array(z.string()), []),
+  refusal: z.optional(z.string()),
+});
+
+export type Request = z.output<typeof requestSchema>;
+export type Envelope = z.output<typeof envelopeSchema> & { id: string };
+export type Reply = z.output<typeof replySchema>;
+
+export const needsDaemon = ({ type }: Request): boolean => type === 'open' || type === 'serve';
+
+let sent = 0;
+
+export function sendRequest(dir: Directory, request: Request, from: Envelope['from']): string {
+  const id = `${Date.now()}-${process.pid}-${String(sent++).padStart(6, '0')}`;
+  writeAtomic(dir.path('requests', `${id}.json`), JSON.stringify({ request, from }));
+  return id;
+}
+
+/** Oldest first. One that this version cannot read is refused, so that its sender does not wait for ever. */
+export function readRequests(dir: Directory): Envelope[] {
+  const names = listFolder(dir.path('requests')).filter((name) => name.endsWith('.json') && !isDropping(name));
+  return names.sort().flatMap((name) => {
+    const id = name.slice(0, -'.json'.length);
+    const envelope = readRecord(dir.path('requests', name), envelopeSchema);
+    if (envelope) return [{ ...envelope, id }];
+    sendReply(dir, id, {
+      refusal: 'The daemon is from another version of nightq. Restart it: agents stop, then agents run',
+    });
+    return [];
+  });
+}
+
+export const hasRequest = (dir: Directory, id: string): boolean => fs.existsSync(dir.path('requests', `${id}.json`));
+
+export function removeRequest(dir: Directory, id: string): void {
+  fs.rmSync(dir.path('requests', `${id}.json`), { force: true });
+}
+
+export function sendReply(dir: Directory, id: string, reply: Partial<Reply>): void {
+  writeAtomic(dir.path('requests', `${id}.reply`), JSON.stringify(reply));
+  removeRequest(dir, id);
+}
+
+export function takeReply(dir: Directory, id: string): Reply | undefined {
+  const file = dir.path('requests', `${id}.reply`);
+  const reply = readRecord(file, replySchema);
+  if (!reply) return undefined;
+  removeRequest(dir, id);
+  fs.rmSync(file);
+  return reply;
+}
+
+/** Removes replies that nobody came for, and the half-written files of processes that were killed. */
+export function removeLitter(dir: Directory, now: number): void {
+  for (const folder of ['requests', 'tasks', 'run'] as const) {
+    for (const name of listFolder(dir.path(folder))) {
+      if (!/^\d+-\d+-\d+\.reply$|^\.\d+-\w+\.tmp$/.test(name)) continue;
+      const file = dir.path(folder, name);
+      if (now - (ifPresent(() => fs.statSync(file))?.mtimeMs ?? now) > HOUR) fs.rmSync(file, { force: true });
+    }
+  }
+}

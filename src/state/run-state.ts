@@ -1,0 +1,50 @@
+import * as z from 'zod/mini';
+import type { Directory } from './directory.ts';
+import { signature, writeAtomic } from './files.ts';
+import { readRecord } from './validate.ts';
+
+const optionsSchema = z.object({
+  parallel: z.optional(z.int()),
+  only: z.optional(z.array(z.string())),
+  until: z.optional(z.string()),
+});
+
+/** The flags of the last `run`. */
+export type RunOptions = z.output<typeof optionsSchema>;
+
+export const readRunOptions = (dir: Directory): RunOptions =>
+  readRecord(dir.path('run', 'options.json'), optionsSchema) ?? {};
+
+export function writeRunOptions(dir: Directory, options: RunOptions): void {
+  writeAtomic(dir.path('run', 'options.json'), JSON.stringify(options));
+}
+
+const noticeSchema = z.object({
+  pid: z.int(),
+  /** Whether it runs the whole queue, or only the tasks in `serving`. */
+  open: z.boolean(),
+  serving: z.array(z.string()),
+  /** Tasks that someone is waiting at the terminal for. */
+  foreground: z.array(z.string()),
+  /** Where it looks for providers, which may differ from a later command's PATH. */
+  path: z.string(),
+  problems: z.array(z.object({ file: z.string(), message: z.string() })),
+});
+
+/** What the daemon tells other commands about itself. */
+export type DaemonNotice = z.output<typeof noticeSchema>;
+
+export const readDaemonNotice = (dir: Directory): DaemonNotice | undefined =>
+  readRecord(dir.path('run', 'daemon.json'), noticeSchema);
+
+export function writeDaemonNotice(dir: Directory, notice: DaemonNotice): void {
+  writeAtomic(dir.path('run', 'daemon.json'), JSON.stringify(notice));
+}
+
+/** Changes with each `stop`, so that a waiting command can tell a stop from a crash. */
+export const lastStop = (dir: Directory): string | undefined => signature(dir.path('run', 'stopped'));
+
+export function recordStop(dir: Directory): void {
+  // Empty, so that it can be written on a full disk.
+  writeAtomic(dir.path('run', 'stopped'), '');
+}

@@ -1,0 +1,28 @@
+import fs from 'node:fs';
+import * as z from 'zod/mini';
+import type { Directory } from './directory.ts';
+import { ifPresent } from './files.ts';
+import { readRecord } from './validate.ts';
+
+const doneSchema = z.object({ attempt: z.int(), exitCode: z.int() });
+
+/** A `.done` file. One with no `attempt` came from a person, an older tool or a power cut. */
+export type Done = Partial<z.output<typeof doneSchema>> & { time: number };
+
+export function readDone(dir: Directory, id: string): Done | undefined {
+  const file = dir.taskFile(id, 'done');
+  const stats = ifPresent(() => fs.statSync(file));
+  return stats && { ...readRecord(file, doneSchema), time: stats.mtimeMs };
+}
+
+export const SENTINELS = ['done', 'cancel', 'retry'] as const;
+export type Sentinel = (typeof SENTINELS)[number];
+
+export function sentinelOf(fileName: string): { id: string; kind: Sentinel } | undefined {
+  const kind = SENTINELS.find((ending) => fileName.endsWith(`.${ending}`));
+  return kind && !fileName.startsWith('.') ? { id: fileName.slice(0, -kind.length - 1), kind } : undefined;
+}
+
+export function removeSentinel(dir: Directory, id: string, kind: Sentinel): void {
+  fs.rmSync(dir.taskFile(id, kind), { force: true });
+}

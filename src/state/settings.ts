@@ -1,0 +1,138 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { HOUR, MINUTE, SECOND } from '../text/time.ts';
+import { chainSchema } from './chain.ts';
+import type { Directory } from './directory.ts';
+import { InputError } from './errors.ts';
+import { isInside } from './files.ts';
+import { expandHome, userSettingsFile } from './places.ts';
+import { FAULTS } from './task.ts';
+import { readToml, type TomlFile } from './toml.ts';
+import { duration, filledText, listOf, table, timeLimit, validate, word } from './validate.ts';
+
+export const SKILLS = ['code', 'test', 'review', 'research', 'docs', 'plan'] as const;
+
+const atLeast = (least: number) => z.int().check(z.gte(least));
+const argv = z
+  .array(z.string(), 'must be a list of the program and its arguments, such as ["my-agent", "--headless"].')
+  .check(z.minLength(1));
+
+/** Names become file names and chain entries. */
+const named = <T extends z.ZodMiniType>(value: T) =>
+  z.record(
+    z.string().check(z.toLowerCase(), z.regex(/^[a-z0-9][\w.-]*$/, 'must be made of letters, digits, - and _.')),
+    value,
+  );
+
+const pattern = z.pipe(
+  filledText,
+  z.transform((source, context) => {
+    try {
+      return new RegExp(source, 'i');
+    } catch {
+      context.issues.push({ code: 'custom', input: source, message: 'is not a valid regular expression.' });
+      return z.NEVER;
+    }
+  }),
+);
+
+export const PATTERN_KINDS = [...FAULTS, 'context', 'error'] as const;
+
+const providerSchema = table({
+  command: z.optional(argv),
+  model: z.optional(filledText),
+  permissions: z._default(word(['sandboxed-auto', 'full-host-unattended']), 'sandboxed-auto'),
+  env: z._default(z.record(z.string(), z.string()), {}),
+  unset_env: z.optional(listOf(z.string())),
+  api_key_env: z._default(listOf(z.string()), []),
+  network: z._default(z.boolean(), false),
+  allow_overage: z._default(z.boolean(), false),
+  max_parallel: z.optional(atLeast(1)),
+  reserve: z.optional(z.number().check(z.gte(0), z.lte(100))),
+  skills: z.optional(listOf(word(SKILLS))),
+  judgement: z.optional(z.number().check(z.gte(0), z.lte(10))),
+  patterns: z._default(table(Object.fromEntries(PATTERN_KINDS.map((kind) => [kind, z.optional(listOf(pattern))]))), {}),
+});
+
+const insideProject = filledText.check(
+  z.refine((file) => {
+    const resolved = path.resolve('/project', file);
+    const own = resolved !== '/project' && !isInside('/project/.git', resolved);
+    return own && !/^[~/]|(^|\/)\.\.(\/|$)/.test(file);
+  }, 'must be a path inside the project, such as ".env".'),
+);
+
+const anywhere = {
+  parallel: atLeast(1),
+  timeout: timeLimit,
+  idle_timeout: timeLimit,
+  patience: duration,
+  reset_margin: duration,
+  setup: z.string(),
+  copy: listOf(insideProject),
+  verify: z.string(),
+  repairs: atLeast(0),
+  review: z.boolean(),
+  review_wait: duration,
+  worktrees: filledText,
+  chains: named(chainSchema),
+};
+
+/** A cloned repository must not be able to widen permissions, run a hook or send a key elsewhere. */
+const userOnly = { providers: named(providerSchema), allow_dirs: listOf(filledText), notify: argv };
+
+const fileSchema = z.partial(table({ ...anywhere, ...userOnly }));
+
+export const SETTING_NAMES = Object.keys(fileSchema.shape);
+
+const DEFAULTS = {
+  parallel: 3,
+  timeout: 2 * HOUR,
+  idle_timeout: 15 * MINUTE,
+  patience: 20 * SECOND,
+  reset_margin: MINUTE,
+  repairs: 2,
+  review: false,
+  review_wait: HOUR,
+};
+
+type SettingsFile = z.output<typeof fileSchema>;
+export type ProviderSettings = z.output<typeof providerSchema>;
+/** Durations are in milliseconds. `chains` holds only those that the user wrote. */
+export type Settings = SettingsFile &
+  typeof DEFAULTS &
+  Required<Pick<SettingsFile, 'chains' | 'providers' | 'allow_dirs' | 'copy'>>;
+
+export const defaultProviderSettings = (): ProviderSettings => providerSchema.parse({});
+
+export interface LoadedSettings {
+  settings: Settings;
+  /** The file and line that set a field, for messages. */
+  where: TomlFile['where'];
+}
+
+/** Project settings beat user settings. Without `dir`, only the user's are read. */
+export function loadSettings(dir?: Directory): LoadedSettings {
+  const userFile = readToml(userSettingsFile());
+  const projectFile = dir ? readToml(dir.settingsFile) : { value: {}, where: userFile.where };
+  const misplaced = Object.keys(projectFile.value).find((key) => key in userOnly);
+  if (misplaced) {
+    throw new InputError(
+      `${projectFile.where([misplaced])}: '${misplaced}' is for user settings only, so that a cloned repository cannot widen permissions. Move it to ${userSettingsFile()}.`,
+    );
+  }
+  const user = validate(fileSchema, userFile.value, userFile.where);
+  const project = validate(fileSchema, projectFile.value, projectFile.where);
+  const settings = {
+    ...DEFAULTS,
+    copy: [],
+    providers: {},
+    ...user,
+    ...project,
+    chains: { ...user.chains, ...project.chains },
+    allow_dirs: (user.allow_dirs ?? []).map((folder) => path.resolve(dir?.project ?? '.', expandHome(folder))),
+  };
+  const where: TomlFile['where'] = (field) =>
+    (field[0] === 'chains' && String(field[1]) in (project.chains ?? {}) ? projectFile : userFile).where(field);
+  return { settings, where };
+}

@@ -1,0 +1,97 @@
+import fs from 'node:fs';
+import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { iso } from '../text/time.ts';
+import type { Directory } from './directory.ts';
+import { InputError } from './errors.ts';
+import { createAll, decode, isDropping, listFolder, MB, writeAtomic } from './files.ts';
+import { FORMAT_VERSION, MAX_TASK_FILE, type Task, taskSchema } from './task.ts';
+import { type FieldPath, validate } from './validate.ts';
+
+/** Leaves room in a file name for the longest ending that we add. */
+const MAX_ID = 200;
+
+export function taskIdOf(fileName: string): string | undefined {
+  return fileName.endsWith('.json') && !isDropping(fileName) ? fileName.slice(0, -'.json'.length) : undefined;
+}
+
+export const listTaskIds = (dir: Directory): string[] =>
+  listFolder(dir.path('tasks')).flatMap((name) => taskIdOf(name) ?? []);
+
+export function newTaskId(now: number): string {
+  const stamp = iso(now).replace(/[-:]|\.\d+/g, '');
+  return `task_${stamp}_${Math.random().toString(36).slice(2, 6).padEnd(4, '0')}`;
+}
+
+/** Throws an InputError that names the file, the line and the cause. */
+export function readTask(dir: Directory, id: string): Task {
+  const file = dir.taskFile(id);
+  const fail = (message: string): never => {
+    throw new InputError(`${dir.relative(file)}: ${message}`);
+  };
+  const stats = fs.statSync(file);
+  if (!stats.isFile()) fail('not a regular file. Move it out of tasks/.');
+  if (stats.size > MAX_TASK_FILE) fail('over the limit of 8 MB for a task file. Shorten it.');
+  if (Buffer.byteLength(id) > MAX_ID) fail(`the name is over ${MAX_ID} bytes. Rename the file.`);
+  const name = dir.relative(file);
+  const text = decode(fs.readFileSync(file), name);
+  if (!text.trim()) fail('empty. A task needs at least {"prompt": "…"}.');
+  const value = parseJson(text, name);
+  if (typeof value === 'object' && value && 'version' in value && Number(value.version) > FORMAT_VERSION) {
+    fail(`written in format ${value.version} by a newer nightq. Upgrade nightq to open it.`);
+  }
+  const task = validate(taskSchema, value, (field) => `${name}:${lineOfField(text, field)}`);
+  return { ...task, taskId: id, createdAt: task.createdAt ?? iso(stats.mtimeMs) };
+}
+
+export function writeTask(dir: Directory, task: Task): void {
+  writeAtomic(dir.taskFile(task.taskId), serialize(task));
+}
+
+/** Creates all of the tasks or, if an id is taken, none. */
+export function createTasks(dir: Directory, tasks: readonly Task[]): boolean {
+  const files = tasks.map((task) => ({ file: dir.taskFile(task.taskId), text: serialize(task) }));
+  // The attempts and the answer must still fit.
+  if (files.some(({ text }) => Buffer.byteLength(text) > MAX_TASK_FILE - MB)) {
+    throw new InputError(
+      'As JSON, this prompt would pass the limit of 8 MB for a task file. Put the material in a file, and name that.',
+    );
+  }
+  return createAll(files);
+}
+
+function serialize({ version, taskId, status, agent, prompt, createdAt, ...rest }: Task): string {
+  return `${JSON.stringify({ version, taskId, status, agent, prompt, createdAt, ...rest }, null, 2)}\n`;
+}
+
+function parseJson(text: string, name: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+    // Other tools write "pid": null for a field that has no value yet. Unknown fields are kept as they are.
+    return Object.fromEntries(
+      Object.entries(value).filter(([key, item]) => item !== null || !(key in taskSchema.shape)),
+    );
+  } catch {
+    // JSON.parse does not always say where.
+    const errors: ParseError[] = [];
+    parseTree(text, errors, { disallowComments: true });
+    const offset = errors[0]?.offset ?? 0;
+    const cause = errors[0]
+      ? printParseErrorCode(errors[0].error)
+          .replace(/\B[A-Z]/g, ' $&')
+          .toLowerCase()
+      : 'syntax';
+    const hint = /[“”]/.test(text.slice(offset, offset + 2))
+      ? 'Use straight quotes.'
+      : 'Mend it, and it will be picked up.';
+    throw new InputError(`${name}:${lineAt(text, offset)}: not valid JSON (${cause}). ${hint}`);
+  }
+}
+
+function lineOfField(text: string, field: FieldPath): number {
+  const tree = parseTree(text);
+  const location = field.filter((key) => typeof key !== 'symbol');
+  return lineAt(text, (tree && findNodeAtLocation(tree, location))?.offset ?? 0);
+}
+
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;

@@ -1,0 +1,105 @@
+import type { Directory } from './directory.ts';
+import { InputError, messageOf } from './errors.ts';
+import { signature } from './files.ts';
+import { isFinished, oldestFirst, openAttempt, type Task } from './task.ts';
+import { listTaskIds, readTask, writeTask } from './task-file.ts';
+
+/** A file that cannot be used. It is reported and left untouched. */
+export interface Problem {
+  file: string;
+  message: string;
+}
+
+/** A cache of the task files. The files are the truth: `load` reads one again whenever it has changed. */
+export class TaskStore {
+  readonly #dir: Directory;
+  readonly #signatures = new Map<string, string>();
+  readonly #tasks = new Map<string, Task>();
+  readonly #problems = new Map<string, Problem>();
+  /** Tasks that something may still happen to, so that finished ones cost a pass nothing. */
+  readonly #active = new Set<string>();
+  #order: string[] | undefined;
+
+  constructor(dir: Directory) {
+    this.#dir = dir;
+  }
+
+  get(id: string): Task | undefined {
+    return this.#tasks.get(id);
+  }
+
+  /** Whether the task has a file, readable or not. */
+  has(id: string): boolean {
+    return this.#signatures.has(id);
+  }
+
+  all(): Task[] {
+    return [...this.#tasks.values()].sort(oldestFirst);
+  }
+
+  /** Oldest first. */
+  active(): Task[] {
+    const tasks = (ids: Iterable<string>): Task[] => [...ids].flatMap((id) => this.#tasks.get(id) ?? []);
+    this.#order ??= tasks(this.#active)
+      .sort(oldestFirst)
+      .map((task) => task.taskId);
+    return tasks(this.#order.filter((id) => this.#active.has(id)));
+  }
+
+  problems(): Problem[] {
+    return [...this.#problems.values()];
+  }
+
+  problem(id: string): Problem | undefined {
+    return this.#problems.get(id);
+  }
+
+  /** With `quick`, finished tasks are taken to be unchanged while their files exist. */
+  loadAll({ quick = false } = {}): this {
+    const ids = new Set(listTaskIds(this.#dir));
+    for (const id of this.#signatures.keys()) if (!ids.has(id)) this.#forget(id);
+    for (const id of ids) if (!quick || !this.#tasks.has(id) || this.#active.has(id)) this.load(id);
+    return this;
+  }
+
+  load(id: string): Task | undefined {
+    const file = this.#dir.taskFile(id);
+    try {
+      const current = signature(file);
+      if (current === undefined) this.#forget(id);
+      else if (current !== this.#signatures.get(id)) {
+        this.#signatures.set(id, current);
+        this.#remember(readTask(this.#dir, id));
+      }
+    } catch (error) {
+      // Trouble with the disk or with permissions may pass without the file changing.
+      if (!(error instanceof InputError)) this.#signatures.set(id, 'unread');
+      this.#tasks.delete(id);
+      this.#active.delete(id);
+      this.#problems.set(id, { file: this.#dir.relative(file), message: messageOf(error) });
+    }
+    return this.#tasks.get(id);
+  }
+
+  /** For the lock's holder only. */
+  save(task: Task): void {
+    writeTask(this.#dir, task);
+    // Left unsigned: an edit could land between the write and a look at the file.
+    this.#signatures.set(task.taskId, 'saved');
+    this.#remember(task);
+  }
+
+  #remember(task: Task): void {
+    const id = task.taskId;
+    const active = !isFinished(task) || task.blockedBy !== undefined || openAttempt(task) !== undefined;
+    if (active && (!this.#active.has(id) || this.#tasks.get(id)?.createdAt !== task.createdAt)) this.#order = undefined;
+    if (active) this.#active.add(id);
+    else this.#active.delete(id);
+    this.#tasks.set(id, task);
+    this.#problems.delete(id);
+  }
+
+  #forget(id: string): void {
+    for (const collection of [this.#signatures, this.#tasks, this.#problems, this.#active]) collection.delete(id);
+  }
+}

@@ -1,0 +1,138 @@
+import * as z from 'zod/mini';
+import { oneLine } from '../text/plain.ts';
+import { chainSchema } from './chain.ts';
+import { MB } from './files.ts';
+import { filledText, listOf, word } from './validate.ts';
+
+export const FORMAT_VERSION = 1;
+export const DEFAULT_AGENT = 'coder-agent';
+export const MAX_PROMPT = 4 * MB;
+export const MAX_TASK_FILE = 8 * MB;
+
+export const STATUSES = ['pending', 'running', 'complete', 'failed', 'cancelled'] as const;
+export const STEPS = ['setup', 'work', 'verify', 'review'] as const;
+/** Outcomes that are the provider's trouble, not the task's. */
+export const FAULTS = ['quota', 'rate_limit', 'overloaded', 'network', 'auth', 'billing', 'model'] as const;
+export const OUTCOMES = ['ok', ...FAULTS, 'context', 'error', 'timeout', 'lost', 'cancelled'] as const;
+
+export type Status = (typeof STATUSES)[number];
+export type Step = (typeof STEPS)[number];
+export type Fault = (typeof FAULTS)[number];
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** An optional field, with its description in the published JSON Schema. */
+const field = <T extends z.ZodMiniType>(schema: T, description: string) =>
+  z.optional(schema).check(z.describe(description));
+
+const time = z
+  .string()
+  .check(z.refine((text) => !Number.isNaN(Date.parse(text)), 'must be a time, such as "2026-12-25T23:00:00Z".'));
+const pid = z.int().check(z.gte(1));
+const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/, 'must be a full commit id.'));
+const tokens = z.object({ input: z.number(), cached: z.number(), output: z.number() });
+
+const attemptSchema = z.looseObject({
+  step: z._default(z.enum(STEPS), 'work'),
+  provider: field(z.string(), 'Absent for setup and verify.'),
+  model: field(z.string(), 'The model that the chain entry named.'),
+  command: field(z.string(), 'The setup or verify command.'),
+  onBase: field(z.boolean(), 'A verify run on the commit that the task started from.'),
+  pid: field(pid, 'The supervisor.'),
+  pidStart: field(z.string(), 'When that process started, which tells it from a later one with the same PID.'),
+  startedAt: time,
+  endedAt: z.optional(time),
+  exitCode: z.optional(z.int()),
+  outcome: field(z.enum(OUTCOMES), 'Set before endedAt when nightq is stopping the attempt.'),
+  reason: z.optional(z.string()),
+  resetAt: field(time, 'The reset time that the provider printed.'),
+  cappedModel: field(z.string(), 'The one model that a limit applies to.'),
+  sessionId: field(z.string(), "The vendor's id of the conversation."),
+  resumed: field(z.boolean(), 'Whether it continued an earlier conversation.'),
+  lostConversation: field(z.boolean(), 'The vendor could not resume, so it starts afresh. This uses no try.'),
+  tokens: field(tokens, 'Used by this attempt alone. Input does not include cached.'),
+  changed: field(z.boolean(), 'Whether it changed any file.'),
+  said: field(z.string(), "The model's last messages, for the next briefing. Kept for recent attempts only."),
+  verdict: z.optional(z.enum(['approved', 'rejected'])),
+});
+
+export const taskSchema = z.looseObject({
+  version: z._default(z.literal(FORMAT_VERSION), FORMAT_VERSION),
+  taskId: field(z.string(), "The file's name decides."),
+  status: z._default(word(STATUSES), 'pending'),
+  agent: z._default(z.string().check(z.trim(), z.toLowerCase()), DEFAULT_AGENT),
+  prompt: filledText.check(
+    z.refine(
+      (text) => Buffer.byteLength(text) <= MAX_PROMPT,
+      'is over the limit of 4 MB. Put the material in a file, and name that.',
+    ),
+  ),
+  createdAt: field(time, "Oldest runs first. The default is the file's time."),
+
+  chain: field(chainSchema, 'Providers to try, in order.'),
+  after: field(listOf(z.string()), 'Ids of the tasks that must be complete first.'),
+  at: field(time, 'Not started before this time.'),
+  hold: field(z.boolean(), 'Keeps the task pending.'),
+  here: field(z.boolean(), 'Work in the project itself, and commit nothing.'),
+  verify: field(z.string(), 'A shell command that must pass. Empty for none.'),
+  review: field(z.boolean(), 'Have another provider review the diff.'),
+  base: field(z.string(), 'The branch or commit to start from.'),
+
+  pid: field(pid, "The running attempt's supervisor."),
+  planFile: field(z.string(), 'For readers. nightq works out paths from the id.'),
+  logFile: field(z.string(), 'For readers. nightq works out paths from the id.'),
+  attempts: z._default(z.array(attemptSchema), () => []),
+  step: field(z.enum(STEPS), 'The step that comes next once the workspace is prepared.'),
+  prepared: field(z.boolean(), 'Whether setup has passed in the present worktree.'),
+  tries: field(z.int(), 'Failed tries in this step.'),
+  repairs: field(z.int(), 'Repairs used.'),
+  fromAttempt: field(z.int(), 'How many attempts there were when the task last finished.'),
+  revisions: field(z.array(z.string()), "The user's feedback, oldest first."),
+  update: field(z.boolean(), 'Merge the base in before the next attempt.'),
+  conflicts: field(z.array(z.string()), 'Files with a conflict that the agent must resolve.'),
+  blockedBy: field(z.string(), 'The parent whose failure failed this task.'),
+  branch: z.optional(z.string()),
+  startCommit: field(commit, "Where the task's own changes begin."),
+  head: field(commit, 'The last checkpoint.'),
+  merged: field(
+    z.object({ commit, head: commit, at: time }),
+    'The commit that `merge` made, and the tip that it took.',
+  ),
+  discarded: z.optional(z.boolean()),
+  request: field(z.string(), 'The last request applied, so that none is applied twice.'),
+  result: field(z.string(), 'The final answer. A long one is cut here and whole in the log.'),
+  error: field(z.string(), 'Why the task failed.'),
+  completedAt: z.optional(time),
+});
+
+export type Attempt = z.output<typeof attemptSchema>;
+export type Tokens = z.output<typeof tokens>;
+export type Task = z.output<typeof taskSchema> & { taskId: string; createdAt: string };
+
+export const isFault = (outcome: Outcome | undefined): outcome is Fault => FAULTS.some((fault) => fault === outcome);
+
+export const isFinished = (task: Task): boolean => task.status !== 'pending' && task.status !== 'running';
+
+/** The attempt that has begun and not yet been reconciled. */
+export function openAttempt(task: Task): Attempt | undefined {
+  const last = task.attempts.at(-1);
+  return last?.endedAt === undefined ? last : undefined;
+}
+
+/** The attempts since the task was last retried or revised. */
+export const currentAttempts = (task: Task): Attempt[] => task.attempts.slice(task.fromAttempt ?? 0);
+
+/** The providers that changed the task's files. */
+export function authors(task: Task): string[] {
+  return [...new Set(task.attempts.flatMap((a) => (a.step === 'work' && a.changed && a.provider ? [a.provider] : [])))];
+}
+
+export function totalTokens(attempts: readonly Attempt[]): Tokens {
+  const sum = (kind: keyof Tokens): number => attempts.reduce((total, a) => total + (a.tokens?.[kind] ?? 0), 0);
+  return { input: sum('input'), cached: sum('cached'), output: sum('output') };
+}
+
+export const title = (task: Task, length = 40): string => oneLine(task.prompt, length);
+
+export function oldestFirst(a: Task, b: Task): number {
+  return Date.parse(a.createdAt) - Date.parse(b.createdAt) || a.taskId.localeCompare(b.taskId, 'en', { numeric: true });
+}

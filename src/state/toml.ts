@@ -1,0 +1,35 @@
+import { parse, TomlError } from 'smol-toml';
+import { InputError } from './errors.ts';
+import { readText } from './files.ts';
+import type { FieldPath } from './validate.ts';
+
+export interface TomlFile {
+  value: Record<string, unknown>;
+  /** "file:line" for a field, for messages. */
+  where: (field: FieldPath) => string;
+}
+
+/** A missing file reads as an empty one. */
+export function readToml(file: string): TomlFile {
+  const text = readText(file) ?? '';
+  try {
+    return { value: parse(text), where: (field) => `${file}${lineOf(text, field)}` };
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
+    const line = text.split('\n')[error.line - 1] ?? '';
+    const hint = /[“”‘’]/.test(line) ? 'Use straight quotes.' : 'Text values need quotes, as in timeout = "2h".';
+    throw new InputError(`${file}:${error.line}: not valid TOML: ${cause}. ${hint}`);
+  }
+}
+
+/** The parser keeps no positions, so this walks down the file to each key of the path in turn. */
+function lineOf(text: string, field: FieldPath): string {
+  const keysByLine = text.split('\n').map((line) => (line.split(/[=#]/)[0] ?? '').split(/[\s."'[\]]+/));
+  let found = -1;
+  for (const key of field) {
+    const line = keysByLine.findIndex((keys, index) => index >= found && keys.includes(String(key)));
+    if (line !== -1) found = line;
+  }
+  return found === -1 ? '' : `:${found + 1}`;
+}

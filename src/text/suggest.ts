@@ -1,0 +1,10 @@
+import { distance } from 'fastest-levenshtein';
+
+/** " Did you mean 'x'?" when one of the choices is close, else nothing. */
+export function suggest(typed: string, choices: readonly string[]): string {
+  const word = typed.toLowerCase().slice(0, 100);
+  const [best] = choices
+    .map((choice) => ({ choice, cost: word.length > 2 && choice.startsWith(word) ? 1 : distance(word, choice) }))
+    .sort((a, b) => a.cost - b.cost);
+  return best && best.cost <= Math.max(2, word.length / 3) ? ` Did you mean '${best.choice}'?` : '';
+}
