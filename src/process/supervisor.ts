@@ -1,0 +1,66 @@
+// An attempt runs under this script, in a session of its own, so that it outlives the daemon.
+// - It does nothing until it reads a go-ahead, which the daemon sends once the PID is on disk. If the daemon dies
+//   first, the pipe closes and it exits. So no attempt runs unrecorded, and one without a log never began.
+// - It survives a signal to its group, so that it can still write the sentinel.
+// - On a full disk it keeps the exit code until there is room for it.
+// - The command and the file names arrive as arguments, and are never read as shell text.
+import { execa } from 'execa';
+import { type Identity, identify } from './identity.ts';
+
+const SCRIPT = `
+read -r _ || exit 0
+trap : TERM INT HUP
+(exec <"$3" >"$4" 2>"$5"; shift 5; exec "$@")
+set -- "$1" "$2" "$?" "\${1%/*}/.$$-done.tmp"
+until printf '{"attempt":%s,"exitCode":%s}\\n' "$2" "$3" >"$4" && command -p mv -f "$4" "$1"; do
+  [ -d "\${1%/*}" ] || exit 1
+  command -p sleep 1
+done`;
+
+export interface Supervised {
+  argv: readonly string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  attempt: number;
+  files: { done: string; stdin: string; stdout: string; stderr: string };
+}
+
+export interface Supervisor {
+  identity: Identity;
+  go(): void;
+  abandon(): void;
+}
+
+export async function supervise(
+  { argv, cwd, env, attempt, files }: Supervised,
+  onExit: () => void,
+): Promise<Supervisor> {
+  const args = [
+    '-c',
+    SCRIPT,
+    'nightq-supervisor',
+    files.done,
+    String(attempt),
+    files.stdin,
+    files.stdout,
+    files.stderr,
+  ];
+  const child = execa('/bin/sh', [...args, ...argv], {
+    cwd,
+    env,
+    extendEnv: false,
+    detached: true,
+    cleanup: false,
+    reject: false,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  if (child.pid === undefined) throw new Error((await child).originalMessage);
+  child.unref();
+  void child.then(onExit);
+  try {
+    return { identity: identify(child.pid), go: () => child.stdin.end('go\n'), abandon: () => child.stdin.end() };
+  } catch (error) {
+    child.stdin.end();
+    throw error;
+  }
+}

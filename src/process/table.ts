@@ -1,0 +1,79 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { errorCode } from '../state/errors.ts';
+
+export interface ProcessInfo {
+  pid: number;
+  parent: number;
+  group: number;
+  /** With the PID, this identifies a process for good. */
+  start: string;
+}
+
+/** All that nightq needs to know about processes. A zombie counts as gone. */
+export interface ProcessTable {
+  find(pid: number): ProcessInfo | undefined;
+  list(): ProcessInfo[];
+  /** The processes whose environment holds `NAME=value`. */
+  withVariable(variable: string): number[];
+}
+
+function readProc(pid: number, name: string): string {
+  try {
+    return fs.readFileSync(`/proc/${pid}/${name}`, 'latin1');
+  } catch (error) {
+    // Any other error, such as running out of descriptors, must not be taken for a death.
+    if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(errorCode(error) ?? '')) return '';
+    throw error;
+  }
+}
+
+let bootId: string | undefined;
+
+const procPids = (): number[] => fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
+
+export const procTable: ProcessTable = {
+  find(pid) {
+    const stat = readProc(pid, 'stat');
+    // The program's name is in brackets, and may itself hold brackets and spaces.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    if (!stat || fields[0] === 'Z' || fields[0] === 'X') return undefined;
+    bootId ??= fs.readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim();
+    return { pid, parent: Number(fields[1]), group: Number(fields[2]), start: `${bootId}/${fields[19]}` };
+  },
+  list: () => procPids().flatMap((pid) => procTable.find(pid) ?? []),
+  withVariable: (variable) => procPids().filter((pid) => `\0${readProc(pid, 'environ')}`.includes(`\0${variable}\0`)),
+};
+
+function ps(...args: string[]): string[] {
+  try {
+    // A fixed zone and language keep a start time the same for every caller.
+    const env = { PATH: '/bin:/usr/bin', TZ: 'UTC', LC_ALL: 'C' };
+    return execFileSync('ps', args, { env, encoding: 'latin1', maxBuffer: Infinity, stdio: 'pipe' }).split('\n');
+  } catch (error) {
+    // Exit status 1 means that no process matched.
+    if (error instanceof Error && 'status' in error && error.status === 1) return [];
+    throw error;
+  }
+}
+
+function psRows(...selection: string[]): ProcessInfo[] {
+  const columns = ['pid=', 'ppid=', 'pgid=', 'state=', 'lstart='].flatMap((column) => ['-o', column]);
+  return ps(...selection, ...columns).flatMap((line) => {
+    const [pid, parent, group, state, ...start] = line.trim().split(/\s+/);
+    if (!state || state.startsWith('Z')) return [];
+    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), start: start.join(' ') }];
+  });
+}
+
+/** For systems without /proc, which means macOS. */
+export const psTable: ProcessTable = {
+  find: (pid) => psRows('-p', String(pid))[0],
+  list: () => psRows('-A'),
+  withVariable: (variable) =>
+    ps('axeww', '-o', 'pid=', '-o', 'command=')
+      .filter((line) => `${line} `.includes(` ${variable} `))
+      .map((line) => Number.parseInt(line, 10)),
+};
+
+export const processes: ProcessTable = process.platform === 'linux' ? procTable : psTable;
