@@ -1,0 +1,95 @@
+// A worktree counts as made only while our record is in git's own folder for it. The record is written last and
+// removed first, so a checkout that was cut short either way is never committed as if files had been deleted.
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { ifPresent, listFolder, readTail, writeAtomic } from '../state/files.ts';
+import { readRecord } from '../state/validate.ts';
+import { Git } from './git.ts';
+import type { Repository } from './repository.ts';
+
+const RECORD = 'nightq.json';
+
+/** Files that are not the agent's work. `true` keeps one out of commits for good; a signature, until it changes. */
+const recordSchema = z.record(z.string(), z.union([z.literal(true), z.string()]));
+export type Excluded = z.output<typeof recordSchema>;
+
+export class Worktree {
+  readonly top: string;
+  readonly admin: string;
+  /** Never reads the worktree's `.git` file, which an agent could remove or point elsewhere. */
+  readonly git: Git;
+
+  constructor(top: string, admin: string) {
+    this.top = top;
+    this.admin = admin;
+    this.git = new Git(top, { GIT_DIR: admin, GIT_WORK_TREE: top });
+  }
+
+  get excluded(): Excluded {
+    return readRecord(path.join(this.admin, RECORD), recordSchema) ?? {};
+  }
+
+  set excluded(files: Excluded) {
+    writeAtomic(path.join(this.admin, RECORD), JSON.stringify(files));
+  }
+}
+
+function findAdmin({ common }: Repository, top: string): string | undefined {
+  const folder = path.join(common, 'worktrees');
+  const link = path.join(ifPresent(() => fs.realpathSync(path.dirname(top))) ?? '', path.basename(top), '.git');
+  return listFolder(folder)
+    .map((name) => path.join(folder, name))
+    .find((admin) => path.resolve(admin, readTail(path.join(admin, 'gitdir'), 8192).trim()) === link);
+}
+
+export async function findWorktree(repository: Repository, top: string): Promise<Worktree | undefined> {
+  if (!fs.existsSync(top)) return undefined;
+  let admin = findAdmin(repository, top);
+  if (!admin && fs.existsSync(path.join(top, '.git'))) {
+    // The project has been moved.
+    await repository.git.result(['worktree', 'repair', top], { allow: [1, 128] });
+    admin = findAdmin(repository, top);
+  }
+  return admin && fs.existsSync(path.join(admin, RECORD)) ? new Worktree(top, admin) : undefined;
+}
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** git reads every worktree's files while it adds one, and fails on another's that are half written. */
+function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  const result = queue.then(work);
+  queue = result.catch(() => undefined);
+  return result;
+}
+
+/** `checkout` is a branch's name, or a commit. `prepare` runs before the worktree counts as made. */
+export function addWorktree(
+  repository: Repository,
+  top: string,
+  checkout: string,
+  prepare: () => Promise<Excluded>,
+): Promise<Worktree> {
+  return inTurn(async () => {
+    await clear(repository, top);
+    // Whatever is still there is not known to git, so it may be someone's work.
+    if (listFolder(top).length > 0) fs.renameSync(top, `${top}.kept-${Date.now()}`);
+    await repository.git.text(['worktree', 'add', '--quiet', top, checkout]);
+    const admin = findAdmin(repository, top);
+    if (!admin) throw new Error(`git did not register the worktree ${top}`);
+    const worktree = new Worktree(top, admin);
+    worktree.excluded = await prepare();
+    return worktree;
+  });
+}
+
+/** The caller has made sure that nothing of value is in it. */
+export const removeWorktree = (repository: Repository, top: string): Promise<void> =>
+  inTurn(() => clear(repository, top));
+
+async function clear(repository: Repository, top: string): Promise<void> {
+  const admin = findAdmin(repository, top);
+  if (!admin) return;
+  fs.rmSync(path.join(admin, RECORD), { force: true });
+  for (const folder of [top, admin]) await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}
