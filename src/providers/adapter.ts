@@ -1,0 +1,63 @@
+import type { ProviderSettings } from '../state/settings.ts';
+import type { ProviderEvent, QuotaWindow } from './events.ts';
+import type { Json } from './json.ts';
+
+/** Reads a provider's output. */
+export interface Dialect {
+  /** One JSON line of stdout. Without this, stdout is the answer and exit 0 is success. */
+  event?(json: Json): ProviderEvent[];
+  /** One line of stderr. The default takes it as the CLI's own, to be read only if the run fails. */
+  stderr?(line: string): ProviderEvent[];
+  /** It can exit 0 with no answer and the fault on stderr. */
+  exitsZeroOnFaults?: boolean;
+}
+
+export type Access = 'read-only' | ProviderSettings['permissions'];
+
+export interface Job {
+  briefing: string;
+  cwd: string;
+  /** The top of the checkout, which is above `cwd` when the project is a subfolder. */
+  top: string;
+  access: Access;
+  /** Whether the vendor's sandbox works on this machine. */
+  sandboxed: boolean;
+  network: boolean;
+  model?: string;
+  extraDirs: string[];
+  /** The conversation to continue. */
+  resume?: string;
+  env: NodeJS.ProcessEnv;
+  /** Where a `policy` will be saved. */
+  policyFile: string;
+}
+
+export interface Invocation {
+  args: string[];
+  env?: Record<string, string>;
+  /** When the briefing cannot go in as it is. */
+  stdin?: string;
+  policy?: string;
+}
+
+/** All that nightq knows about one vendor's CLI. */
+export interface Adapter extends Dialect {
+  /** The variables that hold this vendor's keys. Other providers do not get them. */
+  keys: string[];
+  /** The key that it bills to. */
+  paidKey: string;
+  /** Whether that key would override a subscription, and so is withheld unless the user says otherwise. */
+  withholdsKey: boolean;
+  login: string;
+  invoke(job: Job): Invocation;
+  /** Nothing when its sandbox works here; otherwise, how to get one. */
+  missingSandbox(env: NodeJS.ProcessEnv): Promise<string | undefined>;
+  /** What the briefing must add because of how the CLI is run, such as instruction files that it will not load. */
+  guidance?(job: Omit<Job, 'briefing'>): string[];
+  /** Matches its complaint about a conversation that it cannot find. */
+  lostConversation: RegExp;
+  /** The arguments with which a person continues a conversation. */
+  resumeArgs(id: string): string[];
+  /** For a vendor that reports quota somewhere other than its output. */
+  reading?(sessionId: string, env: NodeJS.ProcessEnv): QuotaWindow[];
+}

@@ -1,0 +1,208 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { which } from '../../process/which.ts';
+import type { Adapter, Job } from '../adapter.ts';
+import type { Kind, ProviderEvent, QuotaWindow } from '../events.ts';
+import type { Json } from '../json.ts';
+import { foldersDownTo, instructionFiles } from './instruction-files.ts';
+import { missingNamespaces } from './probe.ts';
+
+export const claude: Adapter = {
+  keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
+  paidKey: 'ANTHROPIC_API_KEY',
+  withholdsKey: true,
+  login: 'claude auth login',
+  lostConversation: /No conversation found/i,
+  resumeArgs: (id) => ['--resume', id],
+
+  invoke(job) {
+    const full = job.access === 'full-host-unattended';
+    const args = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
+    // Without these, a long answer after a retry looks the same as a hang on the fault.
+    args.push('--include-partial-messages');
+    if (job.model) args.push(`--model=${job.model}`);
+    if (job.resume) args.push('--resume', job.resume);
+    // Leaving out the project's settings stops its hooks, but also its CLAUDE.md, which --add-dir brings back.
+    for (const folder of [...(full ? [] : foldersDownTo(job)), ...job.extraDirs]) args.push('--add-dir', folder);
+    args.push(...(full ? ['--dangerously-skip-permissions'] : confined(job)));
+    const env: Record<string, string> = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' };
+    if (!full) env.CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD = '1';
+    // The bypass flag refuses root otherwise, and the user has asked for full access.
+    if (full && process.getuid?.() === 0) env.IS_SANDBOX = '1';
+    // Only the last block is searched for slash commands and @paths, so the briefing arrives as it is.
+    const content = [job.briefing, 'Carry out the task above.'].map((text) => ({ type: 'text', text }));
+    return { args, env, stdin: `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n` };
+  },
+
+  guidance(job) {
+    if (job.access === 'full-host-unattended') return [];
+    const hasOwn = foldersDownTo(job).some((folder) => fs.existsSync(path.join(folder, 'CLAUDE.md')));
+    const nested = 'A subfolder may have its own CLAUDE.md or AGENTS.md. Read it before you work there.';
+    return [nested, ...(hasOwn ? [] : instructionFiles(job, ['AGENTS.md']))];
+  },
+
+  async missingSandbox(env) {
+    if (process.platform === 'darwin') return undefined;
+    return which('bwrap', env.PATH) && which('socat', env.PATH)
+      ? missingNamespaces(env)
+      : 'install bubblewrap and socat';
+  },
+
+  event(json) {
+    switch (json.text('type')) {
+      case 'system':
+        return system(json);
+      case 'stream_event':
+        return [{ type: 'progress' }];
+      case 'assistant':
+        if (json.text('error')) return [failure(json, blockText(json.get('message')), false)];
+        return json.list('message.content').flatMap(spoken);
+      case 'user':
+        return json
+          .list('message.content')
+          .filter((block) => block.text('type') === 'tool_result')
+          .map((block) => ({ type: 'tool-result', text: blockText(block), failed: block.is('is_error') }));
+      case 'rate_limit_event':
+        return limits(json.get('rate_limit_info'));
+      case 'result':
+        return result(json);
+      default:
+        return [];
+    }
+  },
+};
+
+function confined({ access, sandboxed, network }: Job): string[] {
+  const tools = ['Read', 'Glob', 'Grep'];
+  const web = network ? ['WebFetch', 'WebSearch'] : [];
+  const args = ['--setting-sources', 'user', '--strict-mcp-config'];
+  if (access === 'read-only') args.push('--permission-mode', 'dontAsk');
+  else {
+    args.push('--permission-mode', 'acceptEdits');
+    tools.push('Edit', 'Write', 'NotebookEdit');
+  }
+  const shell = access !== 'read-only' && sandboxed ? ['Bash'] : [];
+  if (shell.length > 0) {
+    const sandbox = {
+      enabled: true,
+      autoAllowBashIfSandboxed: true,
+      allowUnsandboxedCommands: false,
+      failIfUnavailable: true,
+    };
+    args.push(
+      '--settings',
+      JSON.stringify({ sandbox: { ...sandbox, ...(network && { network: { allowedDomains: ['*'] } }) } }),
+    );
+  }
+  if (shell.length + web.length > 0) args.push('--allowedTools', [...shell, ...web].join());
+  // Naming the tools removes the rest, whatever the user's own settings allow.
+  return [...args, '--tools', [...tools, ...shell, ...web].join()];
+}
+
+function system(json: Json): ProviderEvent[] {
+  const id = json.text('session_id');
+  switch (json.text('subtype')) {
+    case 'init':
+      return id ? [{ type: 'session', id, model: json.text('model') }] : [];
+    case 'permission_denied':
+      return [{ type: 'refused', tool: json.text('tool_name') ?? 'a tool' }];
+    case 'api_retry': {
+      const status = json.number('error_status');
+      const message = `retrying after ${status ? `API error ${status} (${json.text('error')})` : 'a failed connection'}`;
+      return [{ type: 'trouble', message, final: false, otherwise: status ? undefined : 'network' }];
+    }
+    default:
+      return [];
+  }
+}
+
+function spoken(block: Json): ProviderEvent[] {
+  const text = block.text('text');
+  if (text) return [{ type: 'text', text }];
+  const name = block.text('name');
+  return name ? [{ type: 'tool', name, detail: block.get('input').summary() }] : [{ type: 'progress' }];
+}
+
+const blockText = (block: Json): string =>
+  block.text('content') ??
+  block
+    .list('content')
+    .map((part) => part.text('text') ?? '')
+    .join('\n');
+
+function limits(info: Json): ProviderEvent[] {
+  const name = info.text('rateLimitType') ?? 'usage';
+  const reported: [string, Json][] = [[name, info], ...info.entries('unifiedWindows')];
+  const windows = reported.flatMap(([key, window]): QuotaWindow[] => {
+    const used = window.number('utilization');
+    return used === undefined ? [] : [{ name: key, percentUsed: used * 100, resetAt: window.epoch('resetsAt') }];
+  });
+  const events: ProviderEvent[] = windows.length > 0 ? [{ type: 'reading', windows }] : [];
+  const resetAt = info.epoch('resetsAt');
+  if (info.is('isUsingOverage')) events.push({ type: 'overage', resetAt });
+  else if (info.text('status') === 'rejected') {
+    const model = name.match(/^seven_day_(opus|sonnet|haiku|fable)/)?.[1];
+    events.push({ type: 'trouble', message: `${name} limit reached`, final: false, kind: 'quota', resetAt, model });
+  }
+  return events;
+}
+
+const CERTAIN: Record<string, Kind> = {
+  connection_failed: 'network',
+  request_timeout: 'network',
+  no_credential: 'auth',
+  prompt_too_long: 'context',
+  model_not_found: 'model',
+};
+
+const LIKELY: Record<string, Kind> = {
+  usage_limit_reached: 'quota',
+  authentication_failed: 'auth',
+  billing_error: 'billing',
+  rate_limit: 'rate_limit',
+  server_error: 'overloaded',
+  401: 'auth',
+  402: 'billing',
+  403: 'auth',
+  429: 'rate_limit',
+  500: 'overloaded',
+  502: 'overloaded',
+  503: 'overloaded',
+  529: 'overloaded',
+};
+
+function failure(json: Json, message: string, final: boolean): ProviderEvent {
+  const codes = [
+    ...['api_error', 'terminal_reason', 'error'].map((key) => json.text(key)),
+    json.number('api_error_status'),
+  ];
+  const among = (kinds: Record<string, Kind>): Kind | undefined => codes.map((code) => kinds[code ?? '']).find(Boolean);
+  return { type: 'trouble', message, final, kind: among(CERTAIN), otherwise: among(LIKELY) };
+}
+
+function result(json: Json): ProviderEvent[] {
+  const used = (key: string): number => json.number(`usage.${key}`) ?? 0;
+  const input = used('input_tokens') + used('cache_creation_input_tokens');
+  const events: ProviderEvent[] = [
+    { type: 'tokens', tokens: { input, cached: used('cache_read_input_tokens'), output: used('output_tokens') } },
+    ...json
+      .list('permission_denials')
+      .map((denial): ProviderEvent => ({ type: 'refused', tool: denial.text('tool_name') ?? 'a tool' })),
+  ];
+  const subtype = json.text('subtype') ?? 'success';
+  const text = json.text('result') ?? '';
+  // API failures too have the subtype "success".
+  if (subtype === 'success' && !json.is('is_error')) {
+    // No turns means that the prompt was taken for a command, and the text is not the model's.
+    return [...events, { type: 'success', answer: json.number('num_turns') === 0 ? '' : text }];
+  }
+  const message =
+    json
+      .list('errors')
+      .map((error) => error.text())
+      .join('\n') ||
+    text ||
+    subtype;
+  if (subtype.startsWith('error_max')) return [...events, { type: 'trouble', message, final: true, kind: 'error' }];
+  return [...events, failure(json, message, true)];
+}

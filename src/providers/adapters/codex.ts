@@ -1,0 +1,156 @@
+import os from 'node:os';
+import path from 'node:path';
+import { listFolder, MB, readTail } from '../../state/files.ts';
+import { MINUTE, span } from '../../text/time.ts';
+import type { Adapter, Job } from '../adapter.ts';
+import type { ProviderEvent, QuotaWindow } from '../events.ts';
+import { Json } from '../json.ts';
+import { foldersDownTo, instructionFiles } from './instruction-files.ts';
+import { missingNamespaces } from './probe.ts';
+
+export const codex: Adapter = {
+  keys: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
+  paidKey: 'CODEX_API_KEY',
+  withholdsKey: true,
+  login: 'codex login',
+  lostConversation: /thread\/resume|no rollout found/i,
+  resumeArgs: (id) => ['resume', id],
+
+  invoke(job) {
+    const args = ['exec', '--json', '--skip-git-repo-check', '-C', job.cwd];
+    if (job.model) args.push(`--model=${job.model}`);
+    args.push(
+      ...(job.access === 'full-host-unattended' ? ['--dangerously-bypass-approvals-and-sandbox'] : confined(job)),
+    );
+    if (job.access !== 'read-only') for (const folder of job.extraDirs) args.push('--add-dir', folder);
+    // Options must come before `resume`.
+    return { args: [...args, ...(job.resume ? ['resume', job.resume] : []), '-'] };
+  },
+
+  // In a project marked as untrusted, Codex skips these too.
+  guidance: (job) =>
+    job.access === 'full-host-unattended' ? [] : instructionFiles(job, ['AGENTS.override.md', 'AGENTS.md']),
+
+  missingSandbox: async (env) => (process.platform === 'darwin' ? undefined : missingNamespaces(env)),
+
+  event(json) {
+    switch (json.text('type')) {
+      case 'thread.started':
+        return [{ type: 'session', id: json.text('thread_id') ?? '' }];
+      case 'item.started':
+        return started(json.get('item'));
+      case 'item.completed':
+        return completed(json.get('item'));
+      case 'error':
+        return [{ type: 'trouble', message: json.text('message') ?? '', final: false }];
+      case 'turn.failed':
+        return [{ type: 'trouble', message: json.text('error.message') ?? 'the turn failed', final: true }];
+      case 'turn.completed': {
+        const used = (key: string): number => json.number(`usage.${key}_tokens`) ?? 0;
+        const tokens = {
+          input: used('input') - used('cached_input'),
+          cached: used('cached_input'),
+          output: used('output'),
+        };
+        return [{ type: 'tokens', tokens, cumulative: true }, { type: 'success' }];
+      }
+      default:
+        return [];
+    }
+  },
+
+  stderr(text) {
+    // A blocked patch leaves no event at all.
+    if (/tools::router: .*(rejected|blocked|denied)/.test(text)) return [{ type: 'refused', tool: 'apply_patch' }];
+    // Its internal log quotes tools' output, and reports a failed WebSocket on runs that are healthy.
+    return /^\d{4}-\S+Z +[A-Z]+ \w+::/.test(text) ? [] : [{ type: 'line', text }];
+  },
+
+  reading(sessionId, env) {
+    const file = findRollout(path.join(env.CODEX_HOME || path.join(os.homedir(), '.codex'), 'sessions'), sessionId);
+    const lines = file ? readTail(file, MB).split('\n') : [];
+    const readings = lines.filter((line) => line.includes('"rate_limits"')).map(windowsIn);
+    return readings.findLast((windows) => windows.length > 0) ?? [];
+  },
+};
+
+function confined(job: Job): string[] {
+  // A project that the user trusts would start its MCP servers and hooks, outside the sandbox.
+  const untrusted = foldersDownTo(job).map((folder) => `${JSON.stringify(folder)}={trust_level="untrusted"}`);
+  const settings = [
+    'approval_policy="never"',
+    `projects={${untrusted.join()}}`,
+    `sandbox_workspace_write.network_access=${job.network}`,
+  ];
+  if (!job.sandboxed && job.access !== 'read-only') settings.push('features.shell_tool=false');
+  return [
+    '-s',
+    job.access === 'read-only' ? 'read-only' : 'workspace-write',
+    ...settings.flatMap((setting) => ['-c', setting]),
+  ];
+}
+
+function started(item: Json): ProviderEvent[] {
+  switch (item.text('type')) {
+    case 'command_execution':
+      return [{ type: 'tool', name: 'shell', detail: item.text('command') ?? '' }];
+    case 'mcp_tool_call':
+      return [
+        { type: 'tool', name: `${item.text('server')}.${item.text('tool')}`, detail: item.get('arguments').summary() },
+      ];
+    default:
+      return [{ type: 'progress' }];
+  }
+}
+
+function completed(item: Json): ProviderEvent[] {
+  const failed = item.text('status') === 'failed' || item.text('status') === 'declined';
+  const refusal = (tool: string, refused: boolean): ProviderEvent[] => (refused ? [{ type: 'refused', tool }] : []);
+  switch (item.text('type')) {
+    case 'agent_message':
+      return [{ type: 'text', text: item.text('text') ?? '' }];
+    case 'command_execution': {
+      const text = item.text('aggregated_output') ?? '';
+      return [
+        { type: 'tool-result', text, failed },
+        ...refusal('shell', failed && /read-only file system|^bwrap: |operation not permitted/im.test(text)),
+      ];
+    }
+    case 'file_change': {
+      const detail = item
+        .list('changes')
+        .map((change) => change.text('path'))
+        .join(', ');
+      return [{ type: 'tool', name: 'edit', detail }, ...refusal('edit', failed)];
+    }
+    case 'mcp_tool_call': {
+      const text = item.text('error.message') ?? '';
+      return [{ type: 'tool-result', text, failed }, ...refusal(item.text('tool') ?? 'a tool', /approval/.test(text))];
+    }
+    case 'error':
+      // Only a warning, such as one about a model's metadata.
+      return [];
+    default:
+      return [{ type: 'progress' }];
+  }
+}
+
+/** Conversations are filed by year, month and day. Ours is recent, so the newest days come first. */
+function findRollout(folder: string, sessionId: string): string | undefined {
+  for (const name of listFolder(folder).sort().reverse()) {
+    if (name.endsWith(`-${sessionId}.jsonl`)) return path.join(folder, name);
+    const found = /^\d+$/.test(name) && findRollout(path.join(folder, name), sessionId);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function windowsIn(line: string): QuotaWindow[] {
+  return (Json.parse(line)?.entries('payload.rate_limits') ?? []).flatMap(([key, window]) => {
+    const percentUsed = window.number('used_percent');
+    const minutes = window.number('window_minutes');
+    return percentUsed === undefined
+      ? []
+      : [{ name: minutes ? span(minutes * MINUTE) : key, percentUsed, resetAt: window.epoch('resets_at') }];
+  });
+}

@@ -1,0 +1,185 @@
+// What an error message means. Vendors reword their messages often, so these rules look for what ran out and for how
+// long, not for sentences. They see only a CLI's own errors: applied to a model's answer they would match freely.
+import { MINUTE } from '../../text/time.ts';
+import type { Kind } from '../events.ts';
+
+/** Any of the alternatives, as whole words. In them, `~` stands for a few more words of the same sentence. */
+function any(...alternatives: string[]): RegExp {
+  const source = alternatives.join('|').replaceAll('~', String.raw`\b(?:[^.!?]|\.\S){0,70}?\b`);
+  return new RegExp(String.raw`\b(?:${source})\b`);
+}
+
+const status = (codes: string): string =>
+  `(?:status|http(?:/[\\d.]+)?|code|error|err|returned|responded with|failed with|response|rejected)\\W{0,4}(?:${codes})|^(?:${codes})(?= [a-z{(<]|$)|(?<=\\()(?:${codes})(?=\\))`;
+
+/** Trouble on this machine, in the project or with another service, however much it sounds like a vendor's. */
+const ELSEWHERE = any(
+  'edquot|enospc|emfile|enomem|e2big|eaddrinuse|disk quota|no space left|heap|out of memory|file watchers|open files|ulimit|rlimit\\w*',
+  'mcp|hooks?|npm|pip|docker|registry|crates\\.io|graph ?ql|api\\.github|git (?:push|fetch|pull|clone)|publickey|postgres\\w*|mysql|redis|database',
+  'dom ?exception|(?:local ?)?storage|inodes?|assertion ?error|assert|tests? failed|^fail|expected~to (?:be|equal)',
+  'max(?:imum)? (?:number of |session )?(?:turns|budget|steps|iterations)|(?:turn|step|iteration|recursion|tool call) limit|token budget|call stack|output tokens? maximum',
+  'invalid (?:json )?schema|max tokens~must be|unknown option|unexpected argument|unrecognized arguments?|invalid value|approaching',
+);
+
+/** A crash in the program itself, which says nothing about the account. */
+const CRASH = any(
+  '(?:syntax|reference|range|key|value|attribute|import) error|cannot read propert\\w+|is not a function|panicked|segmentation fault|enoent|eacces|eperm',
+);
+
+const CONTEXT = any(
+  'context (?:window|length|size|limit|overflow)|(?:exceed\\w*|maximum|max)~context|context~(?:exceeded|full|too (?:long|large))',
+  '(?:prompt|input|conversation|request|messages?|payload|history|entity|thread)~(?:too (?:long|large|big)|(?:longer|larger|bigger) than|(?:does not|no longer|cannot) fits?)',
+  '(?:input|prompt) (?:token count|tokens?|length)~(?:exceeds?|should be)|maximum (?:prompt|input) length|too many (?:input |total )?tokens(?!, please wait)',
+  "token limit exceeded|exceed\\w* (?:the |this )?(?:model(?:'s)? )?(?:max\\w* )?(?:input|token) limit|reduce the length|out of (?:room|context)",
+  status('413'),
+);
+
+const BUSY = any(
+  'overload\\w*|(?:at|no|over|insufficient|out of|model|server) capacity|capacity (?:constraints?|exceeded|issues?|problems?)',
+  '(?:high|heavy|peak|unusual|elevated|too much|keep\\w* up with|surge in|spike in|under) (?:demand|traffic|load|volume)|shedding load|(?:servers?|service|model|system|engine)s?~(?:busy|saturated|swamped)',
+);
+
+const SERVER = any(
+  '(?:service|server|model|backend|api|upstream|temporarily|currently)~unavailable|^unavailable|internal server|server (?:had an )?error|bad gateway|gateway time ?out',
+  'no healthy upstream|maintenance|outage|incident|degraded|(?:backend|server|service)s?~(?:trouble|problems?|down)|on our (?:end|side)|internal error (?:encountered|has occurred|occurred)|error occurred while processing',
+);
+
+const SERVER_STATUS = any(status('50[0-4]|52\\d'));
+
+const PER_MINUTE = any(
+  'per (?:min|minute|second|sec)|[rt]pm|[io]tpm|rps|(?:requests|tokens) ?/ ?(?:min|minute|sec|s)|concurren\\w+|simultaneous|acceleration',
+);
+
+const THROTTLED = any(
+  'rate ?limit\\w*|too many (?:requests|tokens|calls)|throttl\\w+|slow down|too (?:fast|quickly|frequent\\w*)|request rate|limiting requests',
+);
+
+const ALLOWANCE =
+  '(?:limits?|quotas?|allowance|allocation|allotment|cap|usage|budget|requests|messages|prompts|tokens)';
+const SPENT =
+  '(?:reached|hit|exceed\\w*|exhaust\\w*|used|out of|depleted|spent|consumed|maxed|over|no more|none left|no~(?:left|remaining))';
+const PERIOD =
+  "(?:daily|weekly|monthly|hourly|session|per (?:day|week|month|hour)|[rt]pd|\\w+ (?:hours?|days?|weeks?)|\\d+[hd]|today(?:'s)?|this (?:week|month|period|cycle|window|billing \\w+))";
+
+const PERIODIC = any(
+  `${PERIOD}~${ALLOWANCE}|${ALLOWANCE}~(?:per (?:day|week|month|hour)|[rt]pd|for (?:today|the (?:day|week|month))|this (?:week|month|period|cycle|window|billing \\w+))`,
+);
+
+const USED_UP = any(
+  `${SPENT}~(?:limits?|quotas?|allowance|allocation|allotment|cap|usage|your capacity)|(?:quotas?|allowance|allocation|allotment|usage|cap)~(?:${SPENT}|is gone|run out)`,
+  `(?:usage|plan|message|free|premium|opus|sonnet|model|tier) (?:limit|cap)|^(?:error:? )?limit (?:reached|exceeded|exhausted)|no (?:more )?quota|(?:out of|used (?:up )?all|no more|no)~(?:free|premium|included) \\w+|out of (?:messages|requests|prompts)`,
+);
+
+const MONEY = any(
+  '(?:insufficient|no|not enough|out of|low|negative|zero|more|depleted|used (?:up )?all)~(?:credits?|balance|funds)|(?:credits?|balance|funds|wallet)~(?:too low|exhausted|depleted|insufficient|used up|run out|empty|expired|zero|negative|not enough)',
+  'payment|past due|overdue|unpaid|invoice|arrear\\w*|top up|recharge|insufficient quota|billing~(?:not|disabled|required|inactive|issue|problem|error|closed)|(?:enable|requires?) billing',
+  '(?:subscription|trial|plan)~(?:expired|ended|lapsed|inactive|cancell?ed|required|not active|no longer active)|(?:no|requires? an?) (?:active|paid) (?:subscription|plan)',
+  status('402'),
+);
+
+const SPEND_LIMIT = any(
+  'spend(?:ing)? (?:limit|cap)|hard limit|(?:budget|credit|cost|billing) (?:limit|cap)|budget (?:has been )?exceeded',
+);
+const CHECK_BILLING = any(
+  'plan and billing|usage not included|not included in your|upgrade to (?:plus|pro|a paid)|add (?:funds|credits)|purchase credits',
+);
+
+const MODEL = any(
+  "(?:model|deployment)~(?:not found|not exist|doesn't exist|not supported|unsupported|not available|no longer|deprecated|retired|decommissioned|discontinued|removed|not enabled|is invalid|not recogni[sz]ed|not valid|not allowed)",
+  'models/\\S+ is not|(?:unknown|invalid|unsupported|unrecogni[sz]ed|no such|not a valid) model|(?:selected|access to(?: the| this)?) model|no endpoints|not found error~model',
+);
+
+const AUTH = any(
+  'unauthori[sz]ed|unauthenticated|forbidden|(?:not|no longer) (?:logged|signed|authenticated|authorized)|(?:logged|signed) out|re ?authenticat\\w+|(?:log|sign) ?in (?:again|required|first|to continue)',
+  '(?:please|must|need to|run)~(?:log ?in|sign ?in|authenticate)|(?:authentication|authorization|auth|login|oauth)~(?:fail\\w*|required|error|expired|timed out|method|invalid|not found)',
+  '(?:fail\\w*|error|unable)~(?:authenticat\\w+|log ?in|sign ?in|refresh~token)|no auth\\w*',
+  '(?:invalid|incorrect|missing|no|bad|expired|revoked|wrong|without|specify|set)~(?:api key|credentials?|(?:access|auth|bearer|refresh|oauth) token|bearer|grant)',
+  '(?:api key|credentials?|token|login|session)~(?:invalid|not valid|expired|revoked|missing|not set|leaked|disabled|no longer valid|could not be refreshed|already (?:been )?used|invalidated|rejected)|(?:api key|credentials?)~(?:not found|required)',
+  "(?:account|organi[sz]ation|workspace|org|access)~(?:disabled|suspended|deactivated|banned|terminated|revoked)|ineligible|not eligible|(?:does not|doesn't|do not) have (?:permission|access)|verify your account|(?:country|region|location)~not supported|unsupported country",
+  status('40[13]'),
+);
+
+const NETWORK = any(
+  'e(?:conn\\w+|notfound|timedout|hostunreach|netunreach|netdown|ai again)|getaddrinfo|dns|socket|fetch failed|failed to fetch|network|offline|internet|proxy~(?:error|fail\\w*)|tls|ssl|certificate|handshake',
+  "(?:could ?n[o']t|can ?not|can't|unable to|failed to)~(?:connect|reach|resolve host|lookup)|connect\\w*~(?:error|refused|reset|closed|failed|lost|timed? ?out|aborted|dropped|interrupted)|(?:lost|closed|reset|dropped)~connection|protocol error|broken pipe",
+  'unreachable|no route to host|no such host|name resolution|disconnected|transport error|error sending request|(?:request|read|stream|api)~(?:timed out|timeout)|deadline exceeded|premature close|unexpected eof|api error: terminated|stream~(?:closed|ended|interrupted)',
+);
+
+const TOO_MANY = any('resource (?:has been )?exhausted', status('429'));
+
+/** Makes codes and prose alike: `RESOURCE_EXHAUSTED`, `ModelNotFoundError` and `rate-limit` all become plain words. */
+function normalize(message: string): string {
+  return message
+    .replace(/https?:\/\/[^\s"')]+|(?<![\w)])\/[\w.-]+\/[^\s"')]+/g, ' ')
+    .replace(/\\+n|[_-]/g, ' ')
+    .replace(/(?<=[a-z])(?=[A-Z][a-z])|(?<=API)(?=[A-Z][a-z])/g, ' ')
+    .replace(/[‘’]/g, "'")
+    .replace(/^[^\p{L}\d]+/u, '')
+    .replace(/\s+/g, ' ')
+    .toLowerCase()
+    .replace(DISCLAIMER, ' ');
+}
+
+/** "This does not count against your usage limit" names what has not run out. */
+const DISCLAIMER =
+  /\b(?:not|n't|unrelated to)(?: count\w*| related| due| caused| affect\w*)?(?: against| towards?| to| by)? (?:your|a|an)(?: \w+)? (?:limits?|quota|allowance)/g;
+
+/** Some vendors answer in Chinese, which has no word boundaries to match on. */
+const IN_CHINESE: [RegExp, Kind][] = [
+  [/余额不足|欠费|请充值/, 'billing'],
+  [/(使用|额度|用量).{0,6}(上限|用完|耗尽)/, 'quota'],
+  [/并发|频率|过于频繁/, 'rate_limit'],
+  [/繁忙|访问量过大/, 'overloaded'],
+];
+
+/**
+ * `wait` is how far off the reset time in the message is, if it has one.
+ * Returns `error` for a failure that is known not to be the provider's, and nothing for a message that is not known.
+ */
+export function meaning(message: string, wait?: number): Kind | undefined {
+  const text = normalize(message);
+  const says = (pattern: RegExp): boolean => pattern.test(text);
+  const returns = wait !== undefined;
+  const byWait = returns && wait > 15 * MINUTE ? 'quota' : 'rate_limit';
+
+  if (says(ELSEWHERE)) return 'error';
+  const inChinese = IN_CHINESE.find(([pattern]) => says(pattern))?.[1];
+  if (inChinese) return inChinese;
+  if (says(PER_MINUTE) && !says(/per day/)) return byWait;
+  if (says(CONTEXT) && !says(PERIODIC)) return 'context';
+  if (says(BUSY) && !says(PERIODIC)) return 'overloaded';
+  if (says(SPEND_LIMIT)) return returns ? 'quota' : 'billing';
+  if (says(PERIODIC) && (returns || says(any(SPENT)) || says(THROTTLED))) return 'quota';
+  if (says(THROTTLED)) return byWait;
+  if (says(MONEY) && !says(/usage limit/)) return returns ? byWait : 'billing';
+  if (says(CHECK_BILLING) && !says(/usage limit|metric/)) return returns ? byWait : 'billing';
+  if (says(USED_UP)) return says(/usage|allowance/) || !returns ? 'quota' : byWait;
+  if (says(TOO_MANY)) return byWait;
+  if (says(CRASH)) return 'error';
+  // Taking a provider down needs a person to undo it, so a server's own failure is never read as a bad login.
+  if (says(SERVER_STATUS)) return 'overloaded';
+  if (says(MODEL) && !says(/temporar|currently|right now/)) return 'model';
+  if (says(AUTH) && !says(/\be(conn|notfound|timedout|ai again)|error sending request/)) return 'auth';
+  if (says(SERVER)) return 'overloaded';
+  if (says(NETWORK)) return 'network';
+  // Whatever it is called, something that comes back at a stated time is a limit.
+  if (
+    returns &&
+    says(
+      any(
+        'resets?|renews?|refreshes|refills?|replenish\\w*|resumes?|available again|come back|paused|cool ?down|limit\\w*',
+      ),
+    )
+  )
+    return byWait;
+  return undefined;
+}
+
+/** The one model that a limit applies to: its name, or `true` when the message says only "this model". */
+export function cappedModel(message: string): string | true | undefined {
+  const family = message.match(/\b(opus|sonnet|haiku|fable)\b[\w .-]{0,16}\b(?:limit|cap|quota|allowance)/i)?.[1];
+  const named = message.match(
+    /\b(?:limit|quota|cap|allowance)(?: reached| exceeded| exhausted)? (?:for|on) (?:model )?['"`]?((?:gpt|gemini|claude|grok|opus|sonnet|o\d)(?:[\w.-]*\w)?)/i,
+  )?.[1];
+  return (family ?? named)?.toLowerCase() ?? (/\b(?:on|for) this model\b/i.test(message) || undefined);
+}

@@ -1,0 +1,101 @@
+import type { Tokens } from '../state/task.ts';
+import { cutMiddle } from '../text/plain.ts';
+import type { ProviderEvent, QuotaWindow, Trouble } from './events.ts';
+
+export const MAX_ANSWER = 64_000;
+const KEPT_LINES = 120;
+const KEPT_MESSAGES = 3;
+
+/** What is worth keeping of an attempt's events. Its size does not grow with the log. */
+export class Transcript {
+  sessionId?: string;
+  model?: string;
+  tokens?: { tokens: Tokens; cumulative?: boolean };
+  windows = new Map<string, QuotaWindow>();
+  overage?: { resetAt?: number };
+  refused = new Set<string>();
+  succeeded = false;
+  /** The CLI's errors since the model last spoke, oldest first. */
+  troubles: Trouble[] = [];
+  /** Its latest plain lines. */
+  lines: string[] = [];
+  /** Whether any was on stdout, where it may be an answer in plain text. */
+  printed = false;
+  /** Those lines that came since the model last spoke, and may be read while it runs. */
+  alerts: string[] = [];
+  /** Grows each time that the model gets through. */
+  recoveries = 0;
+  #messages: string[] = [];
+  /** Whether the last message is still the last thing that the model did. */
+  #speaking = false;
+  #answer?: string;
+
+  get answer(): string {
+    return cutMiddle((this.#answer ?? this.#messages.at(-1) ?? '').trim(), MAX_ANSWER);
+  }
+
+  get lastMessages(): string[] {
+    return this.#messages.map((message) => message.trim()).filter(Boolean);
+  }
+
+  readonly take = (event: ProviderEvent): void => {
+    switch (event.type) {
+      case 'session':
+        // The id goes back to the CLI as an argument, and Codex takes any other text for a new conversation's name.
+        if (/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(event.id)) this.sessionId = event.id;
+        this.model = event.model;
+        break;
+      case 'text':
+        this.#say(event.text, event.fragment);
+        this.#recover();
+        break;
+      case 'tool':
+      case 'tool-result':
+        this.#speaking = false;
+        this.#recover();
+        break;
+      case 'progress':
+        this.#recover();
+        break;
+      case 'refused':
+        if (this.refused.size < 10) this.refused.add(event.tool.slice(0, 100));
+        break;
+      case 'trouble':
+        this.troubles = [...this.troubles.slice(-20), { ...event, message: event.message.slice(0, 8000) }];
+        if (event.final) this.succeeded = false;
+        break;
+      case 'tokens':
+        this.tokens = event;
+        break;
+      case 'reading':
+        for (const window of event.windows) this.windows.set(window.name, window);
+        break;
+      case 'overage':
+        this.overage = event;
+        break;
+      case 'success':
+        this.succeeded = !this.troubles.some((trouble) => trouble.final);
+        this.#answer = event.answer;
+        break;
+      case 'line':
+        if (event.onStdout) this.printed = true;
+        if (this.lines.push(event.text) > KEPT_LINES) this.lines.shift();
+        if (event.alert && this.alerts.push(event.text) > KEPT_LINES) this.alerts.shift();
+        break;
+    }
+  };
+
+  #say(text: string, fragment = false): void {
+    const whole = (fragment && this.#speaking ? (this.#messages.pop() ?? '') : '') + text;
+    // Cutting only now and then keeps a long stream of fragments cheap.
+    this.#messages.push(whole.length > 2 * MAX_ANSWER ? cutMiddle(whole, MAX_ANSWER) : whole);
+    if (this.#messages.length > KEPT_MESSAGES) this.#messages.shift();
+    this.#speaking = true;
+  }
+
+  #recover(): void {
+    this.recoveries++;
+    this.troubles.length = 0;
+    this.alerts.length = 0;
+  }
+}
