@@ -1,0 +1,46 @@
+import { currentWindows, needsPerson, restFor } from '../providers/rest-policy.ts';
+import type { Rest } from '../providers/rests.ts';
+import type { Entry } from '../state/chain.ts';
+import { openAttempt } from '../state/task.ts';
+import type { World } from './world.ts';
+
+/** Why a provider cannot take work now. `until` is when it will be able to without anyone acting. */
+export type Obstacle = { entry: Entry; until?: number } & (
+  | { type: 'missing' | 'excluded' | 'busy' | 'reserved' }
+  | { type: 'rest'; rest: Rest }
+);
+
+/** How many attempts each provider is running. */
+export function currentLoad(world: World): Map<string, number> {
+  const load = new Map<string, number>();
+  for (const task of world.tasks) {
+    const provider = openAttempt(task)?.provider ?? world.launching.get(task.taskId)?.provider;
+    if (provider) load.set(provider, (load.get(provider) ?? 0) + 1);
+  }
+  return load;
+}
+
+export function obstacleTo(
+  entry: Entry,
+  world: World,
+  load: ReadonlyMap<string, number>,
+  foreground: boolean,
+): Obstacle | undefined {
+  const provider = world.providers.get(entry.provider);
+  if (!provider?.installed) return { entry, type: 'missing' };
+  if (world.only && !world.only.includes(entry.provider)) return { entry, type: 'excluded' };
+  const running = load.get(entry.provider) ?? 0;
+  const rest = restFor(provider.record, entry.model ?? provider.model, world.now);
+  if (rest) {
+    const end = rest.until === undefined ? undefined : Date.parse(rest.until);
+    // One that is down gets a single new try when its hour is up.
+    const mayTry = needsPerson(rest) && end !== undefined && end <= world.now;
+    if (!mayTry) return { entry, type: 'rest', rest, until: needsPerson(rest) ? undefined : end };
+    if (running > 0) return { entry, type: 'busy' };
+  }
+  const low = foreground
+    ? []
+    : currentWindows(provider.record, world.now).filter(({ percentLeft }) => percentLeft < (provider.reserve ?? 0));
+  if (low.length > 0) return { entry, type: 'reserved', until: Math.max(...low.map(({ resetAt }) => resetAt)) };
+  return running >= (provider.maxParallel ?? Infinity) ? { entry, type: 'busy' } : undefined;
+}

@@ -1,0 +1,126 @@
+import { needsPerson } from '../providers/rest-policy.ts';
+import type { Entry } from '../state/chain.ts';
+import { openAttempt, type Task } from '../state/task.ts';
+import { currentLoad, type Obstacle } from './availability.ts';
+import { choose } from './choose.ts';
+import { failedParent, unfinishedParents } from './parents.ts';
+import { type NextStep, nextStep } from './steps.ts';
+import type { Rules, World } from './world.ts';
+
+export interface Launch extends NextStep {
+  task: Task;
+  entry?: Entry;
+}
+
+/** Why a pending task is not being launched. */
+export type Wait =
+  | { type: 'hold' | 'closed' | 'slot' }
+  | { type: 'invalid'; message: string }
+  | { type: 'at' | 'until'; time: number }
+  | { type: 'parents'; ids: string[] }
+  | { type: 'writer'; id: string }
+  | { type: 'providers'; obstacles: Obstacle[]; forReviewer?: boolean };
+
+export interface Decision {
+  launches: Launch[];
+  /** Tasks to fail, because a parent failed or was cancelled. */
+  blocked: { task: Task; parent: Task }[];
+  /** Tasks that were failed that way, whose parent has been retried. */
+  revived: Task[];
+  waits: Map<string, Wait>;
+  /** When the clock alone may next change this decision. */
+  wakeAt?: number;
+}
+
+/**
+ * What to do next. Pure, so that it can be tested with any history.
+ * With `hurried`, a task that could have no slot anyway is not asked what else it waits for.
+ */
+export function decide(world: World, { hurried = false } = {}): Decision {
+  const decision: Decision = { launches: [], blocked: [], revived: [], waits: new Map() };
+  const holdsSlot = (task: Task): boolean =>
+    task.status === 'running' || openAttempt(task) !== undefined || world.launching.has(task.taskId);
+  const load = currentLoad(world);
+  const running = world.tasks.filter(holdsSlot);
+  const writesHere = (task: Task): boolean => {
+    const rules = task.here && world.rules(task);
+    return typeof rules === 'string' || (typeof rules === 'object' && !rules.readOnly);
+  };
+  let writer = running.find(writesHere);
+  let slots = world.parallel - running.length;
+
+  const consider = (task: Task): Launch | Wait => {
+    if (hurried && slots <= 0) return { type: 'slot' };
+    const early = waitsRegardless(task, world);
+    if (early) return early;
+    const rules = world.rules(task);
+    if (typeof rules === 'string') return { type: 'invalid', message: rules };
+    if (writer && writesHere(task)) return { type: 'writer', id: writer.taskId };
+    const launch = withProvider(task, rules, world, load);
+    if ('type' in launch) return launch;
+    if (world.serving && !world.serving.has(task.taskId)) return { type: 'closed' };
+    return slots > 0 ? launch : { type: 'slot' };
+  };
+
+  for (const task of world.tasks) {
+    if (holdsSlot(task)) continue;
+    const parent = failedParent(task, world.find);
+    if (task.status !== 'pending') {
+      if (task.status === 'failed' && task.blockedBy && !parent) decision.revived.push(task);
+    } else if (parent) decision.blocked.push({ task, parent });
+    else {
+      const result = consider(task);
+      if ('type' in result) {
+        decision.waits.set(task.taskId, result);
+        const times = wakeTimes(result).filter((time) => time > world.now);
+        if (times.length > 0) decision.wakeAt = Math.min(decision.wakeAt ?? Infinity, ...times);
+        continue;
+      }
+      decision.launches.push(result);
+      slots--;
+      if (writesHere(task)) writer = task;
+      if (result.entry) load.set(result.entry.provider, (load.get(result.entry.provider) ?? 0) + 1);
+    }
+  }
+  return decision;
+}
+
+function waitsRegardless(task: Task, world: World): Wait | undefined {
+  if (task.hold) return { type: 'hold' };
+  const ids = unfinishedParents(task, world.find);
+  if (ids.length > 0) return { type: 'parents', ids };
+  const start = Math.max(world.now, task.at ? Date.parse(task.at) : 0);
+  const until = deadlineFor(task.taskId, world);
+  if (start >= until) return { type: 'until', time: until };
+  return start > world.now ? { type: 'at', time: start } : undefined;
+}
+
+export const deadlineFor = (id: string, world: World): number =>
+  (world.foreground.has(id) ? undefined : world.until) ?? Infinity;
+
+function withProvider(task: Task, rules: Rules, world: World, load: ReadonlyMap<string, number>): Launch | Wait {
+  const next = nextStep(task, rules);
+  if (next.step === 'setup' || next.step === 'verify') return { task, ...next };
+  const choice = choose(task, next.step, rules, world, load);
+  return 'entry' in choice ? { task, ...next, ...choice } : { type: 'providers', ...choice };
+}
+
+function wakeTimes(wait: Wait): number[] {
+  if (wait.type === 'at') return [wait.time];
+  if (wait.type !== 'providers') return [];
+  return wait.obstacles.flatMap((obstacle) =>
+    obstacle.type === 'rest' && needsPerson(obstacle.rest) && obstacle.rest.until
+      ? Date.parse(obstacle.rest.until)
+      : (obstacle.until ?? []),
+  );
+}
+
+/** Whether a running task could go to another provider at once. */
+export function hasAlternative(task: Task, world: World): boolean {
+  const attempt = openAttempt(task);
+  const rules = world.rules(task);
+  if (!attempt || typeof rules === 'string' || world.now >= deadlineFor(task.taskId, world)) return false;
+  const others = (chain: Entry[]): Entry[] => chain.filter(({ provider }) => provider !== attempt.provider);
+  const without = { ...rules, chain: others(rules.chain), reviewChain: rules.reviewChain && others(rules.reviewChain) };
+  return 'entry' in choose(task, attempt.step === 'review' ? 'review' : 'work', without, world, currentLoad(world));
+}

@@ -1,0 +1,74 @@
+import { isDown } from '../providers/rest-policy.ts';
+import { entryName } from '../state/chain.ts';
+import type { Task } from '../state/task.ts';
+import { someOf } from '../text/plain.ts';
+import { clock } from '../text/time.ts';
+import type { Obstacle } from './availability.ts';
+import type { Wait } from './decide.ts';
+import { cycleThrough } from './parents.ts';
+import type { World } from './world.ts';
+
+export const NO_PROVIDER = 'Install Claude Code, Codex or Gemini CLI, or add your own program (see: agents providers)';
+
+/** Why a task waits, and what to do if it needs a person. */
+export function explainWait(task: Task, wait: Wait, world: World): string {
+  switch (wait.type) {
+    case 'hold':
+      return 'on hold; remove "hold" from its file to release it';
+    case 'closed':
+      return 'waits for `agents run`';
+    case 'slot':
+      return `waits for a free slot (${world.parallel} at once)`;
+    case 'invalid':
+      return wait.message;
+    case 'at':
+      return `starts at ${clock(wait.time, world.now)}`;
+    case 'until':
+      return `nothing starts after ${clock(wait.time, world.now)} (run --until); \`agents run\` lifts that`;
+    case 'writer':
+      return `waits for ${wait.id}, which is also writing in the project itself`;
+    case 'parents':
+      return parents(task, wait.ids, world);
+    case 'providers':
+      return providers(wait.obstacles, world.now, wait.forReviewer);
+  }
+}
+
+function parents(task: Task, ids: string[], world: World): string {
+  const unknown = ids.filter((id) => !world.find(id));
+  if (unknown.length > 0) return `unknown parent ${someOf(unknown)}; correct "after" in its file`;
+  const cycle = cycleThrough(task, world.find);
+  return cycle
+    ? `dependency cycle: ${cycle.join(' → ')}; correct "after" in one of these files`
+    : `waits for ${someOf(ids)}`;
+}
+
+function providers(obstacles: Obstacle[], now: number, forReviewer = false): string {
+  const present = obstacles.filter(({ type }) => type !== 'missing');
+  if (present.length === 0) {
+    return `no provider in its chain is installed (${obstacles.map(({ entry }) => entry.provider).join(', ')}). ${NO_PROVIDER}`;
+  }
+  const soonestFirst = present.toSorted((a, b) => (a.until ?? Number.MAX_VALUE) - (b.until ?? Number.MAX_VALUE));
+  return `waits for ${forReviewer ? 'an independent reviewer' : 'a provider'}: ${soonestFirst.map((obstacle) => state(obstacle, now)).join('; ')}`;
+}
+
+function state(obstacle: Obstacle, now: number): string {
+  const name = entryName(obstacle.entry);
+  const until = obstacle.until === undefined ? '' : clock(obstacle.until, now);
+  switch (obstacle.type) {
+    case 'missing':
+      return `${name} is not installed`;
+    case 'excluded':
+      return `${name} is left out by run --only`;
+    case 'busy':
+      return `${name} is busy`;
+    case 'reserved':
+      return `${name} keeps its reserve until ${until}`;
+    case 'rest': {
+      const { rest, entry } = obstacle;
+      if (until) return `${name} is ${isDown(rest) ? 'down' : 'resting'} until ${until}`;
+      const cause = rest.cause === 'manual' ? '' : ` (${rest.reason}), mend that`;
+      return `${name} is down${cause} and needs \`agents providers up ${entry.provider}\``;
+    }
+  }
+}

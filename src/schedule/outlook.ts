@@ -1,0 +1,29 @@
+import { isFinished } from '../state/task.ts';
+import { type Decision, deadlineFor, type Wait } from './decide.ts';
+import type { World } from './world.ts';
+
+/** The tasks that will get further without a person acting. When none of its tasks is here, a waiting command ends. */
+export function moving(world: World, decision: Decision): Set<string> {
+  const ids = new Set([...decision.revived, ...decision.blocked.map(({ task }) => task)].map(({ taskId }) => taskId));
+  const children = new Map<string, string[]>();
+  for (const task of world.tasks) {
+    if (isFinished(task)) continue;
+    const id = task.taskId;
+    const wait = decision.waits.get(id);
+    if (!wait || ((!world.serving || world.serving.has(id)) && endsByItself(wait, deadlineFor(id, world)))) ids.add(id);
+    for (const parent of wait?.type === 'parents' ? wait.ids : []) {
+      const siblings = children.get(parent) ?? [];
+      children.set(parent, siblings);
+      siblings.push(id);
+    }
+  }
+  // A parent that is moving may yet complete, or fail the task.
+  for (const id of ids) for (const child of children.get(id) ?? []) ids.add(child);
+  return ids;
+}
+
+function endsByItself(wait: Wait, deadline: number): boolean {
+  if (wait.type === 'providers')
+    return wait.obstacles.some(({ type, until }) => type === 'busy' || (until ?? Infinity) < deadline);
+  return wait.type === 'slot' || wait.type === 'at' || wait.type === 'writer';
+}

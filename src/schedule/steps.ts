@@ -1,0 +1,29 @@
+import { currentAttempts, type Step, type Task } from '../state/task.ts';
+import type { Rules } from './world.ts';
+
+export interface NextStep {
+  step: Step;
+  /** For setup and verify. */
+  command?: string;
+  onBase?: boolean;
+}
+
+export function nextStep(task: Task, rules: Rules): NextStep {
+  if (rules.setup && !task.prepared) return { step: 'setup', command: rules.setup };
+  // A gate that has been switched off since passes as a command that does nothing.
+  if (task.step === 'verify') return { step: 'verify', command: rules.verify ?? ':', onBase: awaitsBaseCheck(task) };
+  return { step: task.step === 'review' ? 'review' : 'work' };
+}
+
+/** The first time that verify fails, it is also run on the commit that the task started from. */
+export function awaitsBaseCheck(task: Task): boolean {
+  const last = currentAttempts(task).findLast(({ step }) => step !== 'setup');
+  const failed = last?.step === 'verify' && (last.outcome === 'error' || last.outcome === 'timeout');
+  return failed && task.branch !== undefined && !currentAttempts(task).some(({ onBase }) => onBase);
+}
+
+/** Whether verify failed on the base too, in which case the task's own work may not be at fault. */
+export function failsOnBase(task: Task): boolean {
+  const outcome = task.attempts.findLast(({ onBase }) => onBase)?.outcome;
+  return outcome === 'error' || outcome === 'timeout';
+}

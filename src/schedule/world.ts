@@ -1,0 +1,46 @@
+import type { ProviderRecord } from '../providers/rests.ts';
+import type { Entry } from '../state/chain.ts';
+import type { Task } from '../state/task.ts';
+
+/** How a task is to be run, once its flags, its agent and the settings are put together. */
+export interface Rules {
+  chain: Entry[];
+  /** Absent when the task is not reviewed. */
+  reviewChain?: Entry[];
+  readOnly: boolean;
+  setup?: string;
+  verify?: string;
+  repairs: number;
+  reviewWait: number;
+}
+
+export interface ProviderState {
+  installed: boolean;
+  record: ProviderRecord;
+  /** The model in its settings. */
+  model?: string;
+  maxParallel?: number;
+  /** The percentage of its quota that is kept for the user. */
+  reserve?: number;
+}
+
+/** Everything that scheduling depends on. */
+export interface World {
+  now: number;
+  /** The tasks that are not over, oldest first. */
+  tasks: readonly Task[];
+  /** Any task. `unreadable` is one whose file has a problem. */
+  find(id: string): Task | 'unreadable' | undefined;
+  /** Text says why the task cannot be run as it is written. */
+  rules(task: Task): Rules | string;
+  providers: ReadonlyMap<string, ProviderState>;
+  /** Tasks that are being launched, and so count as running. */
+  launching: ReadonlyMap<string, Entry | undefined>;
+  parallel: number;
+  only?: readonly string[];
+  until?: number;
+  /** The only tasks that may be launched. Absent when the queue is open. */
+  serving?: ReadonlySet<string>;
+  /** Tasks that someone is waiting at the terminal for. `until` and `reserve` do not hold these back. */
+  foreground: ReadonlySet<string>;
+}
