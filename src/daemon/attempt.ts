@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto';
+import { MARKER } from '../process/environment.ts';
+import type { Tree } from '../process/tree.ts';
+import type { Dialect } from '../providers/adapter.ts';
+import { Output } from '../providers/output.ts';
+import type { Roster } from '../providers/roster.ts';
+import { COMMAND, VENDORS } from '../providers/vendors.ts';
+import type { Directory } from '../state/directory.ts';
+import type { Attempt } from '../state/task.ts';
+
+/** The same for each attempt of a task, so that one whose record was lost can still be found. */
+export const markerOf = (dir: Directory, id: string): string =>
+  createHash('sha256').update(dir.taskFile(id)).digest('hex').slice(0, 24);
+
+export function treeOf(dir: Directory, id: string, { pid = -1, pidStart = '' }: Partial<Attempt> = {}): Tree {
+  return { supervisor: { pid, start: pidStart }, marker: `${MARKER}=${markerOf(dir, id)}` };
+}
+
+export function dialectOf({ provider = '' }: Attempt, roster?: Roster): Dialect {
+  return roster?.get(provider)?.dialect ?? VENDORS.get(provider) ?? COMMAND;
+}
+
+export function outputOf(dir: Directory, id: string, number: number, dialect: Dialect): Output {
+  return new Output(dialect, {
+    stdout: dir.attemptFile(id, number, 'log'),
+    stderr: dir.attemptFile(id, number, 'err'),
+  });
+}

@@ -1,0 +1,202 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Lock } from '../process/lock.ts';
+import { moving } from '../schedule/outlook.ts';
+import type { Directory } from '../state/directory.ts';
+import { messageOf } from '../state/errors.ts';
+import { removeLitter } from '../state/requests.ts';
+import { type DaemonNotice, writeDaemonNotice } from '../state/run-state.ts';
+import { isFinished } from '../state/task.ts';
+import { taskIdOf } from '../state/task-file.ts';
+import { TaskStore } from '../state/task-store.ts';
+import { count } from '../text/plain.ts';
+import { MINUTE, SECOND } from '../text/time.ts';
+import { Awake } from './awake.ts';
+import type { Configuration } from './configuration.ts';
+import { Keeper } from './keeper.ts';
+import { notify } from './notify.ts';
+import { watchState } from './watch.ts';
+
+/** How often a running attempt is looked at. An exit is noticed sooner, through its sentinel. */
+const TICK = 200;
+/** Catches what the watcher lost. Finished tasks are read again only on the full one. */
+const SWEEP = 3 * SECOND;
+const FULL_SWEEP = MINUTE;
+
+export interface DaemonOptions {
+  /** Whether it runs the whole queue from the start. Otherwise it runs what it is asked to, and exits when idle. */
+  open: boolean;
+  onLog?: (line: string) => void;
+}
+
+/** Decides when the keeper makes a pass: on an event, at a known time, or on a sweep. */
+export class Daemon {
+  readonly #keeper: Keeper;
+  readonly #lock: Lock;
+  readonly #awake = new Awake();
+  readonly #stopping = new AbortController();
+  readonly #started = Date.now();
+  #passIsDue = false;
+  #alarm?: NodeJS.Timeout;
+  #ticker?: NodeJS.Timeout;
+  #notice = '';
+  #lastError = '';
+  #hadWork = false;
+
+  constructor(dir: Directory, configuration: Configuration, lock: Lock, { open, onLog }: DaemonOptions) {
+    this.#lock = lock;
+    const store = new TaskStore(dir);
+    this.#keeper = new Keeper({
+      dir,
+      store,
+      configuration,
+      role: 'daemon',
+      lock,
+      onWake: () => this.#wake(),
+      onScope: () => this.#publish(),
+      onLog,
+    });
+    this.#keeper.scope = { ...this.#keeper.scope, open };
+  }
+
+  /** Resolves once it has stopped. Attempts are left running. */
+  async run(): Promise<void> {
+    const keeper = this.#keeper;
+    keeper.log(`the daemon started (PID ${process.pid})`);
+    const unwatch = watchState(
+      keeper.dir,
+      (name) => this.#changed(name),
+      (error) => this.#report(`cannot watch for changes, so it looks every ${SWEEP / SECOND} s: ${messageOf(error)}`),
+    );
+    const sweeps = [setInterval(() => this.#sweep(false), SWEEP), setInterval(() => this.#sweep(true), FULL_SWEEP)];
+    this.#sweep(true);
+    await new Promise((resolve) => this.#stopping.signal.addEventListener('abort', resolve));
+
+    for (const timer of [...sweeps, this.#ticker, this.#alarm]) clearInterval(timer);
+    this.#awake.set(false);
+    await unwatch();
+    if (this.#lock.isHeld()) {
+      // Any job can be cut short safely, but letting git finish is tidier.
+      await Promise.race([keeper.jobs.drain(), sleep(3 * SECOND, undefined, { ref: false })]);
+    } else {
+      // Nobody else could ever find the attempts of tasks that have gone with the directory.
+      const orphans = [...keeper.attendants].filter(([id]) => !keeper.store.load(id));
+      await Promise.allSettled(orphans.map(([, attendant]) => attendant.stop()));
+    }
+    keeper.log(`the daemon stopped: ${this.#stopping.signal.reason}`);
+    this.#lock.release();
+  }
+
+  stop(reason: string): void {
+    this.#stopping.abort(reason);
+  }
+
+  #changed(name?: string): void {
+    const id = name && taskIdOf(name);
+    if (id) this.#keeper.store.load(id);
+    else if (name) this.#keeper.inbox.notice(name);
+    this.#wake();
+  }
+
+  #sweep(full: boolean): void {
+    const { dir, store, inbox } = this.#keeper;
+    this.#guard(() => {
+      store.loadAll({ quick: !full });
+      inbox.noticeAll();
+      if (full) removeLitter(dir, Date.now());
+    });
+    this.#wake();
+  }
+
+  /** Many events in one moment make one pass. */
+  #wake(): void {
+    if (this.#passIsDue) return;
+    this.#passIsDue = true;
+    setImmediate(() => {
+      this.#passIsDue = false;
+      if (!this.#stopping.signal.aborted) this.#guard(() => this.#pass());
+    });
+  }
+
+  #pass(): void {
+    const keeper = this.#keeper;
+    if (!this.#lock.isHeld()) return this.stop('its state directory was deleted');
+    keeper.refresh({ quick: true });
+    const { world, decision } = keeper.pass();
+    this.#setTimers(decision.wakeAt);
+
+    const hasWork =
+      keeper.attendants.size > 0 ||
+      keeper.jobs.busy ||
+      keeper.inbox.waiting ||
+      [...moving(world, decision)].some((id) => !world.serving || world.serving.has(id));
+    const hasTasks = hasWork && world.tasks.length > 0;
+    this.#awake.set(hasTasks);
+    if (this.#hadWork && !hasWork && keeper.scope.open) {
+      const waiting = keeper.store.active().filter((task) => !isFinished(task)).length;
+      notify(keeper, {
+        event: 'drained',
+        waiting,
+        message: waiting > 0 ? `nothing more can run; ${count(waiting, 'task')} still waiting` : 'the queue is empty',
+      });
+    }
+    this.#hadWork = keeper.attendants.size > 0 || (this.#hadWork && hasWork);
+    // The command that started it needs a moment to send its request.
+    if (!keeper.scope.open && !hasWork && (keeper.inbox.hasServed || Date.now() - this.#started > SWEEP))
+      this.stop('it has no more work');
+    this.#publish();
+  }
+
+  #setTimers(wakeAt = Infinity): void {
+    const keeper = this.#keeper;
+    const retries = keeper.jobs.setbacks().map(([, { retryAt }]) => retryAt);
+    const next = Math.min(wakeAt, ...retries.filter((time) => time > Date.now()));
+    clearTimeout(this.#alarm);
+    // A later time is reached through the sweeps, which also works when the machine has slept.
+    if (next - Date.now() < SWEEP) this.#alarm = setTimeout(() => this.#wake(), next - Date.now() + 1);
+    if (keeper.attendants.size === 0) {
+      clearInterval(this.#ticker);
+      this.#ticker = undefined;
+    } else {
+      this.#ticker ??= setInterval(() => {
+        for (const id of keeper.attendants.keys()) keeper.look(id);
+      }, TICK);
+    }
+  }
+
+  #publish(): void {
+    const { dir, scope, path, jobs, store } = this.#keeper;
+    for (const [id] of jobs.setbacks())
+      if (!store.active().some(({ taskId }) => taskId === id) && jobs.isFree(id)) jobs.forget(id);
+    const problems = jobs
+      .setbacks()
+      .map(([id, { message }]) => ({
+        file: dir.relative(dir.taskFile(id)),
+        message: `${id} cannot go on yet: ${message}`,
+      }));
+    const notice: DaemonNotice = {
+      pid: process.pid,
+      open: scope.open,
+      serving: [...scope.serving],
+      foreground: [...scope.foreground],
+      path,
+      problems,
+    };
+    if (JSON.stringify(notice) === this.#notice) return;
+    writeDaemonNotice(dir, notice);
+    this.#notice = JSON.stringify(notice);
+  }
+
+  /** Whatever goes wrong in one pass, the next sweep tries again. */
+  #guard(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#report(messageOf(error));
+    }
+  }
+
+  #report(message: string): void {
+    if (message !== this.#lastError) this.#keeper.log(message);
+    this.#lastError = message;
+  }
+}

@@ -1,0 +1,166 @@
+import { isAlive } from '../process/identity.ts';
+import { decide, type Launch } from '../schedule/decide.ts';
+import { messageOf } from '../state/errors.ts';
+import { listFolder } from '../state/files.ts';
+import { type Envelope, needsDaemon, type Reply, readRequests, removeRequest, sendReply } from '../state/requests.ts';
+import { readDone, removeSentinel, type Sentinel, sentinelOf } from '../state/sentinel.ts';
+import { isFinished, openAttempt } from '../state/task.ts';
+import type { Context } from './context.ts';
+import { reconcileForeign } from './foreign.ts';
+import type { Jobs } from './jobs.ts';
+import { answer, type Change, subjectsOf } from './requests/answer.ts';
+import type { Scope } from './world.ts';
+
+/** What the inbox needs of the lock's holder. */
+export interface Recipient extends Context {
+  readonly role: 'daemon' | 'command';
+  readonly jobs: Jobs;
+  readonly isLaunching: boolean;
+  readonly scope: Scope;
+  path: string;
+  widen(scope: Scope): void;
+  refresh(): void;
+  launch(order: Launch): void;
+}
+
+/** Not a possible task id, since those are file names. */
+const REQUEST_JOB = '/request';
+
+/** Requests and hand-made sentinels. They are applied one at a time, oldest first. */
+export class Inbox {
+  readonly #holder: Recipient;
+  readonly #sentinels = new Map<string, { id: string; kind: Sentinel }>();
+  /** Requests to launch work, which are answered once it has been launched. Each has the tasks that were pending. */
+  readonly #launches = new Map<string, string[]>();
+  #inHand: readonly string[] = [];
+  #deferred: string[] = [];
+  /** Whether anything is left that this holder should answer. */
+  waiting = false;
+  hasServed = false;
+
+  constructor(holder: Recipient) {
+    this.#holder = holder;
+  }
+
+  /** The tasks that a request is about, which must not be launched before it is applied. */
+  get subjects(): string[] {
+    return [...this.#inHand, ...this.#deferred];
+  }
+
+  /** Takes note of a file in tasks/, if it is a sentinel. */
+  notice(fileName: string): void {
+    const sentinel = sentinelOf(fileName);
+    if (sentinel) this.#sentinels.set(fileName, sentinel);
+  }
+
+  noticeAll(): void {
+    for (const name of listFolder(this.#holder.dir.path('tasks'))) this.notice(name);
+  }
+
+  read(): void {
+    this.waiting = false;
+    this.#deferred = [];
+    for (const [name, { id, kind }] of this.#sentinels) {
+      if (this.#readSentinel(id, kind)) this.#sentinels.delete(name);
+      else this.waiting = true;
+    }
+    for (const envelope of readRequests(this.#holder.dir)) this.#readRequest(envelope);
+  }
+
+  /** Call after the pass has decided what to launch. */
+  acknowledge(): void {
+    const { dir, store, isLaunching } = this.#holder;
+    if (isLaunching && this.#launches.size > 0) this.waiting = true;
+    else {
+      for (const [id, pending] of this.#launches) {
+        sendReply(dir, id, { taskIds: pending.filter((taskId) => store.get(taskId)?.status !== 'pending') });
+        this.#launches.delete(id);
+      }
+    }
+  }
+
+  /** Returns false when it must be read again later. */
+  #readSentinel(id: string, kind: Sentinel): boolean {
+    const holder = this.#holder;
+    const task = holder.store.load(id);
+    // Its task may be half written. The sweep will come back to it.
+    if (!task) return true;
+    if (kind !== 'done') {
+      return this.#carryOut({ type: kind, taskId: id }, undefined, ({ refusal }) => {
+        if (refusal) holder.log(`ignored its .${kind} file: ${refusal}`, id);
+        removeSentinel(holder.dir, id, kind);
+      });
+    }
+    if (openAttempt(task)) holder.wake(id);
+    else if (holder.jobs.isRunning(id)) return false;
+    else reconcileForeign(holder, task);
+    return true;
+  }
+
+  #readRequest({ id, request, from }: Envelope): void {
+    const holder = this.#holder;
+    const { dir, store, scope } = holder;
+    if (this.#launches.has(id)) return;
+    // Nobody is waiting for it any more, and hours later it would come as a surprise.
+    if (request.type !== 'cancel' && !isAlive(from)) removeRequest(dir, id);
+    else if (needsDaemon(request) && holder.role !== 'daemon') return;
+    else if (request.type === 'serve') {
+      const unfinished = (ids: readonly string[]): string[] =>
+        [...new Set(ids)].filter((taskId) => [store.load(taskId)].some((task) => task && !isFinished(task)));
+      const foreground = [...scope.foreground, ...(request.foreground ? request.taskIds : [])];
+      holder.refresh();
+      holder.widen({
+        ...scope,
+        serving: unfinished([...scope.serving, ...request.taskIds]),
+        foreground: unfinished(foreground),
+      });
+      this.hasServed = true;
+      this.#launches.set(id, []);
+    } else if (request.type === 'open') {
+      // A provider installed since the daemon started may be in a folder that was not on its PATH.
+      holder.path = [...new Set(`${holder.path}:${request.path}`.split(':'))].join(':');
+      holder.widen({ ...scope, open: true });
+      holder.refresh();
+      this.#launches.set(
+        id,
+        store.active().flatMap(({ status, taskId }) => (status === 'pending' ? taskId : [])),
+      );
+    } else if (request.type === 'once') {
+      holder.refresh();
+      const [order] = decide({ ...holder.world(), serving: undefined }).launches;
+      if (order) holder.launch(order);
+      this.#launches.set(id, order ? [order.task.taskId] : []);
+    } else if (!this.#carryOut(request, id, (reply) => sendReply(dir, id, reply))) this.waiting = true;
+  }
+
+  /** Returns false when it has to wait for its turn, or for a job on one of its tasks. */
+  #carryOut(request: Change, id: string | undefined, reply: (reply: Partial<Reply>) => void): boolean {
+    const holder = this.#holder;
+    const subjects = subjectsOf(request);
+    // An attempt that has ended is settled first, so that finished work is not cancelled.
+    const hasEnded = (taskId: string): boolean => {
+      const task = holder.store.load(taskId);
+      return (
+        task !== undefined &&
+        openAttempt(task) !== undefined &&
+        readDone(holder.dir, taskId)?.attempt === task.attempts.length
+      );
+    };
+    if (
+      !holder.jobs.isFree(REQUEST_JOB) ||
+      subjects.some((taskId) => holder.jobs.isRunning(taskId) || hasEnded(taskId))
+    ) {
+      this.#deferred.push(...subjects);
+      return false;
+    }
+    this.#inHand = subjects;
+    const work = async (): Promise<void> =>
+      reply(await answer(holder, request, id).catch((error: unknown) => ({ refusal: messageOf(error) })));
+    holder.jobs.start([REQUEST_JOB, ...subjects], work, () => {
+      this.#inHand = [];
+      for (const taskId of subjects) holder.wake(taskId);
+      holder.wake();
+    });
+    return true;
+  }
+}

@@ -1,0 +1,197 @@
+// The lock's holder: the daemon while it lives, or else a command for a moment. It is the only thing that changes a task.
+// A pass reads the files and corrects what it finds, so a lost or doubled event does no harm.
+
+import type { Lock } from '../process/lock.ts';
+import { type Decision, decide, type Launch } from '../schedule/decide.ts';
+import { beginning, conclusion, ending } from '../schedule/story.ts';
+import { blocked, failed, retried, withAttempt } from '../schedule/transitions.ts';
+import type { World } from '../schedule/world.ts';
+import type { Entry } from '../state/chain.ts';
+import type { Directory } from '../state/directory.ts';
+import { messageOf } from '../state/errors.ts';
+import { isFinished, openAttempt, type Task } from '../state/task.ts';
+import type { TaskStore } from '../state/task-store.ts';
+import { iso } from '../text/time.ts';
+import { Attendant } from './attend.ts';
+import { type Configuration, loadConfiguration } from './configuration.ts';
+import type { Context } from './context.ts';
+import { reconcileForeign } from './foreign.ts';
+import { Inbox } from './inbox.ts';
+import { Jobs } from './jobs.ts';
+import { launch } from './launch.ts';
+import { logEvent } from './log.ts';
+import { notify } from './notify.ts';
+import { CLOSED, readWorld, type Scope } from './world.ts';
+
+export interface KeeperOptions {
+  dir: Directory;
+  store: TaskStore;
+  configuration: Configuration;
+  /** A command only tidies up. A daemon also launches, and reads logs as they grow. */
+  role: 'daemon' | 'command';
+  lock: Lock;
+  onWake?: () => void;
+  /** Called before a request that changed the scope is answered. */
+  onScope?: () => void;
+  onFinish?: (task: Task) => void;
+  onLog?: (line: string) => void;
+}
+
+export class Keeper implements Context {
+  readonly dir: Directory;
+  readonly store: TaskStore;
+  readonly role: KeeperOptions['role'];
+  configuration: Configuration;
+  scope: Scope = CLOSED;
+  /** Where providers are looked for. */
+  path = process.env.PATH ?? '';
+  readonly jobs = new Jobs((message, id) => this.log(`could not go on, and will try again: ${message}`, id));
+  readonly inbox = new Inbox(this);
+  readonly attendants = new Map<string, Attendant>();
+  #brokenSettings = '';
+  readonly #launching = new Map<string, Entry | undefined>();
+  readonly #options: KeeperOptions;
+
+  constructor(options: KeeperOptions) {
+    this.#options = options;
+    this.dir = options.dir;
+    this.store = options.store;
+    this.role = options.role;
+    this.configuration = options.configuration;
+  }
+
+  /** Reads the settings again and, unless `quick`, the tasks. Broken settings are reported, and the last good ones kept. */
+  refresh({ quick = false } = {}): void {
+    if (!quick) this.store.loadAll();
+    try {
+      this.configuration = loadConfiguration(this.dir, this.path);
+      this.#brokenSettings = '';
+    } catch (error) {
+      if (messageOf(error) !== this.#brokenSettings) this.log(`keeping the last good settings: ${messageOf(error)}`);
+      this.#brokenSettings = messageOf(error);
+    }
+  }
+
+  widen(scope: Scope): void {
+    this.scope = scope;
+    this.#options.onScope?.();
+  }
+
+  world(): World {
+    const launching = new Map(this.#launching);
+    // An edit can hide a running attempt for a moment, and a request may be removing a task's worktree.
+    for (const [id, { attempt }] of this.attendants)
+      launching.set(id, attempt.provider ? { provider: attempt.provider } : undefined);
+    for (const id of this.inbox.subjects) if (!launching.has(id)) launching.set(id, undefined);
+    return { ...readWorld(this.dir, this.store, this.configuration, this.scope), launching };
+  }
+
+  update(id: string, change: (task: Task) => Task): Task | undefined {
+    if (!this.#options.lock.isHeld()) throw new Error('the state directory was deleted');
+    const before = this.store.load(id);
+    const task = before && change(before);
+    if (!before || !task || task === before) return task;
+    this.store.save(task);
+    this.#announce(before, task);
+    return task;
+  }
+
+  log(message: string, id?: string): void {
+    const line = logEvent(this.dir, message, id);
+    this.#options.onLog?.(line);
+  }
+
+  wake(id?: string): void {
+    if (id !== undefined && this.role === 'daemon') this.look(id);
+    this.#options.onWake?.();
+  }
+
+  /** Finished work first, then requests, and new work last. */
+  pass(): { world: World; decision: Decision } {
+    this.reconcile();
+    this.inbox.read();
+    const world = this.world();
+    const decision = decide(world, { hurried: true });
+    for (const { task, parent } of decision.blocked)
+      this.update(task.taskId, (current) =>
+        current.status === 'pending' ? blocked(current, parent, world.now) : current,
+      );
+    for (const task of decision.revived)
+      this.update(task.taskId, (current) => (current.blockedBy ? retried(current) : current));
+    if (decision.blocked.length + decision.revived.length > 0) this.wake();
+    for (const order of decision.launches) this.launch(order);
+    this.inbox.acknowledge();
+    return { world, decision };
+  }
+
+  reconcile(): void {
+    for (const task of this.store.active()) {
+      const id = task.taskId;
+      if (this.attendants.has(id) || !this.jobs.isFree(id)) continue;
+      const attempt = openAttempt(task);
+      if (attempt) {
+        this.attendants.set(id, new Attendant(this, task, attempt));
+        this.look(id);
+      } else if (task.status === 'running') reconcileForeign(this, task);
+    }
+  }
+
+  /** Has a task's attendant look at its attempt. */
+  look(id: string): void {
+    const attendant = this.attendants.get(id);
+    if (!attendant || !this.jobs.isFree(id)) return;
+    let over = false;
+    const work = async (): Promise<void> => {
+      over = await attendant.look({ reading: this.role === 'daemon' });
+      if (over) this.attendants.delete(id);
+    };
+    const giveUp = (message: string): void => {
+      if (attendant.hasProcesses()) throw new Error(message);
+      const error = `its work could not be saved, and is still in its workspace: ${message}`;
+      this.update(id, (task) =>
+        failed(withAttempt(task, { outcome: 'error', reason: message, endedAt: iso(Date.now()) }), error, Date.now()),
+      );
+      this.attendants.delete(id);
+      over = true;
+    };
+    this.jobs.start([id], work, () => (over || this.inbox.waiting) && this.wake(), giveUp);
+  }
+
+  launch(order: Launch): void {
+    const id = order.task.taskId;
+    if (!this.jobs.isFree(id)) return;
+    this.#launching.set(id, order.entry);
+    const work = async (): Promise<void> => {
+      await launch(this, order);
+      const task = this.store.get(id);
+      const attempt = task && openAttempt(task);
+      if (attempt) this.attendants.set(id, new Attendant(this, task, attempt, { launched: true }));
+    };
+    const then = (): void => {
+      this.#launching.delete(id);
+      this.wake(id);
+    };
+    this.jobs.start(
+      [id],
+      work,
+      then,
+      (message) =>
+        void this.update(id, (task) => (task.status === 'pending' ? failed(task, message, Date.now()) : task)),
+    );
+  }
+
+  get isLaunching(): boolean {
+    return this.#launching.size > 0;
+  }
+
+  #announce(before: Task, task: Task): void {
+    const id = task.taskId;
+    const [open, last] = [openAttempt(task), task.attempts.at(-1)];
+    if (open && !openAttempt(before)) this.log(`${beginning(task, task.attempts.length - 1)} (PID ${open.pid})`, id);
+    else if (isFinished(task) && !isFinished(before)) {
+      this.log(conclusion(task), id);
+      notify(this, { event: 'task', taskId: id, status: task.status, branch: task.branch, message: conclusion(task) });
+      this.#options.onFinish?.(task);
+    } else if (last?.endedAt && openAttempt(before)?.startedAt === last.startedAt) this.log(ending(last), id);
+  }
+}

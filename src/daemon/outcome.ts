@@ -1,0 +1,120 @@
+// What an attempt's output means for the attempt, and for the provider's account.
+
+import type { Dialect } from '../providers/adapter.ts';
+import { type Judgement, judge } from '../providers/faults/judge.ts';
+import { afterFault, afterSuccess, isDown, restFor } from '../providers/rest-policy.ts';
+import { readProviderRecord, updateProviderRecord } from '../providers/rests.ts';
+import { environmentFor, hideKeys } from '../providers/roster.ts';
+import type { Transcript } from '../providers/transcript.ts';
+import { ending } from '../schedule/story.ts';
+import { type Attempt, isFault, type Task, type Tokens, totalTokens } from '../state/task.ts';
+import { oneLine } from '../text/plain.ts';
+import { iso } from '../text/time.ts';
+import type { Context } from './context.ts';
+import { notify } from './notify.ts';
+
+/** For an attempt that ended by itself. `exitCode` is absent when its supervisor died without a word. */
+export function naturalOutcome(
+  context: Context,
+  attempt: Attempt,
+  transcript: Transcript,
+  dialect: Dialect,
+  exitCode: number | undefined,
+  printedAt: number,
+): Partial<Attempt> {
+  if (exitCode === undefined) return { outcome: 'lost', reason: 'its supervisor was killed, or the machine restarted' };
+  const { roster } = context.configuration;
+  if (!attempt.provider) {
+    const last = transcript.lines.at(-1) ?? transcript.answer.split('\n').at(-1);
+    return exitCode === 0
+      ? { outcome: 'ok' }
+      : { outcome: 'error', reason: `exit ${exitCode}${last ? `: ${hideKeys(oneLine(last), roster)}` : ''}` };
+  }
+  const provider = roster.get(attempt.provider);
+  const judgement = judge(transcript, dialect, exitCode, { now: printedAt, patterns: provider?.settings.patterns });
+  const complaints = [...transcript.lines, ...transcript.troubles.map(({ message }) => message)];
+  if (
+    attempt.resumed &&
+    judgement.kind !== 'ok' &&
+    complaints.some((line) => provider?.adapter?.lostConversation.test(line))
+  ) {
+    return { outcome: 'error', reason: judgement.reason, lostConversation: true };
+  }
+  return judgedFields(context, attempt, judgement, transcript);
+}
+
+export function judgedFields(
+  { configuration }: Context,
+  attempt: Attempt,
+  { kind, reason, resetAt, model }: Judgement,
+  transcript: Transcript,
+): Partial<Attempt> {
+  const running =
+    attempt.model ?? configuration.roster.get(attempt.provider ?? '')?.settings.model ?? transcript.model ?? 'default';
+  return {
+    // A wrong model in a chain entry is that task's mistake, and no reason to take the provider down.
+    outcome: kind === 'model' && attempt.model ? 'error' : kind,
+    reason: reason && hideKeys(reason, configuration.roster),
+    resetAt: resetAt === undefined ? undefined : iso(resetAt),
+    cappedModel: model === true ? running.toLowerCase() : model,
+  };
+}
+
+export function tokensUsed(task: Task, { tokens: reported, sessionId }: Transcript): Tokens | undefined {
+  if (!reported?.cumulative) return reported?.tokens;
+  const before = totalTokens(
+    task.attempts.slice(0, -1).filter((attempt) => sessionId && attempt.sessionId === sessionId),
+  );
+  const since = (kind: keyof Tokens): number => Math.max(0, reported.tokens[kind] - before[kind]);
+  return { input: since('input'), cached: since('cached'), output: since('output') };
+}
+
+/** Saves the provider's rest and its quota reading, for every project of the user. Safe to repeat. */
+export async function recordUsage(
+  context: Context,
+  attempt: Attempt,
+  transcript: Transcript,
+  endedAt: number,
+): Promise<void> {
+  const { roster, settings } = context.configuration;
+  const provider = roster.get(attempt.provider ?? '');
+  if (!provider) return;
+  const { outcome, reason = '', cappedModel: model } = attempt;
+  const { sessionId, overage } = transcript;
+  const askedAs = attempt.model ?? provider.settings.model;
+  const times = { startedAt: Date.parse(attempt.startedAt), endedAt };
+  const windows = [
+    ...transcript.windows.values(),
+    ...((sessionId && provider.adapter?.reading?.(sessionId, environmentFor(roster, provider))) || []),
+  ];
+  const isDownNow = (): boolean =>
+    [restFor(readProviderRecord(provider.name), askedAs, Date.now())].some((rest) => rest && isDown(rest));
+  const wasDown = isDownNow();
+
+  await updateProviderRecord(provider.name, (before) => {
+    let record = before;
+    if (windows.length > 0 && endedAt >= Date.parse(before.reading?.at ?? iso(0))) {
+      const saved = windows.map(({ resetAt, ...window }) => ({
+        ...window,
+        resetAt: resetAt === undefined ? undefined : iso(resetAt),
+      }));
+      record = { ...record, reading: { at: iso(endedAt), windows: saved } };
+    }
+    if (outcome === 'ok') record = afterSuccess(record, times.startedAt, askedAs);
+    if (isFault(outcome)) {
+      const resetAt = attempt.resetAt === undefined ? undefined : Date.parse(attempt.resetAt);
+      record = afterFault(record, { cause: outcome, reason, ...times, resetAt, model, askedAs }, settings.reset_margin);
+    }
+    if (overage && !provider.settings.allow_overage) {
+      const why = 'it went into paid overage, and allow_overage is false';
+      record = afterFault(
+        record,
+        { cause: 'overage', reason: why, ...times, resetAt: overage.resetAt },
+        settings.reset_margin,
+      );
+    }
+    return record;
+  });
+  if (!wasDown && isFault(outcome) && isDownNow())
+    notify(context, { event: 'provider', provider: provider.name, outcome, message: ending(attempt) });
+}

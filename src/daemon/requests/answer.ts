@@ -1,0 +1,46 @@
+import { Refusal } from '../../state/errors.ts';
+import type { Reply, Request } from '../../state/requests.ts';
+import type { Task } from '../../state/task.ts';
+import type { Context } from '../context.ts';
+import { merge } from './merge.ts';
+import { discard, prune } from './remove.ts';
+import { type Apply, cancel, restore, retry, revise } from './tasks.ts';
+
+/** The requests that change tasks, and not what the daemon runs. */
+export type Change = Exclude<Request, { type: 'open' | 'serve' | 'once' }>;
+
+export const subjectsOf = (request: Change): string[] =>
+  'taskId' in request ? [request.taskId] : request.type === 'merge' ? request.taskIds : [];
+
+/** Carries out one request. `id` is absent for a sentinel. */
+export async function answer(context: Context, request: Change, id?: string): Promise<Partial<Reply>> {
+  const { store } = context;
+  if (request.type === 'prune') return prune(context, request.before);
+  const taskIds = subjectsOf(request);
+  const load = (taskId: string): Task => {
+    const task = store.load(taskId);
+    if (!task) throw new Refusal(store.problem(taskId)?.message ?? `Task ${taskId} no longer exists.`);
+    return task;
+  };
+  // The last holder died between applying it and replying.
+  if (id && taskIds.every((taskId) => load(taskId).request === id)) return { taskIds };
+  const apply: Apply = (taskId, change) => void context.update(taskId, (task) => ({ ...change(task), request: id }));
+
+  const carryOut = (): string[] | Promise<string[]> => {
+    switch (request.type) {
+      case 'cancel':
+        return cancel(context, apply, load(request.taskId));
+      case 'retry':
+        return retry(context, apply, load(request.taskId));
+      case 'revise':
+        return revise(context, apply, load(request.taskId), request.feedback, request.update);
+      case 'restore':
+        return restore(context, load(request.taskId));
+      case 'discard':
+        return discard(context, apply, load(request.taskId));
+      case 'merge':
+        return merge(context, apply, taskIds.map(load));
+    }
+  };
+  return { taskIds, remarks: await carryOut() };
+}

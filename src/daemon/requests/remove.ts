@@ -1,0 +1,108 @@
+import fs from 'node:fs';
+import { branchName, branchRef, currentBase, findRepository, type Repository } from '../../git/repository.ts';
+import { removeWorktree } from '../../git/worktree.ts';
+import { cancelled } from '../../schedule/transitions.ts';
+import { Refusal } from '../../state/errors.ts';
+import { listFolder } from '../../state/files.ts';
+import type { Reply } from '../../state/requests.ts';
+import { SENTINELS } from '../../state/sentinel.ts';
+import { isFinished, type Task } from '../../state/task.ts';
+import type { Context } from '../context.ts';
+import { family, hasUnmergedWork, tipOf } from '../workspace/lineage.ts';
+import { baseFolder, workspaceFolder } from '../workspace/place.ts';
+import { release } from '../workspace/save.ts';
+import { type Apply, requireFinished } from './tasks.ts';
+
+/** Destroys a task's work, because the user named it. The task's file and logs stay. */
+export async function discard(context: Context, apply: Apply, task: Task): Promise<string[]> {
+  const id = task.taskId;
+  if (task.status === 'running') requireFinished(task, 'discard');
+  if (task.here)
+    throw new Refusal(`Task ${id} worked in your checkout, which nightq does not touch. Undo its changes with git.`);
+  const repository = await findRepository(context.dir.project);
+  if (repository && (await currentBase(repository)) === branchName(id)) {
+    throw new Refusal(`You have ${branchName(id)} checked out. Switch to another branch, then discard it.`);
+  }
+  const tip = repository && task.branch && (await tipOf(repository.git, task));
+  await removeWork(context, repository, task);
+  const gone = {
+    branch: undefined,
+    head: undefined,
+    startCommit: undefined,
+    conflicts: undefined,
+    prepared: undefined,
+    step: undefined,
+  };
+  apply(id, (current) => ({
+    ...(current.merged && isFinished(current) ? current : cancelled(current, Date.now())),
+    ...gone,
+    discarded: true,
+  }));
+  return tip ? [`Until git collects it, the work can be had back with: git branch <name> ${tip.slice(0, 12)}`] : [];
+}
+
+async function removeWork(context: Context, repository: Repository | undefined, task: Task): Promise<void> {
+  for (const folder of [workspaceFolder(context, task.taskId), baseFolder(context, task.taskId)]) {
+    if (repository && task.head) await removeWorktree(repository, folder);
+    await fs.promises.rm(folder, { recursive: true, force: true });
+  }
+  // Unlike update-ref, this refuses a branch that the user has checked out somewhere.
+  if (repository && task.branch && (await repository.git.commit(branchRef(task.taskId)))) {
+    await repository.git.text(['branch', '-D', '--', branchName(task.taskId)]);
+  }
+}
+
+/** Removes tasks that finished before a time, with their logs and notes. */
+export async function prune(context: Context, before: number): Promise<Partial<Reply>> {
+  const { dir, store } = context;
+  const repository = await findRepository(dir.project);
+  const all = store.loadAll().all();
+  const old = new Set(
+    all.filter((task) => isFinished(task) && Date.parse(task.completedAt ?? task.createdAt) <= before),
+  );
+  const remarks: string[] = [];
+  const keep = (task: Task, why: string): void =>
+    void (old.delete(task) && remarks.push(`Kept ${task.taskId}: ${why}.`));
+
+  const live = all.filter((task) => !old.has(task) && task.status !== 'complete');
+  for (const task of [...old]) {
+    const why = await workToKeep(context, repository, task);
+    if (why) keep(task, why);
+  }
+  for (const task of all)
+    if (!old.has(task) && repository && task.after && (await hasUnmergedWork(repository.git, task))) live.push(task);
+  const needed = new Set(family(store, live).map(({ taskId }) => taskId));
+  for (const task of [...old]) if (needed.has(task.taskId)) keep(task, 'another task still follows it');
+
+  const removed = new Set<string>();
+  for (const task of old) {
+    const id = task.taskId;
+    // It may have been edited by hand while git was being asked.
+    if (store.load(id)?.status !== task.status) continue;
+    await removeWork(context, repository, task);
+    for (const file of [dir.planFile(id), ...[...SENTINELS, 'json' as const].map((kind) => dir.taskFile(id, kind))])
+      fs.rmSync(file, { force: true });
+    store.load(id);
+    removed.add(id);
+  }
+  for (const name of listFolder(dir.path('logs'))) {
+    const id = name.match(/^(.+)\.\d+\.(?:log|err|prompt|stdin|policy\.toml)$/)?.[1] ?? name.match(/^(.+)\.log$/)?.[1];
+    if (id && removed.has(id) && dir.path('logs', name) !== dir.daemonLog) fs.rmSync(dir.path('logs', name));
+  }
+  return { taskIds: [...removed], remarks };
+}
+
+async function workToKeep(
+  context: Context,
+  repository: Repository | undefined,
+  task: Task,
+): Promise<string | undefined> {
+  const folder = workspaceFolder(context, task.taskId);
+  const next = `agents discard ${task.taskId}`;
+  if (repository && task.branch) {
+    if (await hasUnmergedWork(repository.git, task)) return `its branch is not merged (agents merge, or ${next})`;
+    if ((await currentBase(repository)) === branchName(task.taskId)) return 'you have its branch checked out';
+  }
+  await release(context, task);
+  return listFolder(folder).length > 0 ? `its work is only in ${context.dir.relative(folder)} (${next})` : undefined;
+}

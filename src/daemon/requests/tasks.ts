@@ -1,0 +1,66 @@
+import { failedParent } from '../../schedule/parents.ts';
+import { cancelled, retried, revised, withAttempt } from '../../schedule/transitions.ts';
+import { Refusal } from '../../state/errors.ts';
+import { isFinished, openAttempt, type Task } from '../../state/task.ts';
+import type { Context } from '../context.ts';
+import { prepare } from '../workspace/prepare.ts';
+import { release } from '../workspace/save.ts';
+
+/** Changes a task and stamps it with the request, in one write. */
+export type Apply = (id: string, change: (task: Task) => Task) => void;
+
+export function requireFinished(task: Task, verb: string): void {
+  if (!isFinished(task))
+    throw new Refusal(`Task ${task.taskId} is ${task.status}. Wait for it or cancel it before you ${verb} it.`);
+}
+
+export async function cancel(context: Context, apply: Apply, task: Task): Promise<string[]> {
+  const id = task.taskId;
+  if (task.status === 'cancelled') return [];
+  if (isFinished(task)) throw new Refusal(`Task ${id} is already ${task.status}, so there is nothing to cancel.`);
+  if (openAttempt(task)) {
+    apply(id, (current) => withAttempt(current, { outcome: 'cancelled', reason: undefined }));
+    context.wake(id);
+    return [];
+  }
+  apply(id, (current) => cancelled(current, Date.now()));
+  await release(context, task);
+  return task.pid ? [`Process ${task.pid} was not started by nightq, so it has been left running.`] : [];
+}
+
+export function retry(context: Context, apply: Apply, task: Task): string[] {
+  const id = task.taskId;
+  if (task.status === 'complete')
+    throw new Refusal(`Task ${id} is complete. To ask for more: agents revise ${id} "<feedback>"`);
+  if (!isFinished(task))
+    throw new Refusal(`Task ${id} is ${task.status}. Only a failed or cancelled task can be retried.`);
+  refuseIfBlocked(context, task);
+  apply(id, retried);
+  return [];
+}
+
+export function revise(context: Context, apply: Apply, task: Task, feedback: string, update: boolean): string[] {
+  if (!isFinished(task))
+    throw new Refusal(
+      `Task ${task.taskId} is ${task.status}. To tell its next holder something: agents note ${task.taskId} "<text>"`,
+    );
+  refuseIfBlocked(context, task);
+  apply(task.taskId, (current) => revised(current, feedback, update));
+  return [];
+}
+
+function refuseIfBlocked({ store }: Context, task: Task): void {
+  const parent = failedParent(task, (id) => store.load(id));
+  if (parent)
+    throw new Refusal(
+      `Its parent ${parent.taskId} is ${parent.status}. Retrying that revives this one too: agents retry ${parent.taskId}`,
+    );
+}
+
+/** Brings back the workspace, for the user to take over. */
+export async function restore(context: Context, task: Task): Promise<string[]> {
+  if (task.status === 'running' || (!isFinished(task) && !task.hold)) requireFinished(task, 'open');
+  if (task.attempts.length === 0 || task.discarded) throw new Refusal(`Task ${task.taskId} has no work to open.`);
+  await prepare(context, task);
+  return [];
+}

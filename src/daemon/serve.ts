@@ -1,0 +1,26 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MARKER } from '../process/environment.ts';
+import { lockHolder, tryLock } from '../process/lock.ts';
+import type { Directory } from '../state/directory.ts';
+import { loadConfiguration } from './configuration.ts';
+import { Daemon, type DaemonOptions } from './daemon.ts';
+
+/** Runs the daemon in this process until it stops. If one is running already, returns its PID instead. */
+export async function serve(dir: Directory, options: DaemonOptions): Promise<number | undefined> {
+  // Started from inside an attempt, it must not pass on the mark by which that attempt's processes are ended.
+  delete process.env[MARKER];
+  const configuration = loadConfiguration(dir);
+  if (options.open) dir.create();
+  for (;;) {
+    const lock = tryLock(dir.path('run'), 'daemon');
+    if (lock) {
+      const daemon = new Daemon(dir, configuration, lock, options);
+      for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => daemon.stop(`it got ${signal}`));
+      await daemon.run();
+      return undefined;
+    }
+    const holder = lockHolder(dir.path('run'));
+    if (holder?.role === 'daemon') return holder.pid;
+    await sleep(10);
+  }
+}

@@ -1,0 +1,99 @@
+import fs from 'node:fs';
+import { unresolved } from '../git/combine.ts';
+import { ended, failed, withAttempt } from '../schedule/transitions.ts';
+import { readVerdict } from '../schedule/verdict.ts';
+import { ifPresent } from '../state/files.ts';
+import type { Done } from '../state/sentinel.ts';
+import { type Attempt, isFinished, type Task } from '../state/task.ts';
+import { cutMiddle, oneLine, someOf } from '../text/plain.ts';
+import { iso } from '../text/time.ts';
+import { rulesFor } from './configuration.ts';
+import type { Context } from './context.ts';
+import type { Monitor } from './monitor.ts';
+import { naturalOutcome, recordUsage, tokensUsed } from './outcome.ts';
+import { locate } from './workspace/place.ts';
+import { release, saveWork } from './workspace/save.ts';
+
+/**
+ * Closes an attempt whose processes are all gone, and returns the change to make to its task. The rest, the notes and
+ * the checkpoint are saved first and can be saved again, so a crash at any point here loses nothing.
+ */
+export async function settle(
+  context: Context,
+  task: Task,
+  open: Attempt,
+  monitor: Monitor,
+  done: Done | undefined,
+): Promise<(task: Task) => Task> {
+  await monitor.readToEnd();
+  const { transcript, dialect } = monitor;
+  const endedAt = Math.max(Date.parse(open.startedAt), Math.min(Date.now(), Math.round(done?.time ?? Infinity)));
+  const attempt: Attempt = {
+    ...open,
+    endedAt: iso(endedAt),
+    exitCode: done?.exitCode,
+    ...(!open.outcome &&
+      naturalOutcome(context, open, transcript, dialect, done?.exitCode, lastPrinted(context, task) ?? endedAt)),
+    sessionId: transcript.sessionId ?? open.sessionId,
+    tokens: tokensUsed(task, transcript),
+  };
+  await recordUsage(context, attempt, transcript, endedAt);
+
+  const workspace = await locate(context, task);
+  const { head = task.head, changed } = await saveWork(context, workspace, task, attempt);
+  const fields: Partial<Task> = { head };
+  const reject = (reason: string): void => void Object.assign(attempt, { outcome: 'error', reason });
+  attempt.changed = changed;
+  if (attempt.provider) attempt.said = cutMiddle(transcript.lastMessages.join('\n\n'), 4000) || undefined;
+
+  if (attempt.step === 'work' && attempt.outcome === 'ok') {
+    const git = task.branch ? workspace.repository?.git : undefined;
+    const conflicts = git && head ? await unresolved(git, head, task.conflicts ?? []) : [];
+    if (changed === false && transcript.refused.size > 0)
+      reject(`it changed nothing, and was refused ${someOf([...transcript.refused])}`);
+    else if (conflicts.length > 0) reject(`it left conflict markers in ${someOf(conflicts)}`);
+    else Object.assign(fields, { result: transcript.answer, conflicts: undefined });
+  }
+  if (attempt.step === 'review' && attempt.outcome === 'ok') {
+    attempt.verdict = readVerdict(transcript.answer);
+    attempt.said = cutMiddle(transcript.answer, 16_000);
+    if (!attempt.verdict) reject('its answer did not end with a verdict');
+    if (attempt.verdict === 'rejected') attempt.reason = oneLine(transcript.answer, 300);
+  }
+
+  const change = (current: Task): Task =>
+    moveOn(context, forgetOldWords(withAttempt({ ...current, ...fields }, attempt)));
+  if (!isFinished(change(task))) return change;
+  const kept = await release(context, { ...task, ...fields });
+  if (kept.length > 0) context.log(`its worktree is kept, for ${someOf(kept)}`, task.taskId);
+  return change;
+}
+
+function moveOn(context: Context, task: Task): Task {
+  const now = Date.now();
+  const rules = rulesFor(task, context.configuration);
+  if (typeof rules === 'string') return failed(task, rules, now);
+  const { providers, only } = context.world();
+  const chain = (task.attempts.at(-1)?.step === 'review' && rules.reviewChain) || rules.chain;
+  const usable = chain.filter(
+    ({ provider }) => providers.get(provider)?.installed && (!only || only.includes(provider)),
+  );
+  return ended(task, rules, usable.length, now);
+}
+
+/** "Try again in 3 hours" counts from when it was printed, which may be long before a daemon reads it. */
+function lastPrinted({ dir }: Context, task: Task): number | undefined {
+  const stats = (['log', 'err'] as const).flatMap(
+    (kind) => ifPresent(() => fs.statSync(dir.attemptFile(task.taskId, task.attempts.length, kind))) ?? [],
+  );
+  return stats.length > 0 ? Math.round(Math.max(...stats.map(({ mtimeMs }) => mtimeMs))) : undefined;
+}
+
+/** Keeps a task's file small through a night of hand-offs. */
+function forgetOldWords(task: Task): Task {
+  const recent = task.attempts.filter(({ said }) => said).slice(-4);
+  return {
+    ...task,
+    attempts: task.attempts.map((attempt) => (recent.includes(attempt) ? attempt : { ...attempt, said: undefined })),
+  };
+}

@@ -1,0 +1,156 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { checkpoint } from '../../git/checkpoint.ts';
+import { mergeAll } from '../../git/combine.ts';
+import type { Git } from '../../git/git.ts';
+import { branchName, branchRef, currentBase, findRepository, type Repository } from '../../git/repository.ts';
+import { addWorktree, type Worktree } from '../../git/worktree.ts';
+import { InputError } from '../../state/errors.ts';
+import type { Task } from '../../state/task.ts';
+import type { Context } from '../context.ts';
+import { copyInto } from './copy.ts';
+import { baseTip, isMergedInto, squashesOf, tipOf } from './lineage.ts';
+import { baseFolder, isReadOnly, locate, type Workspace } from './place.ts';
+
+/** Makes the task's workspace, or finds it again. Each step is saved before the next, and is safe to repeat. */
+export async function prepare(context: Context, given: Task): Promise<{ task: Task; workspace: Workspace }> {
+  let task = given;
+  const save = (fields: Partial<Task>): void => {
+    task = { ...task, ...fields };
+    context.update(task.taskId, (current) => ({ ...current, ...fields }));
+  };
+  const repository = await findRepository(context.dir.project);
+  if (repository && !task.here && !task.head) {
+    const start = await startingPoint(context, repository, task);
+    if (start) save(start);
+  }
+  const workspace = await locate(context, task);
+  if (workspace.kind === 'worktree' && repository) {
+    const { git } = repository;
+    const head = await tipOf(git, task);
+    if (!head)
+      throw new InputError(
+        `its branch and commits are gone. Start it afresh with: agents discard ${task.taskId}, then agents retry ${task.taskId}`,
+      );
+    if (head !== task.head) save({ head });
+    if (!workspace.worktree) {
+      if (task.prepared) save({ prepared: undefined });
+      if (task.branch) await git.text(['update-ref', branchRef(task.taskId), head]);
+      workspace.worktree = await checkOut(
+        context,
+        repository,
+        workspace.top,
+        task.branch ? branchName(task.taskId) : head,
+        Boolean(task.branch),
+      );
+    }
+    if (task.update) save({ ...(await catchUp(context, task, workspace.worktree, head)), update: undefined });
+  }
+  // A new subfolder, or one with only ignored files, is not in the checkout.
+  fs.mkdirSync(workspace.cwd, { recursive: true });
+  return { task, workspace };
+}
+
+/** A throwaway checkout of the commit that the task started from. */
+export async function prepareBase(
+  context: Context,
+  repository: Repository,
+  task: Task,
+  commit: string,
+): Promise<Workspace> {
+  const top = baseFolder(context, task.taskId);
+  const worktree = await checkOut(context, repository, top, commit, true);
+  const cwd = path.join(top, repository.prefix);
+  fs.mkdirSync(cwd, { recursive: true });
+  return { kind: 'worktree', cwd, top, repository, worktree };
+}
+
+function checkOut(
+  context: Context,
+  repository: Repository,
+  top: string,
+  checkout: string,
+  withCopies: boolean,
+): Promise<Worktree> {
+  const { dir, configuration } = context;
+  // A `worktrees` folder of our making ignores itself too, in case it is inside the project.
+  if (fs.mkdirSync(path.dirname(top), { recursive: true }))
+    fs.writeFileSync(path.join(path.dirname(top), '.gitignore'), '*\n');
+  return addWorktree(repository, top, checkout, async () =>
+    withCopies ? copyInto(top, repository.prefix, dir, configuration.settings.copy) : {},
+  );
+}
+
+/** The base's tip, with each parent's work merged in. Nothing for a reader with no branch to read. */
+async function startingPoint(context: Context, repository: Repository, task: Task): Promise<Partial<Task> | undefined> {
+  const { git } = repository;
+  const readOnly = isReadOnly(context, task);
+  const parents = (task.after ?? []).flatMap((id) => context.store.get(id) ?? []).filter(({ head }) => head);
+  if (readOnly && parents.length === 0) return undefined;
+  const base = task.base ?? (await currentBase(repository));
+  const tip = (await baseTip(git, base)) ?? (await rootCommit(repository, base));
+  const unmerged: string[] = [];
+  for (const parent of parents) {
+    const parentTip = await tipOf(git, parent);
+    if (parentTip && !(await isMergedInto(git, parent, parentTip, tip))) unmerged.push(parentTip);
+  }
+  const { head, conflicts } = await mergeAll(
+    git,
+    tip,
+    unmerged,
+    squashesOf(context.store, parents),
+    'Merge the work that this task follows',
+  );
+  const fields = { base, startCommit: head, head, conflicts: conflicts.length > 0 ? conflicts : undefined };
+  if (readOnly) return fields;
+  await refuseBlockedName(git);
+  // A branch left by an earlier task of the same name is continued, never overwritten.
+  const existing = await git.commit(branchRef(task.taskId));
+  const fork = existing && ((await git.text(['merge-base', existing, head], { allow: [1] })) || existing);
+  return {
+    ...fields,
+    branch: branchName(task.taskId),
+    ...(existing && { startCommit: fork, head: existing, update: true }),
+  };
+}
+
+/** In a repository with no commits yet, work starts from an empty one. */
+async function rootCommit(repository: Repository, base: string): Promise<string> {
+  const { git } = repository;
+  if (base !== (await currentBase(repository))) {
+    throw new InputError(
+      `its base, '${base}', no longer exists. Set "base" in the task's file to another branch, then retry it.`,
+    );
+  }
+  return git.commitTree(await git.text(['mktree']), [], 'Start from nothing');
+}
+
+async function refuseBlockedName(git: Git): Promise<void> {
+  if (await git.commit('refs/heads/agents')) {
+    throw new InputError(
+      "git cannot make agents/<id> while a branch is named 'agents'. Rename it (git branch -m agents <new name>), then retry.",
+    );
+  }
+}
+
+/** Merges a base that has moved into the branch. */
+async function catchUp(context: Context, task: Task, worktree: Worktree, last: string): Promise<Partial<Task>> {
+  const { git } = worktree;
+  const tip = task.branch && task.base && (await baseTip(git, task.base));
+  if (!tip) return {};
+  const saved = await checkpoint(worktree, branchRef(task.taskId), last, 'Keep changes made by hand');
+  const squashed = squashesOf(context.store, [task]);
+  const message = `Merge ${task.base}`;
+  const { head, conflicts } = await mergeAll(git, saved.head, [tip], squashed, message);
+  const start = await mergeAll(git, task.startCommit ?? tip, [tip], squashed, message);
+  const all = [...new Set([...(task.conflicts ?? []), ...conflicts])];
+  // Saved first: once the branch has moved, a second run would find no conflicts.
+  if (all.length > 0) context.update(task.taskId, (current) => ({ ...current, conflicts: all }));
+  await git.text(['merge', '--quiet', '--ff-only', '--no-squash', '--no-autostash', '--no-verify-signatures', head]);
+  return {
+    head,
+    startCommit: start.head,
+    conflicts: all.length > 0 ? all : undefined,
+    prepared: head === saved.head ? task.prepared : undefined,
+  };
+}

@@ -1,0 +1,49 @@
+import { checkpoint, excludeLeftovers, unsavedWork } from '../../git/checkpoint.ts';
+import { branchRef } from '../../git/repository.ts';
+import { removeWorktree } from '../../git/worktree.ts';
+import { ending } from '../../schedule/story.ts';
+import { collectNotes } from '../../state/notes.ts';
+import { type Attempt, type Task, title } from '../../state/task.ts';
+import type { Reader } from '../context.ts';
+import { filesTouched } from './changes.ts';
+import { tipOf } from './lineage.ts';
+import { baseFolder, isReadOnly, locate, type Workspace } from './place.ts';
+
+/** Keeps what an attempt did. Only an agent's work is committed, never what setup, verify or a reviewer left. */
+export async function saveWork(
+  reader: Reader,
+  workspace: Workspace,
+  task: Task,
+  attempt: Attempt,
+): Promise<{ head?: string; changed?: boolean }> {
+  const { repository, worktree } = workspace;
+  if (attempt.onBase && repository) await removeWorktree(repository, baseFolder(reader, task.taskId));
+  if (attempt.step !== 'work') {
+    if (worktree) await excludeLeftovers(worktree, { forGood: attempt.step === 'setup' });
+    return {};
+  }
+  if (isReadOnly(reader, task)) return {};
+  collectNotes(reader.dir, task.taskId, attempt.provider ?? 'agent', workspace.cwd);
+  if (!repository || !task.branch || !task.head)
+    return { changed: (await filesTouched(reader, workspace, attempt.startedAt)).length > 0 };
+  if (worktree) {
+    const message = `${title(task, 72)}\n\nAttempt ${task.attempts.length} of ${task.taskId}: ${ending({ ...attempt, reason: undefined })}.`;
+    return checkpoint(worktree, branchRef(task.taskId), task.head, message);
+  }
+  // The worktree was deleted by hand, or was removed just before a crash.
+  const head = await tipOf(repository.git, task);
+  return { head, changed: head !== task.head };
+}
+
+/** Removes a finished task's worktree if all of it is on the branch. Returns the files that made it stay. */
+export async function release(reader: Reader, task: Task): Promise<string[]> {
+  const { kind, repository, worktree, top } = await locate(reader, task);
+  if (kind !== 'worktree' || !repository) return [];
+  const unsaved = worktree && task.branch ? await unsavedWork(worktree) : [];
+  // Commits made on a detached HEAD would go with the worktree.
+  const head = worktree && task.branch && (await worktree.git.commit('HEAD'));
+  if (head && !(await repository.git.isAncestor(head, branchRef(task.taskId))))
+    unsaved.push('commits that are not on its branch');
+  if (unsaved.length === 0) await removeWorktree(repository, top);
+  return unsaved;
+}

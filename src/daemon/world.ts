@@ -1,0 +1,47 @@
+import { readProviderRecord } from '../providers/rests.ts';
+import { withAncestors } from '../schedule/parents.ts';
+import type { ProviderState, World } from '../schedule/world.ts';
+import type { Directory } from '../state/directory.ts';
+import { readRunOptions } from '../state/run-state.ts';
+import type { TaskStore } from '../state/task-store.ts';
+import { type Configuration, rulesFor } from './configuration.ts';
+
+/** Which tasks a daemon may launch. */
+export interface Scope {
+  /** The whole queue, or else only `serving` and what those wait for. */
+  open: boolean;
+  serving: readonly string[];
+  foreground: readonly string[];
+}
+
+export const CLOSED: Scope = { open: false, serving: [], foreground: [] };
+
+/** Gathers what the scheduler needs. The daemon acts on this, and `status` explains from it. */
+export function readWorld(dir: Directory, store: TaskStore, configuration: Configuration, scope: Scope): World {
+  const options = readRunOptions(dir);
+  const find: World['find'] = (id) => store.get(id) ?? (store.has(id) ? 'unreadable' : undefined);
+  const providers = new Map<string, ProviderState>();
+  for (const { name, program, settings } of configuration.roster.values()) {
+    const { model, reserve, max_parallel: maxParallel } = settings;
+    providers.set(name, {
+      installed: program !== undefined,
+      record: readProviderRecord(name),
+      model,
+      reserve,
+      maxParallel,
+    });
+  }
+  return {
+    now: Date.now(),
+    tasks: store.active(),
+    find,
+    rules: (task) => rulesFor(task, configuration),
+    providers,
+    launching: new Map(),
+    parallel: options.parallel ?? configuration.settings.parallel,
+    only: options.only,
+    until: options.until === undefined ? undefined : Date.parse(options.until),
+    serving: scope.open ? undefined : new Set(withAncestors(scope.serving, find).keys()),
+    foreground: new Set(withAncestors(scope.foreground, find).keys()),
+  };
+}
