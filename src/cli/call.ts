@@ -1,0 +1,10 @@
+import type { Directory } from '../state/directory.ts';
+
+/** What a command is given: the state directory, its operands and its flags. */
+export interface Call<Flags = object> {
+  dir: Directory;
+  args: string[];
+  flags: Flags & { json?: boolean };
+  /** The flags that it takes. */
+  known: string[];
+}

@@ -1,0 +1,20 @@
+import { runDaemon } from '../../library/daemon.ts';
+import { stop as stopAll } from '../../library/tasks.ts';
+import { count } from '../../text/plain.ts';
+import type { Call } from '../call.ts';
+import { print, printJson, tell } from '../terminal.ts';
+
+export function daemon({ dir }: Call): Promise<void> {
+  return runDaemon(dir, (line) => tell(line.trimEnd()));
+}
+
+export async function stop({ dir, flags }: Call<{ all?: boolean }>): Promise<void> {
+  const { pid, running, cancelled } = await stopAll(dir, flags);
+  if (flags.json) return printJson({ stopped: pid ?? null, running, cancelled });
+  print(pid ? `Stopped the daemon (PID ${pid}).` : 'No daemon was running.');
+  for (const task of cancelled) print(`Task ${task.taskId} is cancelled.`);
+  if (running.length > 0)
+    tell(
+      `${count(running.length, 'attempt')} still running, to be picked up by the next \`agents run\`. To cancel: agents stop --all`,
+    );
+}

@@ -1,0 +1,37 @@
+import { findTask } from '../../library/find.ts';
+import { follow, waitFor } from '../../library/follow.ts';
+import { run as openQueue, type RunFlags } from '../../library/run.ts';
+import { title } from '../../state/task.ts';
+import { count } from '../../text/plain.ts';
+import type { Call } from '../call.ts';
+import { showProgress } from '../events.ts';
+import { print, printJson, tell, warn } from '../terminal.ts';
+
+const MOST_WAITS = 5;
+
+export async function run({ dir, flags }: Call<RunFlags & { wait?: boolean }>): Promise<void> {
+  const { daemon, launched, queued, waiting, warnings } = await openQueue(dir, flags);
+  warnings.forEach(warn);
+  if (queued.length === 0) tell('No task is waiting. Queue one with: agents start coder-agent "<what to do>"');
+  if (flags.wait)
+    return showProgress(dir, flags.json, (onEvent) => follow(dir, { tasks: queued, mode: 'queue', onEvent }));
+  if (flags.json)
+    return printJson({
+      daemon,
+      launched,
+      waiting: waiting.map(({ task, reason }) => ({ taskId: task.taskId, reason })),
+    });
+
+  for (const task of launched)
+    print(`Orchestrator started task ${task.taskId} (PID: ${task.attempts.at(-1)?.pid}) in the background.`);
+  for (const { task, reason } of waiting.slice(0, MOST_WAITS)) tell(`"${title(task)}": ${reason}`);
+  const rest = queued.filter(({ status }) => status === 'pending').length - launched.length;
+  const more = rest > 0 ? `, with ${count(rest, 'more task')} queued` : '';
+  if (daemon) tell(`The daemon (PID ${daemon.pid}) runs until \`agents stop\`${more}. Watch with: agents status`);
+  else if (launched.length > 0) tell('No daemon runs, so a hand-off or a next step waits for another `agents run`.');
+}
+
+export async function wait({ dir, args, flags }: Call): Promise<void> {
+  const ids = args.map((typed) => findTask(dir, typed).taskId);
+  await showProgress(dir, flags.json, (onEvent) => waitFor(dir, ids, onEvent));
+}

@@ -1,0 +1,24 @@
+import { setupGemini, setupService } from '../../library/setup.ts';
+import type { Call } from '../call.ts';
+import { indent, print, printJson } from '../terminal.ts';
+
+export function gemini({ flags }: Call): void {
+  const result = setupGemini();
+  if (flags.json) return printJson(result);
+  print(`Installed /agents:start, /agents:run, /agents:status and /agents:type:\n${indent(result.files.join('\n'))}`);
+  for (const backup of result.kept) print(`The version that was there is kept as ${backup}`);
+  print(
+    `\nIn a terminal, Gemini asks before it runs them. For headless use (gemini -p), save this as\n${result.policyFile}:\n`,
+  );
+  print(result.rule);
+  print('With that rule, the model too can run these four commands without asking.');
+}
+
+export function service({ dir, flags }: Call): void {
+  const result = setupService(dir);
+  if (flags.json) return printJson(result);
+  print(`Wrote ${result.file}\n\nTo start it:\n${indent(['agents stop', ...result.enable].join('\n'))}\n`);
+  print(
+    'It has your present PATH and no API keys. While it runs the queue is open, so a task begins as soon as it is queued.',
+  );
+}

@@ -1,0 +1,65 @@
+import { PROMPT_TOO_LONG, type StartOptions, start as startTasks } from '../../library/start.ts';
+import type { Directory } from '../../state/directory.ts';
+import { InputError } from '../../state/errors.ts';
+import { DEFAULT_AGENT, MAX_PROMPT, MAX_TASK_FILE, type Task } from '../../state/task.ts';
+import { suggest } from '../../text/suggest.ts';
+import { clock } from '../../text/time.ts';
+import type { Call } from '../call.ts';
+import { readInput } from '../input.ts';
+import { print, printJson, tell, warn } from '../terminal.ts';
+
+type Flags = Omit<StartOptions, 'agent'> & { from?: string; wait?: boolean };
+
+export async function start({ dir, args, flags, known }: Call<Flags>): Promise<void> {
+  const operands = withoutFlags(args, known);
+  const [agent = flags.from && DEFAULT_AGENT, ...words] = operands;
+  if (!agent) throw new InputError('Name an agent and say what to do: agents start coder-agent "fix the login bug"');
+  const { tasks, queueIsOpen, warnings } = await startTasks(dir, await prompts(words, flags.from), { ...flags, agent });
+  const toJson = (all: Task[]): unknown => (flags.from ? all : all[0]);
+
+  for (const task of tasks)
+    (flags.json ? tell : print)(`Task ${task.taskId} created for agent '${task.agent}' and is now pending.`);
+  warnings.forEach(warn);
+  if (flags.wait) return followNow(dir, tasks, flags.json, toJson);
+  if (flags.json) printJson(toJson(tasks));
+  tell(whenItStarts(queueIsOpen, tasks[0]));
+}
+
+export async function followNow(
+  dir: Directory,
+  tasks: Task[],
+  json: boolean | undefined,
+  toJson: (tasks: Task[]) => unknown,
+): Promise<void> {
+  const [{ follow }, { showProgress }] = await Promise.all([import('../../library/follow.ts'), import('../events.ts')]);
+  await showProgress(dir, json, (onEvent) => follow(dir, { tasks, mode: 'foreground', onEvent }), toJson);
+}
+
+export function whenItStarts(queueIsOpen: boolean, task?: Task): string {
+  const at = task?.at && Date.parse(task.at) > Date.now() ? clock(task.at) : undefined;
+  if (!queueIsOpen) return `It waits for \`agents run\`${at ? `, and then until ${at}` : ''}.`;
+  return `The daemon is running, so it begins ${at ? `at ${at}` : task?.after ? 'after the tasks that it follows' : 'now, or as soon as a slot and a provider are free'}.`;
+}
+
+/** A dash followed by more words is a prompt. Alone it is a mistyped flag, unless it came after `--`. */
+function withoutFlags(args: string[], known: string[]): string[] {
+  const end = process.argv.indexOf('--');
+  const flag = args.find(
+    (word) => /^--?[a-z][\w-]*(=|$)/i.test(word) && process.argv.slice(0, end === -1 ? undefined : end).includes(word),
+  );
+  if (flag)
+    throw new InputError(
+      `Unknown option '${flag}'.${suggest(flag, known)} If it is part of the prompt, put -- before the prompt.`,
+    );
+  return args;
+}
+
+async function prompts(words: string[], from?: string): Promise<string[]> {
+  if (from === undefined)
+    return [
+      words.length === 1 && words[0] === '-' ? await readInput('-', MAX_PROMPT + 3, PROMPT_TOO_LONG) : words.join(' '),
+    ];
+  if (words.length > 0) throw new InputError('Give either a prompt or --from, not both.');
+  const { promptsIn } = await import('../../library/task-list.ts');
+  return promptsIn(await readInput(from, MAX_TASK_FILE, `${from} is over the limit of 8 MB. Split it.`), from);
+}

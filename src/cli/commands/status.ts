@@ -1,0 +1,94 @@
+import {
+  type QueueStatus,
+  status as queueStatus,
+  selectTasks,
+  taskStatus,
+  usageOfTasks,
+} from '../../library/status.ts';
+import type { Usage } from '../../process/usage.ts';
+import { holder } from '../../schedule/story.ts';
+import { MB } from '../../state/files.ts';
+import { openAttempt, STATUSES, type Task, title } from '../../state/task.ts';
+import { count, oneLine } from '../../text/plain.ts';
+import { clock, span } from '../../text/time.ts';
+import type { Call } from '../call.ts';
+import { dotted } from '../format.ts';
+import { table, wrap } from '../table.ts';
+import { columns, print, printJson, printPainted, STATUS_STYLES, tell, warn } from '../terminal.ts';
+
+export async function status({ dir, args: [subject], flags }: Call<{ all?: boolean }>): Promise<void> {
+  const only = STATUSES.find((name) => name === subject?.toLowerCase());
+  if (subject !== undefined && !only) {
+    const { task, notes, queue } = await taskStatus(dir, subject);
+    announce(queue, flags.json);
+    if (flags.json) return printJson(task);
+    const { showTask } = await import('../task-view.ts');
+    return showTask(dir, task, notes, activity(task, queue, (await usageOfTasks(dir, [task])).get(task.taskId)));
+  }
+
+  const queue = await queueStatus(dir);
+  announce(queue, flags.json);
+  const { shown, hidden } = selectTasks(queue.tasks, { only, all: flags.all || flags.json });
+  if (flags.json)
+    return printJson({ daemon: queue.daemon && { pid: queue.daemon.pid }, tasks: shown, problems: queue.problems });
+
+  const usage = await usageOfTasks(dir, shown);
+  const idOf = columns() < 110 ? shortIds(queue.tasks) : (task: Task) => task.taskId;
+  const rows = shown.map((task) => ({
+    cells: [
+      idOf(task),
+      task.agent,
+      { text: task.status, style: STATUS_STYLES[task.status] },
+      clock(task.createdAt),
+      String(task.pid ?? '-'),
+      title(task, 200),
+    ],
+    notes: [activity(task, queue, usage.get(task.taskId))],
+  }));
+  if (rows.length > 0) printPainted(await table(['Task ID', 'Agent', 'Status', 'Created At', 'PID', 'Prompt'], rows));
+  else print(only ? `No ${only} tasks.` : 'No tasks. Queue one with: agents start coder-agent "<what to do>"');
+  printPainted(wrap(footer(queue, hidden)).map((line, index) => (index === 0 ? `\n${line}` : line)));
+  for (const { message } of queue.problems) warn(message);
+}
+
+function announce({ daemon, tasks, finished }: QueueStatus, json?: boolean): void {
+  const pending = tasks.filter((task) => task.status === 'pending' && !task.hold).length;
+  if (pending > 0 && !daemon?.open)
+    warn(`${count(pending, 'task')} waiting, and no daemon runs the queue. Start it: agents run`);
+  for (const task of finished) (json ? tell : print)(`Task ${task.taskId} has been marked as ${task.status}.`);
+}
+
+/** What an unfinished task is doing, or why one failed. */
+function activity(task: Task, queue: QueueStatus, usage?: Usage): string | undefined {
+  const attempt = openAttempt(task);
+  if (!attempt) return task.status === 'failed' ? oneLine(task.error ?? '', 240) : queue.waitOf(task);
+  const what = `${holder(attempt)}${attempt.step === 'review' ? ' is reviewing' : ''}${attempt.outcome ? ' (being stopped)' : ''}`;
+  return dotted(
+    what,
+    span(Date.now() - Date.parse(attempt.startedAt)),
+    usage && `CPU ${Math.round(usage.cpu)}%`,
+    usage && `${Math.round(usage.memory / MB)} MB`,
+  );
+}
+
+/** On a narrow screen, the end of a generated id where that is unique. Every command accepts it. */
+function shortIds(tasks: readonly Task[]): (task: Task) => string {
+  const uses = new Map<string, number>();
+  for (const { taskId } of tasks)
+    for (const part of new Set([taskId.slice(0, 4), taskId.slice(-4)])) uses.set(part, (uses.get(part) ?? 0) + 1);
+  return ({ taskId }) =>
+    /^task_\w{16}_\w{4}$/.test(taskId) && uses.get(taskId.slice(-4)) === 1 ? taskId.slice(-4) : taskId;
+}
+
+function footer({ daemon, options: { parallel, only, until } }: QueueStatus, hidden: number): string {
+  const flags = [
+    parallel && `--parallel ${parallel}`,
+    only && `--only ${only.join()}`,
+    until && `--until ${clock(until)}`,
+  ].filter(Boolean);
+  return dotted(
+    daemon && `Daemon running (PID ${daemon.pid})`,
+    flags.length > 0 && `last run with ${flags.join(' ')}`,
+    hidden > 0 && `${count(hidden, 'older task')} not shown (--all)`,
+  );
+}

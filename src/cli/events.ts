@@ -1,0 +1,48 @@
+import type { FollowEvent } from '../library/follow.ts';
+import { folderOf } from '../library/work.ts';
+import type { Directory } from '../state/directory.ts';
+import type { Task } from '../state/task.ts';
+import { count } from '../text/plain.ts';
+import { indent, print, printJson, STATUS_STYLES, tell, warn } from './terminal.ts';
+
+/** Shows a wait as it happens, with each answer. With --json the events go to stderr. Exit status 1 unless every task completes. */
+export async function showProgress(
+  dir: Directory,
+  json: boolean | undefined,
+  follow: (onEvent: (event: FollowEvent) => void) => Promise<Task[]>,
+  toJson: (tasks: Task[]) => unknown = (tasks) => tasks,
+): Promise<void> {
+  process.once('SIGINT', () => {
+    tell('\nDetached. The work goes on; see it with: agents status');
+    process.exit(130);
+  });
+  let printing = Promise.resolve();
+  const show = async (event: FollowEvent): Promise<void> => {
+    if (event.type === 'notice') return warn(event.message);
+    const line = event.type === 'finished' ? STATUS_STYLES[event.task.status] : undefined;
+    (json ? tell : print)(event.message, line);
+    if (event.type === 'finished' && !json) await showResult(dir, event.task);
+  };
+  const tasks = await follow((event) => {
+    printing = printing.then(() => show(event));
+  }).finally(() => printing);
+
+  const unfinished = tasks.filter(({ status }) => status !== 'complete');
+  if (json) printJson(toJson(tasks));
+  else if (tasks.length > 1)
+    print(
+      `${tasks.length - unfinished.length} of ${count(tasks.length, 'task')} complete. For the whole picture: agents report`,
+    );
+  if (unfinished.length > 0) process.exitCode = 1;
+}
+
+async function showResult(dir: Directory, task: Task): Promise<void> {
+  const id = task.taskId;
+  const folder = await folderOf(dir, task).catch(() => undefined);
+  if (task.status === 'complete' && task.result) print(`\n${indent(task.result)}\n`);
+  if (task.branch) print(`  Branch: ${task.branch}`);
+  if (folder) print(`  Files:  ${folder}`);
+  if (task.status === 'complete' && task.branch) print(`  Next:   agents diff ${id}, then agents merge ${id}\n`, 'dim');
+  if (task.status === 'failed')
+    print(`  Next:   agents logs ${id}, then agents retry ${task.blockedBy ?? id}\n`, 'dim');
+}

@@ -1,0 +1,81 @@
+import { readLogs } from '../library/logs.ts';
+import { ending, handOffs, holder } from '../schedule/story.ts';
+import type { Directory } from '../state/directory.ts';
+import { type Task, totalTokens } from '../state/task.ts';
+import { cutMiddle } from '../text/plain.ts';
+import { clock, span } from '../text/time.ts';
+import { dotted, tokensText } from './format.ts';
+import { logView } from './log-view.ts';
+import { table } from './table.ts';
+import { indent, print, printPainted } from './terminal.ts';
+
+const LOG_LINES = 15;
+
+/** One task in full. */
+export async function showTask(dir: Directory, task: Task, notes: string, activity?: string): Promise<void> {
+  const facts = {
+    Task: task.taskId,
+    Status: dotted(
+      task.status,
+      task.merged && `merged as ${task.merged.commit.slice(0, 8)}`,
+      task.discarded && 'discarded',
+      task.error ?? activity,
+    ),
+    Agent: dotted(task.agent, task.chain?.join(', '), task.here && 'works in the project itself'),
+    Created: clock(task.createdAt),
+    Finished: task.completedAt && clock(task.completedAt),
+    After: task.after?.join(', '),
+    Branch: task.branch && `${task.branch}, from ${task.base}`,
+    'Hand-offs': handOffs(task)
+      .map(({ from, to, outcome }) => `${from} → ${to} (${outcome})`)
+      .join(', '),
+    Tokens: tokensText(totalTokens(task.attempts)),
+  };
+  for (const [name, value] of Object.entries(facts)) if (value) print(`${name.padEnd(10)} ${value}`);
+
+  const section = (heading: string, text = ''): void => {
+    if (!text.trim()) return;
+    print(`\n${heading}`, 'bold');
+    print(indent(text.trimEnd()));
+  };
+  section('Prompt', cutMiddle(task.prompt, 4000, `\n[… cut; see ${dir.relative(dir.taskFile(task.taskId))} …]\n`));
+  section('Feedback', task.revisions?.join('\n\n'));
+  if (task.attempts.length > 0) {
+    const rows = task.attempts.map((attempt, index) => ({
+      cells: [
+        String(index + 1),
+        attempt.step,
+        holder(attempt),
+        clock(attempt.startedAt),
+        span((attempt.endedAt ? Date.parse(attempt.endedAt) : Date.now()) - Date.parse(attempt.startedAt)),
+        attempt.verdict ?? attempt.outcome ?? 'running',
+      ],
+      notes: [
+        dotted(
+          attempt.resumed && 'resumed',
+          attempt.tokens && tokensText(attempt.tokens),
+          attempt.resetAt && ending(attempt),
+          attempt.reason,
+        ),
+      ],
+    }));
+    printPainted(['', ...(await table(['#', 'Step', 'By', 'Started', 'Took', 'Outcome'], rows))]);
+  }
+  section('Notes', notes);
+  section('Answer', task.result);
+
+  let log = '';
+  const view = logView((text) => {
+    log = (log + text).slice(-20_000);
+  });
+  await readLogs(dir, task.taskId, view, { from: Math.max(1, task.attempts.length) });
+  if (!log.trim()) return;
+  print('\nEnd of the log', 'bold');
+  printPainted(
+    log
+      .trimEnd()
+      .split('\n')
+      .slice(-LOG_LINES)
+      .map((line) => indent(line.slice(0, 1000))),
+  );
+}

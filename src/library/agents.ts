@@ -1,0 +1,21 @@
+import { loadConfiguration } from '../daemon/configuration.ts';
+import { resolveChain } from '../providers/chains.ts';
+import type { Agent } from '../state/agents.ts';
+import { entryName } from '../state/chain.ts';
+import type { Directory } from '../state/directory.ts';
+
+export type AgentSummary = Pick<Agent, 'name' | 'description' | 'skill' | 'chain' | 'source'> & { readOnly: boolean };
+
+export function listAgents(dir: Directory): AgentSummary[] {
+  const { agents, settings, roster } = loadConfiguration(dir);
+  return [...agents.values()]
+    .map(({ name, description, skill, read_only, chain, source }) => ({
+      name,
+      description,
+      skill,
+      readOnly: read_only,
+      chain: resolveChain(chain, settings, roster).map(entryName),
+      source,
+    }))
+    .sort((a, b) => a.name.localeCompare(b.name));
+}

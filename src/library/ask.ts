@@ -1,0 +1,53 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { identify } from '../process/identity.ts';
+import { lockHolder } from '../process/lock.ts';
+import type { Directory } from '../state/directory.ts';
+import { Refusal } from '../state/errors.ts';
+import { readTail } from '../state/files.ts';
+import {
+  hasRequest,
+  needsDaemon,
+  type Reply,
+  type Request,
+  removeRequest,
+  sendRequest,
+  takeReply,
+} from '../state/requests.ts';
+import { spawnDaemon } from './daemon.ts';
+
+/** Has the lock's holder apply a request. With no holder, this process becomes it for a moment, or starts a daemon. */
+export async function ask(dir: Directory, request: Request): Promise<Reply> {
+  dir.create();
+  const id = sendRequest(dir, request, identify(process.pid));
+  let spawning = false;
+  let failure: Error | undefined;
+  const startDaemon = async (): Promise<void> => {
+    spawning = true;
+    // No exit code means that it was killed, and 0 that another won the lock.
+    if (await spawnDaemon(dir)) failure = new Refusal(`The daemon could not start. ${lastLogLine(dir)}`);
+    spawning = false;
+  };
+  try {
+    for (; ; await sleep(5)) {
+      const waiting = hasRequest(dir, id);
+      const reply = takeReply(dir, id);
+      if (reply?.refusal) throw new Refusal(reply.refusal);
+      if (reply) return reply;
+      if (failure) throw failure;
+      if (!waiting)
+        throw new Refusal(`The request was removed from ${dir.path('requests')} before it was answered. Try again.`);
+      if (spawning || lockHolder(dir.path('run'))) continue;
+      if (needsDaemon(request)) void startDaemon();
+      else await (await import('../daemon/briefly.ts')).holdBriefly(dir);
+    }
+  } finally {
+    removeRequest(dir, id);
+  }
+}
+
+function lastLogLine(dir: Directory): string {
+  return (
+    readTail(dir.daemonLog, 2000).match(/the daemon failed: (.*)\n$/)?.[1] ??
+    'To see why, run it in the foreground: agents daemon'
+  );
+}

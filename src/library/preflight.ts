@@ -1,0 +1,73 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Configuration, rulesFor } from '../daemon/configuration.ts';
+import { Json } from '../providers/json.ts';
+import type { Directory } from '../state/directory.ts';
+import { MB, readTail } from '../state/files.ts';
+import type { Task } from '../state/task.ts';
+import { describeProviders } from './providers.ts';
+
+/** What would spoil the night for these tasks, while there is still time to mend it. */
+export async function checkBeforeBed(
+  dir: Directory,
+  configuration: Configuration,
+  tasks: readonly Task[],
+): Promise<string[]> {
+  const all = tasks.flatMap((task) => {
+    const rules = rulesFor(task, configuration);
+    return typeof rules === 'string' ? [] : [{ ...rules, here: task.here }];
+  });
+  const writers = all.filter(({ readOnly }) => !readOnly);
+  const used = new Set(
+    all.flatMap(({ chain, reviewChain = [] }) => [...chain, ...reviewChain].map(({ provider }) => provider)),
+  );
+  const guess = guessCommands(dir.project);
+  const file = dir.relative(dir.settingsFile);
+  const warnings: string[] = [];
+
+  if (
+    guess.setup &&
+    configuration.inGit &&
+    configuration.settings.setup === undefined &&
+    writers.some(({ here }) => !here)
+  ) {
+    warnings.push(`No setup command, so worktrees will lack dependencies. In ${file}: setup = "${guess.setup}"`);
+  }
+  if (configuration.settings.verify === undefined && writers.some(({ verify }) => !verify)) {
+    warnings.push(
+      `No verify command, so finished work will be untested. In ${file}: verify = "${guess.verify ?? '<your test command>'}"`,
+    );
+  }
+  for (const { name, state, reason, advice, missingSandbox } of await describeProviders(configuration, used)) {
+    if (state === 'down') warnings.push(`${name} is down (${reason}). ${advice}`);
+    else if (missingSandbox && writers.length > 0)
+      warnings.push(`${name} has no sandbox here, so it can edit but not run tests. See: agents providers`);
+  }
+  return warnings;
+}
+
+/** By the file that marks each toolchain, most telling first. */
+const TOOLCHAINS: [file: string, setup: string | undefined, verify: string][] = [
+  ['pnpm-lock.yaml', 'pnpm install --frozen-lockfile', 'pnpm test'],
+  ['yarn.lock', 'yarn install', 'yarn test'],
+  ['bun.lock', 'bun install', 'bun run test'],
+  ['package-lock.json', 'npm ci', 'npm test'],
+  ['package.json', 'npm install', 'npm test'],
+  ['uv.lock', 'uv sync', 'uv run pytest'],
+  ['poetry.lock', 'poetry install', 'poetry run pytest'],
+  ['pyproject.toml', 'python3 -m venv .venv && .venv/bin/pip install -e . pytest', '.venv/bin/pytest'],
+  ['requirements.txt', 'python3 -m venv .venv && .venv/bin/pip install -r requirements.txt pytest', '.venv/bin/pytest'],
+  ['Cargo.toml', 'cargo fetch', 'cargo test'],
+  ['go.mod', 'go mod download', 'go test ./...'],
+  ['Gemfile', 'bundle install', 'bundle exec rake'],
+  ['pom.xml', undefined, 'mvn test'],
+  ['gradlew', undefined, './gradlew test'],
+  ['Makefile', undefined, 'make test'],
+];
+
+function guessCommands(project: string): { setup?: string; verify?: string } {
+  const [, setup, verify] = TOOLCHAINS.find(([file]) => fs.existsSync(path.join(project, file))) ?? [];
+  const manifest = Json.parse(readTail(path.join(project, 'package.json'), MB).trim());
+  const hasNoTests = manifest && !/^(?!.*no test specified)./.test(manifest.text('scripts.test') ?? '');
+  return { setup, verify: hasNoTests ? undefined : verify };
+}

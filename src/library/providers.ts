@@ -1,0 +1,126 @@
+import { type Configuration, loadConfiguration } from '../daemon/configuration.ts';
+import { unknownProvider } from '../providers/chains.ts';
+import { currentWindows, isDown, restsInForce, withRest } from '../providers/rest-policy.ts';
+import { type Rest, readProviderRecord, updateProviderRecord } from '../providers/rests.ts';
+import { environmentFor, missingSandbox, type Provider, type Roster, unsetFor } from '../providers/roster.ts';
+import { parseEntry } from '../state/chain.ts';
+import type { Directory } from '../state/directory.ts';
+import { InputError } from '../state/errors.ts';
+import { iso } from '../text/time.ts';
+import { findDaemon } from './daemon.ts';
+import { reconcile } from './survey.ts';
+import { durationOf } from './when.ts';
+
+export interface ProviderStatus {
+  name: string;
+  state: 'up' | 'resting' | 'down' | 'missing';
+  /** When it returns by itself. */
+  until: string | null;
+  reason: string | null;
+  /** The one model that the rest applies to. */
+  model?: string;
+  /** What the user can do about a provider that is down or missing. */
+  advice?: string;
+  /** Absent for the user's own program, which nightq cannot confine. */
+  permissions?: string;
+  /** How to get a sandbox, when it has none here. */
+  missingSandbox?: string;
+  /** The variable holding the key that it is billed to. */
+  key?: string;
+  withheld: string[];
+  /** The allowance with the least left, at the last reading. */
+  quota: { window: string; percentLeft: number; resetAt: string } | null;
+}
+
+export async function providers(dir: Directory): Promise<ProviderStatus[]> {
+  // An attempt that ended with no daemon to see it may have met a limit.
+  if (!findDaemon(dir)) await reconcile(dir);
+  return describeProviders(loadConfiguration(dir));
+}
+
+export function describeProviders({ roster }: Configuration, only?: ReadonlySet<string>): Promise<ProviderStatus[]> {
+  return Promise.all(
+    [...roster.values()].filter(({ name }) => !only || only.has(name)).map((provider) => describe(roster, provider)),
+  );
+}
+
+async function describe(roster: Roster, provider: Provider): Promise<ProviderStatus> {
+  const { name, adapter, settings, program } = provider;
+  const now = Date.now();
+  const record = readProviderRecord(name);
+  const rests = restsInForce(record, now);
+  const rest = rests.find(({ model }) => model === undefined) ?? rests[0];
+  const [lowest] = currentWindows(record, now).sort((a, b) => a.percentLeft - b.percentLeft);
+  const env = environmentFor(roster, provider);
+  const withheld = unsetFor(provider).filter((variable) => process.env[variable] && !env[variable]);
+  const common = {
+    permissions: adapter && settings.permissions,
+    missingSandbox: await missingSandbox(roster, provider),
+    key: [adapter?.paidKey, ...settings.api_key_env].find((variable) => variable && env[variable]),
+    withheld,
+    quota: lowest ? { window: lowest.name, percentLeft: lowest.percentLeft, resetAt: iso(lowest.resetAt) } : null,
+  };
+  if (!program)
+    return {
+      name,
+      state: 'missing',
+      until: null,
+      reason: `${settings.command?.[0] ?? name} is not on PATH`,
+      ...common,
+    };
+  if (!rest) return { name, state: 'up', until: null, reason: null, ...common };
+  const returns = !isDown(rest) || rest.cause === 'manual';
+  const advice = isDown(rest) ? adviceFor(provider, rest, withheld) : undefined;
+  return {
+    name,
+    state: isDown(rest) ? 'down' : 'resting',
+    until: (returns && rest.until) || null,
+    reason: rest.reason,
+    model: rest.model,
+    advice,
+    ...common,
+  };
+}
+
+function adviceFor({ name, adapter }: Provider, { cause }: Rest, withheld: string[]): string {
+  const useKey = withheld[0] ? `, or let it bill ${withheld[0]} with unset_env = [] under [providers.${name}]` : '';
+  const steps: Partial<Record<Rest['cause'], string>> = {
+    auth: `Log in${adapter ? ` (${adapter.login})` : ''}${useKey}, then`,
+    billing: 'See to the account, then',
+    model: `Correct model under [providers.${name}], then`,
+  };
+  return `${steps[cause] ?? 'To bring it back'}: agents providers up ${name}`;
+}
+
+function knownName(dir: Directory, typed: string): string {
+  const entry = parseEntry(typed);
+  const problem = unknownProvider([entry], loadConfiguration(dir).roster);
+  if (problem) throw new InputError(problem);
+  if (entry.model)
+    throw new InputError(`Name the provider alone, as '${entry.provider}'. This applies to all of its models.`);
+  return entry.provider;
+}
+
+/** Gives a provider no work, in any project: for a while, or until `providerUp`. */
+export async function providerDown(
+  dir: Directory,
+  typed: string,
+  duration?: string,
+): Promise<{ name: string; until?: string }> {
+  const name = knownName(dir, typed);
+  const now = Date.now();
+  const until = duration === undefined ? undefined : iso(now + durationOf(duration, 'down'));
+  await updateProviderRecord(name, (record) =>
+    withRest(record, { cause: 'manual', reason: 'taken down by you', since: iso(now), until, repeats: 0 }),
+  );
+  return { name, until };
+}
+
+/** Ends the rests of one provider, or of all. Returns the names of those that had any. */
+export async function providersUp(dir: Directory, typed?: string): Promise<string[]> {
+  const names = typed === undefined ? [...loadConfiguration(dir).roster.keys()] : [knownName(dir, typed)];
+  if (!findDaemon(dir)) await reconcile(dir);
+  const resting = names.filter((name) => restsInForce(readProviderRecord(name), Date.now()).length > 0);
+  for (const name of names) await updateProviderRecord(name, (record) => ({ ...record, rests: [] }));
+  return resting;
+}

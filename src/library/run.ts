@@ -1,0 +1,70 @@
+import { loadConfiguration } from '../daemon/configuration.ts';
+import { unknownProvider } from '../providers/chains.ts';
+import { chainSchema, parseEntry } from '../state/chain.ts';
+import type { Directory } from '../state/directory.ts';
+import { InputError } from '../state/errors.ts';
+import { writeRunOptions } from '../state/run-state.ts';
+import { isFinished, type Task } from '../state/task.ts';
+import { TaskStore } from '../state/task-store.ts';
+import { iso } from '../text/time.ts';
+import { ask } from './ask.ts';
+import { findDaemon } from './daemon.ts';
+import { checkBeforeBed } from './preflight.ts';
+import { survey } from './survey.ts';
+import { futureTime } from './when.ts';
+
+export interface RunFlags {
+  /** Launch the oldest pending task, and start no daemon. */
+  once?: boolean;
+  parallel?: string;
+  only?: string;
+  until?: string;
+}
+
+export interface Run {
+  daemon: { pid: number } | null;
+  launched: Task[];
+  /** The tasks that were unfinished at the start, less those on hold. */
+  queued: Task[];
+  /** Those that wait for something other than their turn. */
+  waiting: { task: Task; reason: string }[];
+  warnings: string[];
+}
+
+/** Opens the queue. */
+export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
+  const configuration = loadConfiguration(dir);
+  if (flags.parallel !== undefined && !/^[1-9]\d{0,5}$/.test(flags.parallel)) {
+    throw new InputError(`--parallel needs a whole number of at least 1, not '${flags.parallel}'.`);
+  }
+  const only = flags.only === undefined ? undefined : (chainSchema.safeParse(flags.only).data ?? ['']).map(parseEntry);
+  const problem = only && unknownProvider(only, configuration.roster);
+  if (problem) throw new InputError(`--only: ${problem}`);
+  const until = flags.until === undefined ? undefined : iso(futureTime(flags.until, '--until'));
+
+  dir.create();
+  writeRunOptions(dir, {
+    parallel: Number(flags.parallel) || undefined,
+    only: only?.map(({ provider }) => provider),
+    until,
+  });
+  const store = new TaskStore(dir).loadAll();
+  const queued = store.active().filter((task) => !isFinished(task) && !task.hold);
+  const [reply, warnings] = await Promise.all([
+    ask(dir, flags.once ? { type: 'once' } : { type: 'open', path: process.env.PATH ?? '' }),
+    checkBeforeBed(dir, configuration, queued),
+  ]);
+
+  const { problems, waitOf, isQueued, isMoving } = survey(dir, store.loadAll({ quick: true }));
+  const pid = findDaemon(dir)?.pid;
+  return {
+    daemon: pid ? { pid } : null,
+    launched: reply.taskIds.flatMap((id) => store.get(id) ?? []).filter(({ attempts }) => attempts.length > 0),
+    queued,
+    waiting: store.active().flatMap((task) => {
+      const reason = (!isQueued(task) || !isMoving(task)) && waitOf(task);
+      return reason ? [{ task, reason }] : [];
+    }),
+    warnings: [...problems.map(({ message }) => message), ...warnings],
+  };
+}

@@ -1,0 +1,144 @@
+import path from 'node:path';
+import { type Configuration, findAgent, loadConfiguration, rulesFor, unknownAgent } from '../daemon/configuration.ts';
+import { currentBase, findRepository, uncommittedFiles } from '../git/repository.ts';
+import { NO_PROVIDER } from '../schedule/explain.ts';
+import type { Agent } from '../state/agents.ts';
+import { chainSchema } from '../state/chain.ts';
+import { Directory } from '../state/directory.ts';
+import { InputError, Refusal } from '../state/errors.ts';
+import { ifPresent, isInside } from '../state/files.ts';
+import { FORMAT_VERSION, MAX_PROMPT, type Task } from '../state/task.ts';
+import { createTasks, newTaskId, readTask } from '../state/task-file.ts';
+import { count, someOf } from '../text/plain.ts';
+import { iso } from '../text/time.ts';
+import { findDaemon } from './daemon.ts';
+import { findId } from './find.ts';
+import { futureTime } from './when.ts';
+
+export interface StartOptions {
+  /** An agent's name, or a provider's. */
+  agent: string;
+  chain?: string;
+  after?: string[];
+  at?: string;
+  here?: boolean;
+  verify?: string;
+  review?: boolean;
+}
+
+export interface Started {
+  tasks: Task[];
+  /** Whether a daemon has the queue open. */
+  queueIsOpen: boolean;
+  warnings: string[];
+}
+
+export const PROMPT_TOO_LONG =
+  'The prompt is over the limit of 4 MB. Put the material in a file in the project, and name that.';
+
+/** Queues one task for each prompt, all or none. */
+export async function start(dir: Directory, prompts: readonly string[], options: StartOptions): Promise<Started> {
+  const daemon = findDaemon(dir);
+  const configuration = loadConfiguration(dir, daemon && `${daemon.path}:${process.env.PATH}`);
+  const agent = findAgent(options.agent, configuration);
+  if (!agent) throw new InputError(unknownAgent(options.agent, configuration));
+  for (const prompt of prompts) {
+    if (!prompt.trim())
+      throw new InputError(`The prompt is empty. Say what to do: agents start ${options.agent} "fix the login bug"`);
+    if (Buffer.byteLength(prompt) > MAX_PROMPT) throw new InputError(PROMPT_TOO_LONG);
+  }
+  checkAccess(agent, options, configuration);
+
+  const now = Date.now();
+  const draft: Task = {
+    version: FORMAT_VERSION,
+    taskId: '',
+    status: 'pending',
+    agent: agent.name,
+    prompt: '',
+    createdAt: '',
+    chain: chainOf(agent, options),
+    after: options.after?.length ? [...new Set(options.after.map((id) => findId(dir, id)))] : undefined,
+    at: options.at === undefined ? undefined : iso(futureTime(options.at, '--at', now)),
+    here: options.here,
+    verify: options.verify,
+    review: options.review,
+    attempts: [],
+  };
+  const rules = rulesFor(draft, configuration);
+  if (typeof rules === 'string') throw new InputError(rules);
+
+  const warnings: string[] = [];
+  if (!dir.exists() && path.basename(dir.root) === '.agents')
+    warnings.push('agents/ belongs to your project, so nightq keeps its files in .agents/.');
+  if (!rules.chain.some(({ provider }) => configuration.roster.get(provider)?.program)) {
+    warnings.push(
+      `No provider for this task is installed (${rules.chain.map(({ provider }) => provider).join(', ')}), so it will wait. ${NO_PROVIDER}`,
+    );
+  }
+  const repository = options.here ? undefined : await findRepository(dir.project);
+  if (repository) {
+    const [base, files] = await Promise.all([
+      currentBase(repository),
+      agent.read_only ? [] : uncommittedFiles(repository.git),
+    ]);
+    const unseen = files.filter((file) => !isInside(dir.root, path.join(repository.git.cwd, file)));
+    draft.base = base;
+    if (unseen.length > 0)
+      warnings.push(
+        `The agent will not see your uncommitted changes to ${count(unseen.length, 'file')} (${someOf(unseen, 3)}). Commit them before it starts, or use --here.`,
+      );
+  } else if (!options.here && !agent.read_only) {
+    warnings.push(
+      'This is not a git repository, so the agent starts in an empty folder. To work on the files here, use --here.',
+    );
+  }
+
+  dir.create();
+  for (;;) {
+    const ids = new Set<string>();
+    while (ids.size < prompts.length) ids.add(newTaskId(now));
+    const tasks = [...ids].map((taskId, index) => ({
+      ...draft,
+      taskId,
+      prompt: prompts[index] ?? '',
+      createdAt: iso(now + index),
+      planFile: dir.relative(dir.planFile(taskId)),
+    }));
+    if (createTasks(dir, tasks)) return { tasks, queueIsOpen: daemon?.open ?? false, warnings };
+  }
+}
+
+function chainOf(agent: Agent, options: StartOptions): string[] | undefined {
+  const isProvider = agent.name !== options.agent.toLowerCase();
+  if (options.chain === undefined) return isProvider ? agent.chain : undefined;
+  if (isProvider)
+    throw new InputError(
+      `'${options.agent}' means that provider alone. To use --chain, name an agent such as ${agent.name}.`,
+    );
+  const chain = chainSchema.safeParse(options.chain).data;
+  if (!chain) throw new InputError('--chain needs at least one provider, as in --chain codex,claude');
+  return chain;
+}
+
+/** A model can run this command too, and must not get a command run, or more access than it has, by doing so. */
+function checkAccess(agent: Agent, { verify, here, review }: StartOptions, configuration: Configuration): void {
+  if (agent.read_only && (verify || review))
+    throw new InputError(
+      `${agent.name} is read-only, so there is no work for ${verify ? '--verify' : '--review'} to check. Leave it out.`,
+    );
+  const { AGENTS_TASK_ID: parentId, AGENTS_DIR: parentDir, GEMINI_CLI, GEMINI_CLI_IN_SHELL } = process.env;
+  const inside = parentId ? 'a task' : (GEMINI_CLI || GEMINI_CLI_IN_SHELL) && "Gemini CLI's shell";
+  if (inside && (verify !== undefined || here)) {
+    throw new Refusal(
+      `${here ? '--here' : '--verify'} is refused from inside ${inside}, where a model may have chosen it. Run the command in your own terminal.`,
+    );
+  }
+  const parent = parentId && parentDir ? ifPresent(() => readTask(new Directory(parentDir), parentId)) : undefined;
+  const parentReads =
+    process.env.AGENTS_ACCESS === 'read-only' || (parent && findAgent(parent.agent, configuration)?.read_only);
+  if (parentReads && !agent.read_only)
+    throw new Refusal(
+      `A read-only task cannot start ${agent.name}, which writes. Run the command in your own terminal.`,
+    );
+}

@@ -1,0 +1,71 @@
+import { treeOf } from '../daemon/attempt.ts';
+import type { Usage } from '../process/usage.ts';
+import type { Directory } from '../state/directory.ts';
+import { readNotes } from '../state/notes.ts';
+import { type RunOptions, readRunOptions } from '../state/run-state.ts';
+import { isFinished, openAttempt, type Status, type Task } from '../state/task.ts';
+import { readTask } from '../state/task-file.ts';
+import type { Problem } from '../state/task-store.ts';
+import { findId } from './find.ts';
+import { reconcile, survey } from './survey.ts';
+
+export interface QueueStatus {
+  daemon: { pid: number; open: boolean } | null;
+  /** Every task, oldest first. */
+  tasks: Task[];
+  problems: Problem[];
+  options: RunOptions;
+  /** The tasks that this call found had ended. */
+  finished: Task[];
+  waitOf(task: Task): string | undefined;
+}
+
+/** Reconciles, and never launches anything. */
+export async function status(dir: Directory): Promise<QueueStatus> {
+  const { store, finished } = await reconcile(dir);
+  const { daemon, problems, waitOf } = survey(dir, store);
+  return {
+    daemon: daemon ? { pid: daemon.pid, open: daemon.open } : null,
+    tasks: store.all(),
+    problems,
+    options: readRunOptions(dir),
+    finished,
+    waitOf,
+  };
+}
+
+const RECENT = 20;
+
+/** All unfinished tasks and the latest finished ones, oldest first. */
+export function selectTasks(
+  tasks: readonly Task[],
+  { only, all }: { only?: Status; all?: boolean },
+): { shown: Task[]; hidden: number } {
+  const matching = tasks.filter((task) => !only || task.status === only);
+  const byEnd = matching
+    .filter(isFinished)
+    .sort((a, b) => Date.parse(a.completedAt ?? a.createdAt) - Date.parse(b.completedAt ?? b.createdAt));
+  const older = new Set(all ? [] : byEnd.slice(0, -RECENT));
+  return { shown: matching.filter((task) => !older.has(task)), hidden: older.size };
+}
+
+/** CPU and memory of each running task, by id. */
+export async function usageOfTasks(dir: Directory, tasks: readonly Task[]): Promise<Map<string, Usage>> {
+  const running = tasks.filter(openAttempt);
+  if (running.length === 0) return new Map();
+  const { usageOf } = await import('../process/usage.ts');
+  return new Map(
+    await Promise.all(
+      running.map(async (task) => [task.taskId, await usageOf(treeOf(dir, task.taskId, openAttempt(task)))] as const),
+    ),
+  );
+}
+
+export async function taskStatus(
+  dir: Directory,
+  typed: string,
+): Promise<{ task: Task; notes: string; queue: QueueStatus }> {
+  const id = findId(dir, typed);
+  const queue = await status(dir);
+  return { task: readTask(dir, id), notes: readNotes(dir, id), queue };
+}

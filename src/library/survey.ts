@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import { treeOf } from '../daemon/attempt.ts';
+import { type Configuration, loadConfiguration } from '../daemon/configuration.ts';
+import { readWorld } from '../daemon/world.ts';
+import { isAlive } from '../process/identity.ts';
+import { decide } from '../schedule/decide.ts';
+import { explainWait } from '../schedule/explain.ts';
+import { moving } from '../schedule/outlook.ts';
+import type { Directory } from '../state/directory.ts';
+import { InputError, isShortage } from '../state/errors.ts';
+import { ifPresent, listFolder } from '../state/files.ts';
+import { sentinelOf } from '../state/sentinel.ts';
+import { openAttempt, type Task } from '../state/task.ts';
+import { type Problem, TaskStore } from '../state/task-store.ts';
+import { findDaemon, type RunningDaemon } from './daemon.ts';
+
+/** The queue as the daemon sees it, or would. */
+export interface Survey {
+  daemon?: RunningDaemon;
+  /** Absent while the settings are broken and a daemon runs on the last good ones. */
+  configuration?: Configuration;
+  problems: Problem[];
+  /** Why a pending task waits. */
+  waitOf(task: Task): string | undefined;
+  /** Whether it waits only for its turn. */
+  isQueued(task: Task): boolean;
+  /** Whether it will get further with no help from a person, given a daemon. */
+  isMoving(task: Task): boolean;
+}
+
+export function survey(dir: Directory, store: TaskStore, lastGood?: Configuration): Survey {
+  const daemon = findDaemon(dir);
+  const problems = [...store.problems(), ...(daemon?.problems ?? []), ...diskProblems(dir)];
+  let configuration = lastGood;
+  try {
+    configuration = loadConfiguration(dir, daemon?.path);
+  } catch (error) {
+    if (!(error instanceof InputError && daemon)) throw error;
+    const file = error.message.match(/^.*?\.(toml|json|md)/)?.[0] ?? dir.settingsFile;
+    problems.push({ file, message: `${error.message} Until then, the daemon keeps the last good settings.` });
+  }
+  if (!configuration) return { daemon, problems, waitOf: () => undefined, isQueued: () => true, isMoving: () => true };
+
+  const world = readWorld(dir, store, configuration, daemon ?? { open: true, serving: [], foreground: [] });
+  const decision = decide(world);
+  const movers = moving(world, decision);
+  return {
+    daemon,
+    configuration,
+    problems,
+    waitOf(task) {
+      const wait = decision.waits.get(task.taskId);
+      if (task.status !== 'pending') return undefined;
+      if (!daemon && (!wait || wait.type === 'slot')) return explainWait(task, { type: 'closed' }, world);
+      return wait ? explainWait(task, wait, world) : 'about to start';
+    },
+    isQueued: (task) => ['slot', 'parents', undefined].includes(decision.waits.get(task.taskId)?.type),
+    isMoving: (task) => movers.has(task.taskId),
+  };
+}
+
+/** On a full disk the daemon cannot even write that the disk is full. */
+function diskProblems(dir: Directory): Problem[] {
+  const disk = ifPresent(() => fs.statfsSync(dir.root));
+  if (!disk || disk.blocks === 0 || disk.bavail * disk.bsize >= 16_384) return [];
+  return [
+    { file: dir.root, message: `The disk that holds ${dir.root} is full. Free some space, and the work will go on.` },
+  ];
+}
+
+/** Loads the tasks and, with no daemon to do it, settles the attempts that have ended. `finished` is the tasks that this ended. */
+export async function reconcile(dir: Directory): Promise<{ store: TaskStore; finished: Task[] }> {
+  const store = new TaskStore(dir).loadAll();
+  if (findDaemon(dir) || !needsReconciling(dir, store)) return { store, finished: [] };
+  const { holdBriefly } = await import('../daemon/briefly.ts');
+  const finished = await holdBriefly(dir, store).catch((error: unknown) => {
+    // Reading must still work on a full disk.
+    if (!isShortage(error)) throw error;
+  });
+  return { store, finished: finished ?? [] };
+}
+
+function needsReconciling(dir: Directory, store: TaskStore): boolean {
+  const isUnsettled = (task: Task): boolean => {
+    const attempt = openAttempt(task);
+    if (attempt)
+      return (
+        attempt.outcome !== undefined ||
+        task.status !== 'running' ||
+        !isAlive(treeOf(dir, task.taskId, attempt).supervisor)
+      );
+    return task.status === 'running' || task.after !== undefined;
+  };
+  const hasRequests = listFolder(dir.path('requests')).some((name) => name.endsWith('.json'));
+  return hasRequests || store.active().some(isUnsettled) || listFolder(dir.path('tasks')).some(sentinelOf);
+}

@@ -1,0 +1,40 @@
+import { InputError } from '../state/errors.ts';
+import { parseDuration } from '../text/duration.ts';
+import { oneLine } from '../text/plain.ts';
+
+export function durationOf(text: string, flag: string): number {
+  const ms = parseDuration(text);
+  if (ms === undefined)
+    throw new InputError(`${flag} needs a duration with its unit, such as 30m, 12h or 7d, not '${oneLine(text)}'.`);
+  return ms;
+}
+
+/** The next 23:00 or 11pm, a duration from now, or a full date and time. */
+export function futureTime(text: string, flag: string, now = Date.now()): number {
+  const time =
+    timeOfDay(text.trim(), now) ??
+    (/^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(text) ? Date.parse(text) : now + (parseDuration(text) ?? Number.NaN));
+  if (Number.isNaN(new Date(time).getTime())) {
+    throw new InputError(
+      `${flag} needs a time such as 23:00, 7am or 2026-12-25T23:00, or a duration such as 8h, not '${oneLine(text)}'.`,
+    );
+  }
+  return time;
+}
+
+function timeOfDay(text: string, now: number): number | undefined {
+  const [, hourText, minuteText, second = '0', half] =
+    text.match(/^(\d\d?)(?:[:.]([0-5]\d)(?::([0-5]\d))?)?\s*(?:([ap])\.?m\.?)?$/i) ?? [];
+  const hour = Number(hourText);
+  if ((!minuteText && !half) || hour > (half ? 12 : 24)) return undefined;
+  const date = new Date(now);
+  const set = (): number =>
+    date.setHours(
+      half ? (hour % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : hour % 24,
+      Number(minuteText ?? 0),
+      Number(second),
+      0,
+    );
+  if (set() <= now) date.setDate(date.getDate() + 1);
+  return set();
+}
