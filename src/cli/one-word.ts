@@ -1,4 +1,4 @@
-const QUOTED = String.raw`"(.*?)"|'(.*?)'|“(.*?)”`;
+const QUOTED = `"(.*?)"|'(.*?)'|“(.*?)”`;
 
 /**
  * Gemini CLI passes everything after a custom command as one word, with its quotes still in it.

@@ -119,7 +119,10 @@ export class Daemon {
 
   #pass(): void {
     const keeper = this.#keeper;
-    if (!this.#lock.isHeld()) return this.stop('its state directory was deleted');
+    if (!this.#lock.isHeld()) {
+      this.stop('its state directory was deleted');
+      return;
+    }
     keeper.refresh({ quick: true });
     const { world, decision } = keeper.pass();
     this.#setTimers(decision.wakeAt);
@@ -167,12 +170,10 @@ export class Daemon {
     const { dir, scope, path, jobs, store } = this.#keeper;
     for (const [id] of jobs.setbacks())
       if (!store.active().some(({ taskId }) => taskId === id) && jobs.isFree(id)) jobs.forget(id);
-    const problems = jobs
-      .setbacks()
-      .map(([id, { message }]) => ({
-        file: dir.relative(dir.taskFile(id)),
-        message: `${id} cannot go on yet: ${message}`,
-      }));
+    const problems = jobs.setbacks().map(([id, { message }]) => ({
+      file: dir.relative(dir.taskFile(id)),
+      message: `${id} cannot go on yet: ${message}`,
+    }));
     const notice: DaemonNotice = {
       pid: process.pid,
       open: scope.open,

@@ -4,7 +4,10 @@ import { indent, print, printJson } from '../terminal.ts';
 
 export function gemini({ flags }: Call): void {
   const result = setupGemini();
-  if (flags.json) return printJson(result);
+  if (flags.json) {
+    printJson(result);
+    return;
+  }
   print(`Installed /agents:start, /agents:run, /agents:status and /agents:type:\n${indent(result.files.join('\n'))}`);
   for (const backup of result.kept) print(`The version that was there is kept as ${backup}`);
   print(
@@ -16,7 +19,10 @@ export function gemini({ flags }: Call): void {
 
 export function service({ dir, flags }: Call): void {
   const result = setupService(dir);
-  if (flags.json) return printJson(result);
+  if (flags.json) {
+    printJson(result);
+    return;
+  }
   print(`Wrote ${result.file}\n\nTo start it:\n${indent(['agents stop', ...result.enable].join('\n'))}\n`);
   print(
     'It has your present PATH and no API keys. While it runs the queue is open, so a task begins as soon as it is queued.',
