@@ -1,0 +1,29 @@
+import { defineConfig } from 'vitest/config';
+
+// The time limits only catch hangs. Speed is the benchmark's business.
+const MINUTE = 60_000;
+
+const project = (name: string, include: string[], testTimeout: number, exclude: string[] = []) => ({
+  extends: true as const,
+  test: { name, include, exclude, testTimeout },
+});
+
+export default defineConfig({
+  test: {
+    setupFiles: ['test/support/isolate.ts'],
+    hookTimeout: MINUTE,
+    // Most tests wait on other processes, so two at once helps even on a small machine.
+    maxWorkers: 3,
+    expect: { poll: { timeout: MINUTE, interval: 20 } },
+    projects: [
+      project('main', ['test/**/*.test.ts'], 2 * MINUTE, [
+        'test/vendors/**',
+        'test/chaos/full.test.ts',
+        'test/root/**',
+      ]),
+      project('chaos', ['test/chaos/full.test.ts'], 30 * MINUTE),
+      project('root', ['test/root/**/*.test.ts'], 2 * MINUTE),
+      project('vendors', ['test/vendors/**/*.test.ts'], 5 * MINUTE),
+    ],
+  },
+});
