@@ -34,8 +34,7 @@ export async function ask(dir: Directory, request: Request): Promise<Reply> {
       if (reply?.refusal) throw new Refusal(reply.refusal);
       if (reply) return reply;
       if (failure) throw failure;
-      if (!waiting)
-        throw new Refusal(`The request was removed from ${dir.path('requests')} before it was answered. Try again.`);
+      if (!waiting) throw new Refusal(`${dir.root}, or the request in it, was deleted before an answer came.`);
       if (spawning || lockHolder(dir.path('run'))) continue;
       if (needsDaemon(request)) void startDaemon();
       else await (await import('../daemon/briefly.ts')).holdBriefly(dir);

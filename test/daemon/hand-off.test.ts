@@ -102,7 +102,9 @@ test('talk of limits in a prompt or an answer is not a fault', async () => {
 
 test('a cap on one model rests only that model', async () => {
   const p = createProject({
-    providers: { a: '[ "$AGENTS_MODEL" = opus ] || { echo done; exit; }; echo "Opus weekly limit reached" >&2; exit 1' },
+    providers: {
+      a: '[ "$AGENTS_MODEL" = opus ] || { echo done; exit; }; echo "Opus weekly limit reached" >&2; exit 1',
+    },
   });
   p.queue('one', { chain: ['a:opus', 'a:sonnet'] });
   p.queue('two', { chain: ['a:opus', 'a:sonnet'], after: 'one' });
