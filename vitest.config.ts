@@ -12,17 +12,18 @@ export default defineConfig({
   test: {
     setupFiles: ['test/support/isolate.ts'],
     hookTimeout: MINUTE,
-    // Most tests wait on other processes, so two at once helps even on a small machine.
+    unstubEnvs: true,
+    // Most tests wait on other processes, so this helps even on a small machine.
     maxWorkers: 3,
     expect: { poll: { timeout: MINUTE, interval: 20 } },
     projects: [
       project('main', ['test/**/*.test.ts'], 2 * MINUTE, [
         'test/vendors/**',
         'test/chaos/full.test.ts',
-        'test/root/**',
+        'test/disk/**',
       ]),
       project('chaos', ['test/chaos/full.test.ts'], 30 * MINUTE),
-      project('root', ['test/root/**/*.test.ts'], 2 * MINUTE),
+      project('disk', ['test/disk/*.test.ts'], 2 * MINUTE),
       project('vendors', ['test/vendors/**/*.test.ts'], 5 * MINUTE),
     ],
   },

@@ -1,4 +1,5 @@
 // Installs what is missing, then bundles src/ into dist/. Bundling is what makes a command start quickly.
+// It is also why every package is a development dependency: an installed nightq needs none.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
-const needed = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
+const needed = Object.keys(manifest.devDependencies);
 if (needed.some((name) => !fs.existsSync(`node_modules/${name}`))) {
   // These flags undo what an outer `npm install -g` or `npm pack` passes down.
   const flags = ['--global=false', '--dry-run=false', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];

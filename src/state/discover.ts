@@ -16,7 +16,11 @@ export function discover(given = process.env.AGENTS_DIR, cwd = process.cwd()): D
     if (found) return new Directory(found);
   }
   const project = folders.find(isGitRoot) ?? fs.realpathSync(cwd);
-  return new Directory(path.join(project, fs.existsSync(path.join(project, 'agents')) ? '.agents' : 'agents'));
+  const standard = path.join(project, 'agents');
+  // Another command may have begun to create it since the search.
+  const isFree =
+    !fs.existsSync(standard) || ifPresent(() => fs.readdirSync(standard))?.length === 0 || isOurs(standard);
+  return new Directory(isFree ? standard : path.join(project, '.agents'));
 }
 
 function named(root: string): Directory {
@@ -27,7 +31,11 @@ function named(root: string): Directory {
   return new Directory(path.join(ifPresent(() => fs.realpathSync(parent)) ?? parent, path.basename(root)));
 }
 
-const isGitRoot = (folder: string): boolean => fs.existsSync(path.join(folder, '.git'));
+/** Codex's sandbox leaves empty folders named .git and .agents where it may write, so an empty one means nothing. */
+export function isGitRoot(folder: string): boolean {
+  const git = path.join(folder, '.git');
+  return fs.existsSync(git) && (fs.statSync(git).isFile() || fs.existsSync(path.join(git, 'HEAD')));
+}
 
 /** From `start` up to the git root. From inside a task's workspace, that is the root of the task's project. */
 function upward(start: string): string[] {
@@ -47,7 +55,7 @@ const isMarked = (folder: string): boolean => readTail(path.join(folder, '.gitig
 
 /** `agents/` is also a common name for source code, which may well have its own `tasks/` or `config.toml`. */
 function isOurs(root: string): boolean {
-  if (!ifPresent(() => fs.statSync(root))?.isDirectory()) return false;
+  if (listFolder(root).length === 0) return false;
   const tasks = path.join(root, 'tasks');
   if (isMarked(tasks)) return true;
   const visible = (folder: string): string[] => listFolder(folder).filter((name) => !isDropping(name));

@@ -58,7 +58,7 @@ const attemptSchema = z.looseObject({
 export const taskSchema = z.looseObject({
   version: z._default(z.literal(FORMAT_VERSION), FORMAT_VERSION),
   taskId: field(z.string(), "The file's name decides."),
-  status: z._default(word(STATUSES), 'pending'),
+  status: z._default(word(STATUSES), 'pending').check(z.meta({ enum: STATUSES })),
   agent: z._default(z.string().check(z.trim(), z.toLowerCase()), DEFAULT_AGENT),
   prompt: filledText.check(
     z.refine(

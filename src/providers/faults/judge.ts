@@ -108,7 +108,7 @@ function fromMessages(messages: readonly string[], reading: Reading): Judgement 
   return undefined;
 }
 
-const STACK_FRAME = /^\s+at \S|^\s+File ".*", line \d/;
+const STACK_FRAME = /^\s+at (?!\d|midnight|noon)\S|^\s+File ".*", line \d/;
 const CONTINUES = /^[\s*\]}"']|^(?!error|fatal|warn|npm)[a-z]+[ .]|^\d+[a-z: ]|^(Please|Suggested|Resets?|Try|Retry)\b/;
 
 /** Joins wrapped and indented lines to the line that they continue. */

@@ -71,7 +71,7 @@ const USED_UP = any(
 );
 
 const MONEY = any(
-  '(?:insufficient|no|not enough|out of|low|negative|zero|more|depleted|used (?:up )?all)~(?:credits?|balance|funds)|(?:credits?|balance|funds|wallet)~(?:too low|exhausted|depleted|insufficient|used up|run out|empty|expired|zero|negative|not enough)',
+  '(?:insufficient|no|not enough|have any|out of|low|negative|zero|more|depleted|used (?:up )?all)~(?:credits?|balance|funds)|(?:credits?|balance|funds|wallet)~(?:too low|exhausted|depleted|insufficient|used up|run out|empty|expired|zero|negative|not enough)',
   'payment|past due|overdue|unpaid|invoice|arrear\\w*|top up|recharge|insufficient quota|billing~(?:not|disabled|required|inactive|issue|problem|error|closed)|(?:enable|requires?) billing',
   '(?:subscription|trial|plan)~(?:expired|ended|lapsed|inactive|cancell?ed|required|not active|no longer active)|(?:no|requires? an?) (?:active|paid) (?:subscription|plan)',
   status('402'),
@@ -85,7 +85,7 @@ const CHECK_BILLING = any(
 );
 
 const MODEL = any(
-  "(?:model|deployment)~(?:not found|not exist|doesn't exist|not supported|unsupported|not available|no longer|deprecated|retired|decommissioned|discontinued|removed|not enabled|is invalid|not recogni[sz]ed|not valid|not allowed)",
+  "(?:model|deployment)~(?:not found|not exist|doesn't exist|not supported|unsupported|not available|no longer|deprecated|retired|decommissioned|discontinued|removed|not enabled|is invalid|not recogni[sz]ed|not valid|not allowed|requires? (?:a newer|an? (?:upgrade|update)))",
   'models/\\S+ is not|(?:unknown|invalid|unsupported|unrecogni[sz]ed|no such|not a valid) model|(?:selected|access to(?: the| this)?) model|no endpoints|not found error~model',
 );
 
@@ -95,7 +95,7 @@ const AUTH = any(
   '(?:fail\\w*|error|unable)~(?:authenticat\\w+|log ?in|sign ?in|refresh~token)|no auth\\w*',
   '(?:invalid|incorrect|missing|no|bad|expired|revoked|wrong|without|specify|set)~(?:api key|credentials?|(?:access|auth|bearer|refresh|oauth) token|bearer|grant)',
   '(?:api key|credentials?|token|login|session)~(?:invalid|not valid|expired|revoked|missing|not set|leaked|disabled|no longer valid|could not be refreshed|already (?:been )?used|invalidated|rejected)|(?:api key|credentials?)~(?:not found|required)',
-  "(?:account|organi[sz]ation|workspace|org|access)~(?:disabled|suspended|deactivated|banned|terminated|revoked)|ineligible|not eligible|(?:does not|doesn't|do not) have (?:permission|access)|verify your account|(?:country|region|location)~not supported|unsupported country",
+  "(?:account|organi[sz]ation|workspace|org|access)~(?:disabled|suspended|deactivated|banned|terminated|revoked)|ineligible|not eligible|(?:does not|doesn't|do not) have (?:permission|access)|verify your account|(?:country|region|location)~not supported|unsupported country|permission \\S+ denied|permission denied on",
   status('40[13]'),
 );
 

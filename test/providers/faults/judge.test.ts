@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Settings } from 'luxon';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { classify } from '../../../src/library/classify.ts';
 import { createProject, PACKAGE, temporaryFolder } from '../../support/project.ts';
 
@@ -28,8 +28,6 @@ function judge({
   fs.writeFileSync(files.stderr, stderr);
   return classify(provider, { ...files, exitCode, now: Date.parse(now) });
 }
-
-afterEach(() => vi.unstubAllEnvs());
 
 describe.each(['limits.jsonl'])('%s', (name) => {
   test.each(casesIn(name))('$id', async (expected) => {
