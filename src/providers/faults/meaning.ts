@@ -17,8 +17,14 @@ const ELSEWHERE = any(
   'edquot|enospc|emfile|enomem|e2big|eaddrinuse|disk quota|no space left|heap|out of memory|file watchers|open files|ulimit|rlimit\\w*',
   'mcp|hooks?|npm|pip|docker|registry|crates\\.io|graph ?ql|api\\.github|git (?:push|fetch|pull|clone)|publickey|postgres\\w*|mysql|redis|database',
   'dom ?exception|(?:local ?)?storage|inodes?|assertion ?error|assert|tests? failed|^fail|expected~to (?:be|equal)',
+  'invalid (?:json )?schema|max tokens~must be|unknown option|unexpected argument|unrecognized arguments?|invalid (?:value|type)|approaching',
+  '(?:load|pars|read)ing (?:the )?(?:config|settings)\\w*',
+);
+
+/** A bound on one run or one request. With a period or a time of return, the same words mean an allowance. */
+const OWN_BOUND = any(
   'max(?:imum)? (?:number of |session )?(?:turns|budget|steps|iterations)|(?:turn|step|iteration|recursion|tool call) limit|token budget|call stack|output tokens? maximum',
-  'invalid (?:json )?schema|max tokens~must be|unknown option|unexpected argument|unrecognized arguments?|invalid value|approaching',
+  '(?:dimension|file size|page|pixel|depth|line|attachment|upload) limit|(?:image|pdf|file|attachment)~(?:exceeds?|too (?:large|big))',
 );
 
 /** A crash in the program itself, which says nothing about the account. */
@@ -30,13 +36,15 @@ const CONTEXT = any(
   'context (?:window|length|size|limit|overflow)|(?:exceed\\w*|maximum|max)~context|context~(?:exceeded|full|too (?:long|large))',
   '(?:prompt|input|conversation|request|messages?|payload|history|entity|thread)~(?:too (?:long|large|big)|(?:longer|larger|bigger) than|(?:does not|no longer|cannot) fits?)',
   '(?:input|prompt) (?:token count|tokens?|length)~(?:exceeds?|should be)|maximum (?:prompt|input) length|too many (?:input |total )?tokens(?!, please wait)',
-  "token limit exceeded|exceed\\w* (?:the |this )?(?:model(?:'s)? )?(?:max\\w* )?(?:input|token) limit|reduce the length|out of (?:room|context)",
+  "token limit exceeded|exceed\\w* (?:the |this )?(?:model(?:'s)? )?(?:max\\w* )?(?:input|token) limit|(?:reduce|shorten) (?:the|your) (?:length|input|prompt|messages?)|out of (?:room|context)",
+  '\\d+ (?:input )?tokens~(?:only (?:supports|accepts|allows)|at most)',
   status('413'),
 );
 
 const BUSY = any(
   'overload\\w*|(?:at|no|over|insufficient|out of|model|server) capacity|capacity (?:constraints?|exceeded|issues?|problems?)',
   '(?:high|heavy|peak|unusual|elevated|too much|keep\\w* up with|surge in|spike in|under) (?:demand|traffic|load|volume)|shedding load|(?:servers?|service|model|system|engine)s?~(?:busy|saturated|swamped)',
+  "(?:unusually|very|too|extremely|really|currently|we're|we are) (?:busy|hot|popular)|busy (?:right now|at the moment)|congest\\w+|overwhelmed",
 );
 
 const SERVER = any(
@@ -86,7 +94,7 @@ const CHECK_BILLING = any(
 
 const MODEL = any(
   "(?:model|deployment)~(?:not found|not exist|doesn't exist|not supported|unsupported|not available|no longer|deprecated|retired|decommissioned|discontinued|removed|not enabled|is invalid|not recogni[sz]ed|not valid|not allowed|requires? (?:a newer|an? (?:upgrade|update)))",
-  'models/\\S+ is not|(?:unknown|invalid|unsupported|unrecogni[sz]ed|no such|not a valid) model|(?:selected|access to(?: the| this)?) model|no endpoints|not found error~model',
+  '(?:not|no longer)~(?:list of|among the|available) models|(?:choose|pick|select) (?:another|a different) model|(?:unknown|invalid|unsupported|unrecogni[sz]ed|no such|not a valid) model|(?:selected|access to(?: the| this)?) model|no endpoints|not found error~model',
 );
 
 const AUTH = any(
@@ -95,7 +103,7 @@ const AUTH = any(
   '(?:fail\\w*|error|unable)~(?:authenticat\\w+|log ?in|sign ?in|refresh~token)|no auth\\w*',
   '(?:invalid|incorrect|missing|no|bad|expired|revoked|wrong|without|specify|set)~(?:api key|credentials?|(?:access|auth|bearer|refresh|oauth) token|bearer|grant)',
   '(?:api key|credentials?|token|login|session)~(?:invalid|not valid|expired|revoked|missing|not set|leaked|disabled|no longer valid|could not be refreshed|already (?:been )?used|invalidated|rejected)|(?:api key|credentials?)~(?:not found|required)',
-  "(?:account|organi[sz]ation|workspace|org|access)~(?:disabled|suspended|deactivated|banned|terminated|revoked)|ineligible|not eligible|(?:does not|doesn't|do not) have (?:permission|access)|verify your account|(?:country|region|location)~not supported|unsupported country|permission \\S+ denied|permission denied on",
+  "(?:account|organi[sz]ation|workspace|org|access)~(?:disabled|suspended|deactivated|banned|terminated|revoked)|ineligible|not eligible|(?:does not|doesn't|do not) have (?:permission|access)|verify your account|(?:country|region|location)~not supported|unsupported country|permission '\\S+(?: \\w+)*' denied|permission denied on",
   status('40[13]'),
 );
 
@@ -111,7 +119,8 @@ const TOO_MANY = any('resource (?:has been )?exhausted', status('429'));
 function normalize(message: string): string {
   return message
     .replace(/https?:\/\/[^\s"')]+|(?<![\w)])\/[\w.-]+\/[^\s"')]+/g, ' ')
-    .replace(/\\+n|[_-]/g, ' ')
+    .replace(/\bmodels\//g, 'model ')
+    .replace(/\\+n|[_\u2010\u2011-]/g, ' ')
     .replace(/(?<=[a-z])(?=[A-Z][a-z])|(?<=API)(?=[A-Z][a-z])/g, ' ')
     .replace(/[‘’]/g, "'")
     .replace(/^[^\p{L}\d]+/u, '')
@@ -142,7 +151,7 @@ export function meaning(message: string, wait?: number): Kind | undefined {
   const returns = wait !== undefined;
   const byWait = returns && wait > 15 * MINUTE ? 'quota' : 'rate_limit';
 
-  if (says(ELSEWHERE)) return 'error';
+  if (says(ELSEWHERE) || (says(OWN_BOUND) && !returns && !says(PERIODIC) && !says(/context/))) return 'error';
   const inChinese = IN_CHINESE.find(([pattern]) => says(pattern))?.[1];
   if (inChinese) return inChinese;
   if (says(PER_MINUTE) && !says(/per day/)) return byWait;

@@ -1,5 +1,5 @@
 import { casual } from 'chrono-node/en';
-import { DateTime, FixedOffsetZone, IANAZone, SystemZone, type Zone } from 'luxon';
+import { DateTime, FixedOffsetZone, IANAZone, Info, SystemZone, type Zone } from 'luxon';
 import { DURATION, parseDuration } from '../../text/duration.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../text/time.ts';
 
@@ -39,8 +39,34 @@ const NUMBERS: Record<string, number> = {
   twelve: 12,
 };
 
+const LANGUAGES = ['en', 'de', 'es', 'fr', 'it', 'nl', 'pl', 'pt', 'ru', 'sv', 'tr'];
+
+/** Codex prints dates as the user's system does, as in "10 de jul. de 2026". */
+function inEnglish(text: string): string {
+  const isoDate = (year: string, month: string | number, day: string): string =>
+    [year, month, day].map((part) => String(part).padStart(2, '0')).join('-');
+  return text
+    .replace(
+      /\b(\d\d?)\.? (?:de )?(\p{L}{3,})\.? (?:de )?(\d{4})(?:,| à| um| г\.,)?/gu,
+      (whole, day: string, name: string, year: string) => {
+        const isIt = (month: string): boolean => month.toLowerCase().startsWith(name.toLowerCase());
+        const month = LANGUAGES.map((locale) => Info.monthsFormat('long', { locale }).findIndex(isIt)).find(
+          (index) => index >= 0,
+        );
+        return month === undefined ? whole : isoDate(year, month + 1, day);
+      },
+    )
+    .replace(/\b(\d\d?)\.(\d\d?)\.(\d{4}),?/g, (_, day: string, month: string, year: string) =>
+      isoDate(year, month, day),
+    )
+    .replace(
+      /\b(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일] ?/g,
+      (_, year: string, month: string, day: string) => `${isoDate(year, month, day)} `,
+    );
+}
+
 function fromProse(text: string, now: number): number | undefined {
-  const prose = text
+  const prose = inEnglish(text)
     .replace(/\b(reset|retry)_?(?:delay|at|after|time|in)\w*/gi, '$1 in')
     .replace(/(?<=[a-z])Reset(?:Delay|Time\w*)/g, ' reset in')
     .replace(/\(s\)/g, 's')

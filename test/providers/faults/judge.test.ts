@@ -29,7 +29,7 @@ function judge({
   return classify(provider, { ...files, exitCode, now: Date.parse(now) });
 }
 
-describe.each(['limits.jsonl'])('%s', (name) => {
+describe.each(['limits.jsonl', 'more-limits.jsonl'])('%s', (name) => {
   test.each(casesIn(name))('$id', async (expected) => {
     const { kind, resetAt } = await judge(expected);
     expect([expected.kind, expected.alsoRight]).toContain(kind);
@@ -66,6 +66,10 @@ test.each([
   ['It resets Jan 2 at 9am (Europe/Berlin)', 'UTC', '2027-01-02T08:00:00.000Z'],
   ['It resets Monday 00:00 UTC', 'Asia/Tokyo', '2026-12-28T00:00:00.000Z'],
   ['Try again in 2 days 3 hours.', 'UTC', '2026-12-27T21:00:00.000Z'],
+  ['Try again at 28.12.2026, 09:30.', 'UTC', '2026-12-28T09:30:00.000Z'],
+  ['Try again at 2 janv. 2027 à 09:30.', 'UTC', '2027-01-02T09:30:00.000Z'],
+  ['Try again at 28 Dec 2026, 9:30 PM.', 'UTC', '2026-12-28T21:30:00.000Z'],
+  ['Try again at 2026年12月28日 09:30.', 'UTC', '2026-12-28T09:30:00.000Z'],
   ['Try again in an hour.', 'UTC', '2026-12-25T19:00:00.000Z'],
   // Just passed, so it means soon and not tomorrow.
   ['Try again at 5:58 PM.', 'UTC', '2026-12-25T17:58:00.000Z'],
