@@ -66,16 +66,11 @@ test('2. the sweep finds a change that made no watcher event', async () => {
   const p = createProject({ providers: { a: 'echo done' } });
   p.queue('t', { hold: true });
   await p.ok('run');
-  // The watcher follows the old folder, so what is written in its replacement is never announced.
-  process.kill(p.daemonPid(), 'SIGSTOP');
-  fs.cpSync(p.file('agents/tasks'), p.file('../copy'), { recursive: true });
-  fs.renameSync(p.file('agents/tasks'), p.file('../old'));
-  fs.renameSync(p.file('../copy'), p.file('agents/tasks'));
-  process.kill(p.daemonPid(), 'SIGCONT');
-  await p.ok('providers', 'recover');
-  await p.ok('cancel', 't');
-  p.queue('unheard');
-  await p.reaches('unheard', 'complete');
+  // A write through a link in another folder raises no event in the watched one.
+  fs.linkSync(p.file('agents/tasks/t.json'), p.file('../link'));
+  await p.ok('prune');
+  p.write('../link', '{"prompt": "no longer on hold"}');
+  await p.reaches('t', 'complete');
 });
 
 test('3. an attempt outlives the daemon, and its exit code is kept', async () => {
@@ -83,7 +78,9 @@ test('3. an attempt outlives the daemon, and its exit code is kept', async () =>
   p.queue('t');
   await p.ok('run');
   await p.marked('ran');
-  await p.killDaemon();
+  const daemon = p.daemonPid();
+  process.kill(-daemon, 'SIGKILL');
+  await until(() => !isRunning(daemon));
   p.release('go');
   await until(() => p.exists('agents/tasks/t.done'));
 
