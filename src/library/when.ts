@@ -10,16 +10,23 @@ export function durationOf(text: string, flag: string): number {
 }
 
 /** The next 23:00 or 11pm, a duration from now, or a full date and time. */
-export function futureTime(text: string, flag: string, now = Date.now()): number {
+export function futureTime(typed: string, flag: string, now = Date.now()): number {
+  const text = typed.trim();
   const time =
-    timeOfDay(text.trim(), now) ??
-    (/^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(text) ? Date.parse(text) : now + (parseDuration(text) ?? Number.NaN));
+    timeOfDay(text.replace(/^midnight$/i, '0:00').replace(/^noon$/i, '12:00'), now) ??
+    (isDateAndTime(text) ? Date.parse(text) : now + (parseDuration(text) ?? Number.NaN));
   if (Number.isNaN(new Date(time).getTime())) {
     throw new InputError(
       `${flag} needs a time such as 23:00, 7am or 2026-12-25T23:00, or a duration such as 8h, not '${oneLine(text)}'.`,
     );
   }
   return time;
+}
+
+/** `Date.parse` alone would take 30 February for a day in March. */
+function isDateAndTime(text: string): boolean {
+  const day = text.match(/^(\d{4}-\d\d-\d\d)[T ]\d\d?:\d\d/)?.[1];
+  return day !== undefined && new Date(day).getUTCDate() === Number(day.slice(-2));
 }
 
 function timeOfDay(text: string, now: number): number | undefined {

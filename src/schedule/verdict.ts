@@ -1,10 +1,14 @@
 import type { Attempt } from '../state/task.ts';
+import { plain } from '../text/plain.ts';
+
+/** Emphasis, headings, quotes, bullets, rules, fences and emoji. Not `~~`: a verdict that is struck out is none. */
+const DECORATION = /<\/?\w+>|[*_`#>"“”[\]]|^\s*(?:[-+]|\d+[.)]) |^\s*[-=~]{3,}|\p{Extended_Pictographic}|\ufe0f/gu;
 
 /** Only the last line counts, and it must be the verdict alone, give or take Markdown and letter case. */
 export function readVerdict(answer: string): Attempt['verdict'] {
-  const lines = answer
+  const lines = plain(answer)
     .split('\n')
-    .map((line) => line.replace(/[*_`#>~]|^\s*[-+] |^-{3,}|\p{Extended_Pictographic}|\ufe0f/gu, '').trim());
+    .map((line) => line.replace(DECORATION, '').trim());
   const word = lines.findLast(Boolean)?.match(/^verdict\s*:\s*(approved|rejected)\s*[.!]?$/i)?.[1];
   return word === undefined ? undefined : word.toLowerCase() === 'approved' ? 'approved' : 'rejected';
 }
