@@ -28,5 +28,8 @@ function inhibit(): () => void {
     cleanup: false,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  return () => child.stdin?.end();
+  return () => {
+    child.stdin?.end();
+    child.kill();
+  };
 }

@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { environmentFor } from '../providers/roster.ts';
+import { messageOf } from '../state/errors.ts';
 import { expandHome } from '../state/places.ts';
 import type { Status } from '../state/task.ts';
-import { iso, SECOND } from '../text/time.ts';
+import { iso, SECOND, span } from '../text/time.ts';
 import type { Context } from './context.ts';
 
 export type Notification = { message: string } & (
@@ -13,9 +15,12 @@ export type Notification = { message: string } & (
 
 const TIME_LIMIT = 30 * SECOND;
 
-/** Runs the user's hook and does not wait for it. */
+/** Runs the user's hook and does not wait for it. Nothing that it does can harm the caller. */
 export function notify(context: Context, notification: Notification): void {
-  const { dir, configuration } = context;
+  runHook(context, notification).catch((error: unknown) => context.log(`the notify hook failed: ${messageOf(error)}`));
+}
+
+async function runHook({ dir, configuration }: Context, notification: Notification): Promise<void> {
   const [program, ...args] = configuration.settings.notify ?? [];
   if (!program) return;
   const hook = execa(expandHome(program), args, {
@@ -28,12 +33,9 @@ export function notify(context: Context, notification: Notification): void {
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   hook.stdin?.end(`${JSON.stringify({ ...notification, project: dir.project, time: iso(Date.now()) })}\n`);
-  const timer = setTimeout(
-    () => hook.pid && hook.exitCode === null && process.kill(-hook.pid, 'SIGKILL'),
-    TIME_LIMIT,
-  ).unref();
-  void hook.then((result) => {
-    clearTimeout(timer);
-    if (result.failed) context.log(`the notify hook failed: ${result.shortMessage}`);
-  });
+  // A program that uses the library must be able to exit before its hook does.
+  hook.unref();
+  const result = await Promise.race([hook, sleep(TIME_LIMIT, undefined, { ref: false })]);
+  if (!result && hook.pid) process.kill(-hook.pid, 'SIGKILL');
+  if (!result || result.failed) throw new Error(result?.shortMessage ?? `stopped after ${span(TIME_LIMIT)}`);
 }
