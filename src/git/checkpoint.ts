@@ -3,7 +3,7 @@ import path from 'node:path';
 import { ifPresent } from '../state/files.ts';
 import { NOTES_FILE } from '../state/notes.ts';
 import type { Git } from './git.ts';
-import { uncommittedFiles } from './repository.ts';
+import { ignoredFiles, UNFINISHED, uncommittedFiles } from './repository.ts';
 import type { Excluded, Worktree } from './worktree.ts';
 
 function stamp(worktree: Worktree, file: string): string {
@@ -14,11 +14,11 @@ function stamp(worktree: Worktree, file: string): string {
 /** Whether a file, named from the top of the worktree, is the agent's work. */
 function workFilter(worktree: Worktree): (file: string) => boolean {
   const excluded = new Map(Object.entries(worktree.excluded));
+  const folders = [...excluded.keys()].filter((name) => name.endsWith('/') && excluded.get(name) === true);
   return (file) => {
     const mark = excluded.get(file);
-    return (
-      path.basename(file) !== NOTES_FILE && (mark === undefined || (mark !== true && mark !== stamp(worktree, file)))
-    );
+    if (mark === true || path.basename(file) === NOTES_FILE) return false;
+    return !folders.some((folder) => file.startsWith(folder)) && (mark === undefined || mark !== stamp(worktree, file));
   };
 }
 
@@ -27,26 +27,37 @@ export async function unsavedWork(worktree: Worktree): Promise<string[]> {
   return (await uncommittedFiles(worktree.git)).filter(workFilter(worktree));
 }
 
+/** Files that git ignores, other than those that were copied or that setup made. */
+export async function ignoredWork(worktree: Worktree): Promise<string[]> {
+  const copied = Object.keys(worktree.excluded);
+  const files = (await ignoredFiles(worktree.git)).filter(workFilter(worktree));
+  return files.filter((file) => !copied.some((name) => name.startsWith(file)));
+}
+
 /** Keeps what a command left behind out of commits: until an agent changes it or, with `forGood`, new files always. */
 export async function excludeLeftovers(worktree: Worktree, { forGood = false } = {}): Promise<void> {
-  const untracked = new Set(
-    forGood ? await worktree.git.list(['ls-files', '-z', '--others', '--exclude-standard']) : [],
-  );
-  const files = (await unsavedWork(worktree)).map((file): [string, Excluded[string]] => [
-    file,
-    untracked.has(file) || stamp(worktree, file),
-  ]);
-  if (files.length > 0) worktree.excluded = { ...worktree.excluded, ...Object.fromEntries(files) };
+  const { git } = worktree;
+  const untracked = new Set(forGood ? await git.list(['ls-files', '-z', '--others', '--exclude-standard']) : []);
+  const { excluded } = worktree;
+  const files = (await unsavedWork(worktree))
+    .filter((file) => excluded[file] !== false)
+    .map((file): [string, Excluded[string]] => [file, untracked.has(file) || stamp(worktree, file)]);
+  // An agent may rewrite .gitignore, or add by force.
+  if (forGood) for (const file of await ignoredFiles(git)) files.push([file, true]);
+  if (files.length > 0) worktree.excluded = { ...excluded, ...Object.fromEntries(files) };
 }
 
 /** The tree of `parent`, with the working files that pass `keep` laid over it. Stages them in the index that `git` uses. */
 export async function writeTree(git: Git, parent: string, keep: (file: string) => boolean): Promise<string> {
   await git.text(['read-tree', '--reset', parent]);
-  const files = await git.list(['ls-files', '-z', '--modified', '--deleted', '--others', '--exclude-standard']);
-  // A name that ends in a slash is a repository of its own, which a commit cannot hold.
-  const input = files.filter((file) => !file.endsWith('/') && keep(file)).map((file) => `${file}\0`);
-  if (input.length > 0)
-    await git.text(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: input.join('') });
+  const stage = async (listing: string[], how: string[]): Promise<void> => {
+    // A name that ends in a slash is a repository of its own, which a commit cannot hold.
+    const files = (await git.list(listing)).filter((file) => !file.endsWith('/') && keep(file));
+    if (files.length > 0) await git.text(['update-index', ...how, '-z', '--stdin'], { input: `${files.join('\0')}\0` });
+  };
+  // Deletions go first, since a folder or a link may have taken the name.
+  await stage(['diff-files', '-z', '--name-only', '--diff-filter=D'], ['--force-remove']);
+  await stage(['ls-files', '-z', '--modified', '--others', '--exclude-standard'], ['--add', '--remove', '--replace']);
   return git.text(['write-tree']);
 }
 
@@ -64,8 +75,8 @@ export async function checkpoint(
   const { admin, top } = worktree;
   const index = path.join(admin, `index.${process.pid}`);
   const git = worktree.git.with({ GIT_INDEX_FILE: index });
-  for (const stale of [`${index}.lock`, ...['index.lock', 'HEAD.lock'].map((name) => path.join(admin, name))])
-    fs.rmSync(stale, { force: true });
+  for (const locked of [index, 'index', 'HEAD', `../../${ref}`])
+    ifPresent(() => fs.rmSync(`${path.resolve(admin, locked)}.lock`));
   // The copy keeps its time, by which git knows which files it must read again.
   ifPresent(() => fs.cpSync(path.join(admin, 'index'), index, { preserveTimestamps: true }));
 
@@ -79,9 +90,11 @@ export async function checkpoint(
   fs.renameSync(index, path.join(admin, 'index'));
   if (fs.readFileSync(path.join(admin, 'HEAD'), 'utf8') !== `ref: ${ref}\n`)
     await git.text(['symbolic-ref', 'HEAD', ref]);
-  for (const name of ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'rebase-merge', 'rebase-apply'])
-    fs.rmSync(path.join(admin, name), { force: true, recursive: true });
+  for (const name of UNFINISHED) fs.rmSync(path.join(admin, name), { force: true, recursive: true });
   if (!fs.existsSync(path.join(top, '.git'))) fs.writeFileSync(path.join(top, '.git'), `gitdir: ${admin}\n`);
+  // Or the next gate would take these for its own leftovers, and they would go with the worktree.
+  const stuck = (await unsavedWork(worktree)).map((file) => [file, false]);
+  if (stuck.length > 0) worktree.excluded = { ...worktree.excluded, ...Object.fromEntries(stuck) };
   return { head, changed: tree !== lastTree };
 }
 
@@ -91,8 +104,7 @@ async function parentsFor(worktree: Worktree, ref: string, last: string): Promis
   const [tip = last, head = tip] = await Promise.all([git.commit(ref), git.commit('HEAD')]);
   if (tip === last && head === last) return [last];
   const touched = await git.list(['log', '-z', '--format=', '--name-only', '--no-renames', tip, head, `^${last}`]);
-  const { excluded } = worktree;
-  if (touched.some((file) => excluded[file] === true || path.basename(file) === NOTES_FILE)) return [last];
+  if (!touched.every(workFilter(worktree))) return [last];
   // A branch that the agent reset must not lose the earlier holders' commits.
   const independent = (await git.text(['merge-base', '--independent', head, tip, last])).split('\n');
   return [...new Set([head, tip, last])].filter((commit) => independent.includes(commit));

@@ -1,9 +1,10 @@
 import { Refusal } from '../state/errors.ts';
 import type { Git } from './git.ts';
 
-/** A task's tip that `merge` squashed into one commit, so that git's history does not show it as merged. */
+/** Work that counts as merged, though git's history does not show it so. */
 export interface Squashed {
-  commit: string;
+  /** The commit that `merge` made of `head`. Absent when `head` is only what a task started from, and not its to bring. */
+  commit?: string;
   head: string;
 }
 
@@ -42,9 +43,25 @@ export async function combine(
 async function withSquashed(git: Git, side: string, other: string, squashed: readonly Squashed[]): Promise<string> {
   const heads: string[] = [];
   for (const { commit, head } of squashed) {
-    if ((await git.isAncestor(commit, side)) && (await git.isAncestor(head, other))) heads.push(head);
+    // Where both sides have the squash, it is a better common ancestor than the tip that it was made from.
+    const taken = commit
+      ? (await git.isAncestor(commit, side)) && !(await git.isAncestor(commit, other)) && (await git.commit(head))
+      : !(await git.isAncestor(head, side)) && (await git.isAncestor(head, other));
+    if (taken && !heads.includes(head)) heads.push(head);
   }
   return heads.length === 0 ? side : git.commitTree(`${side}^{tree}`, [side, ...heads], 'Stand-in for a merge');
+}
+
+/** What merging `head` into `target` would come to. */
+export async function tryMerge(
+  git: Git,
+  target: string,
+  head: string,
+  squashed: readonly Squashed[],
+): Promise<Combined & { empty: boolean }> {
+  const merged = await combine(git, target, head, squashed);
+  const empty = merged.conflicts.length === 0 && merged.tree === (await git.text(['rev-parse', `${target}^{tree}`]));
+  return { ...merged, empty };
 }
 
 /** Brings each of `others` into `start` in turn. A conflict is committed with its markers, for an agent to resolve. */

@@ -7,6 +7,8 @@ const DIFF = [
   '--no-textconv',
   '--no-color',
   '--no-relative',
+  '--submodule=short',
+  '--ignore-submodules=none',
   '--src-prefix=a/',
   '--dst-prefix=b/',
 ];
@@ -22,6 +24,12 @@ export function patch(
   { stat = false, limit }: { stat?: boolean; limit?: number } = {},
 ): Promise<string> {
   return git.text([...DIFF, ...(stat ? ['--stat'] : []), from, to], { limit });
+}
+
+/** Byte for byte and with binary files, for `git apply`. */
+export async function exactPatch(git: Git, { from, to }: Range): Promise<Buffer> {
+  const text = await git.text([...DIFF, '--binary', '--unified=3', from, to], { encoding: 'latin1' });
+  return Buffer.from(text && `${text}\n`, 'latin1');
 }
 
 export function changedFiles(git: Git, { from, to }: Range): Promise<string[]> {

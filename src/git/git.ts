@@ -11,7 +11,9 @@ const UNATTENDED = [
   'gc.auto=0',
   'maintenance.auto=false',
   'core.quotePath=false',
+  'core.safecrlf=false',
   'log.showSignature=false',
+  'submodule.recurse=false',
 ];
 
 export interface GitOptions {
@@ -21,6 +23,8 @@ export interface GitOptions {
   allow?: number[];
   /** Output past this many bytes is dropped. */
   limit?: number;
+  /** `latin1` keeps every byte, for output that may not be UTF-8. */
+  encoding?: 'utf8' | 'latin1';
 }
 
 /** Runs git in one folder. */
@@ -51,14 +55,17 @@ export class Git {
         ...options.env,
       },
       extendEnv: false,
-      input: options.input ?? '',
+      input: Buffer.from(options.input ?? ''),
+      encoding: options.encoding ?? 'utf8',
       maxBuffer: options.limit ?? 256 * MB,
       timeout: 10 * MINUTE,
       reject: false,
+      // It would take the carriage return from the last line of a diff too.
+      stripFinalNewline: false,
     });
     if (run.isMaxBuffer && options.limit) return { code: 0, stdout: run.stdout };
     if (run.exitCode === 0 || options.allow?.includes(run.exitCode ?? -1))
-      return { code: run.exitCode ?? 0, stdout: run.stdout };
+      return { code: run.exitCode ?? 0, stdout: run.stdout.replace(/\n$/, '') };
     if (run.code === 'ENOENT' && /spawn git/.test(run.originalMessage ?? ''))
       throw new Refusal('git is not on PATH. Install git 2.38 or later.');
     throw new Refusal(

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../state/errors.ts';
 import { someOf } from '../text/plain.ts';
-import { combine, type Squashed } from './combine.ts';
+import { type Squashed, tryMerge } from './combine.ts';
 import { changedFiles } from './diff.ts';
 import type { Git } from './git.ts';
-import { uncommittedFiles } from './repository.ts';
+import { ignoredFiles, UNFINISHED, uncommittedFiles } from './repository.ts';
 
 export interface Landing {
   head: string;
@@ -30,19 +30,17 @@ export async function land(
   const results = [];
   let tip = start;
   for (const { head, message, onConflict } of landings) {
-    const { tree, conflicts } = tip
-      ? await combine(git, tip, head, squashed)
-      : { tree: `${head}^{tree}`, conflicts: [] };
+    const { tree, conflicts, empty } = tip
+      ? await tryMerge(git, tip, head, squashed)
+      : { tree: `${head}^{tree}`, conflicts: [], empty: false };
     if (conflicts.length > 0) throw new Refusal(onConflict(conflicts));
-    const same = tip && tree === (await git.text(['rev-parse', `${tip}^{tree}`])) ? tip : undefined;
-    tip = same ?? (await git.commitTree(tree, tip ? [tip] : [], message));
+    if (!tip || !empty) tip = await git.commitTree(tree, tip ? [tip] : [], message);
     squashed.push({ commit: tip, head });
-    results.push({ commit: tip, empty: same !== undefined });
+    results.push({ commit: tip, empty });
   }
   if (!tip || tip === start) return results;
 
-  const incoming = new Set(await changedFiles(git, { from: start ?? emptyTree, to: tip }));
-  const inTheWay = (await uncommittedFiles(git)).filter((file) => incoming.has(file));
+  const inTheWay = await filesInTheWay(git, await changedFiles(git, { from: start ?? emptyTree, to: tip }));
   if (inTheWay.length > 0) {
     throw new Refusal(
       `Your uncommitted changes are in the way: ${someOf(inTheWay, 50)}. Nothing was changed. Commit or stash them, then merge again.`,
@@ -61,15 +59,33 @@ export async function land(
   return results;
 }
 
+/** The user's files that would be overwritten, also by a folder of the same name, or a file of their folder's. */
+async function filesInTheWay(git: Git, incoming: readonly string[]): Promise<string[]> {
+  const foldersOf = (file: string): string[] => [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index));
+  const files = new Set(incoming);
+  const folders = new Set(incoming.flatMap(foldersOf));
+  return [...(await uncommittedFiles(git)), ...(await ignoredFiles(git))].filter(
+    (file) => files.has(file) || folders.has(file) || foldersOf(file).some((folder) => files.has(folder)),
+  );
+}
+
 async function refuseIfBusy(git: Git): Promise<void> {
-  const folder = await git.text(['rev-parse', '--absolute-git-dir']);
-  const has = (name: string): boolean => fs.existsSync(path.join(folder, name));
-  if (has('index.lock')) {
+  const branch = await git.text(['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
+  const present = async (names: string[]): Promise<string | undefined> => {
+    const files = await git.text(['rev-parse', ...names.flatMap((name) => ['--git-path', name])]);
+    return files
+      .split('\n')
+      .map((file) => path.resolve(git.cwd, file))
+      .find((file) => fs.existsSync(file));
+  };
+  // git changes the files before it finds that it cannot move the branch.
+  const lock = await present(['index', 'HEAD', branch || 'HEAD'].map((name) => `${name}.lock`));
+  if (lock) {
     throw new Refusal(
-      `Another git command holds ${path.join(folder, 'index.lock')}. Nothing was changed. Merge again once it ends, or remove that file if none is running.`,
+      `Another git command holds ${lock}. Nothing was changed. Merge again once it ends, or remove that file if none is running.`,
     );
   }
-  if (['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'].some(has)) {
+  if (await present(UNFINISHED)) {
     throw new Refusal(
       'Your checkout is in the middle of a merge or rebase. Nothing was changed. Finish or abort that first.',
     );

@@ -11,10 +11,16 @@ export interface Repository {
   common: string;
 }
 
+/** What git keeps in its own folder while a merge or the like is under way. */
+export const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
+
 const known = new Map<string, Repository>();
 
 export function checkoutTop(folder: string): string | undefined {
-  if (fs.existsSync(path.join(folder, '.git'))) return folder;
+  const marker = path.join(folder, '.git');
+  // Sandboxes leave empty folders of that name behind.
+  if (fs.existsSync(path.join(marker, 'HEAD')) || (fs.existsSync(marker) && fs.statSync(marker).isFile()))
+    return folder;
   return folder === path.dirname(folder) ? undefined : checkoutTop(path.dirname(folder));
 }
 
@@ -27,8 +33,15 @@ export async function findRepository(project: string): Promise<Repository | unde
   const git = new Git(top);
   const common = path.resolve(top, await git.text(['rev-parse', '--git-common-dir']));
   const repository = { git, prefix: path.relative(top, project), common };
+  // Nothing written in an ignored folder could be committed, as under a home folder that is kept in git.
+  if (repository.prefix && (await isIgnored(git, repository.prefix))) return undefined;
   known.set(project, repository);
   return repository;
+}
+
+async function isIgnored(git: Git, file: string): Promise<boolean> {
+  const options = { allow: [1, 128], env: { GIT_LITERAL_PATHSPECS: '0' } };
+  return (await git.result(['check-ignore', '--quiet', `./${file}`], options)).code === 0;
 }
 
 /** The branch that is checked out or, on a detached HEAD, the commit. */
@@ -37,10 +50,22 @@ export async function currentBase({ git }: Repository): Promise<string> {
   return ref ? ref.replace(/^refs\/heads\//, '') : git.text(['rev-parse', 'HEAD']);
 }
 
+const STATUS = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none'];
+
 /** Paths from the top of the checkout, untracked files included. */
 export async function uncommittedFiles(git: Git): Promise<string[]> {
-  const entries = await git.list(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
-  return entries.map((entry) => entry.slice(3));
+  return (await git.list(STATUS)).map((entry) => entry.slice(3));
+}
+
+/** A folder that is ignored as a whole is one entry, which ends in a slash. */
+export async function ignoredFiles(git: Git): Promise<string[]> {
+  const entries = await git.list([...STATUS, '--ignored=matching']);
+  return entries.flatMap((entry) => (entry.startsWith('!!') ? entry.slice(3) : []));
+}
+
+/** The folder in which a branch is checked out, if any. */
+export async function checkoutOf(git: Git, ref: string): Promise<string | undefined> {
+  return (await git.text(['for-each-ref', '--format=%(worktreepath)', ref])) || undefined;
 }
 
 /** `agents/<id>`. A hand-made file's name may hold what a branch's cannot, which is then spelt in hex. */

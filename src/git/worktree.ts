@@ -10,8 +10,12 @@ import type { Repository } from './repository.ts';
 
 const RECORD = 'nightq.json';
 
-/** Files that are not the agent's work. `true` keeps one out of commits for good; a signature, until it changes. */
-const recordSchema = z.record(z.string(), z.union([z.literal(true), z.string()]));
+/**
+ * Files that are not the agent's work. `true` keeps one out of commits for good; a signature, until it changes.
+ * `false` is work that a commit could not take, such as a repository of its own.
+ * A name that ends in a slash stands for all that is in that folder.
+ */
+const recordSchema = z.record(z.string(), z.union([z.boolean(), z.string()]));
 export type Excluded = z.output<typeof recordSchema>;
 
 export class Worktree {
@@ -37,20 +41,33 @@ export class Worktree {
 
 function findAdmin({ common }: Repository, top: string): string | undefined {
   const folder = path.join(common, 'worktrees');
-  const link = path.join(ifPresent(() => fs.realpathSync(path.dirname(top))) ?? '', path.basename(top), '.git');
+  const link = path.join(realPlace(path.dirname(top)), path.basename(top), '.git');
   return listFolder(folder)
     .map((name) => path.join(folder, name))
     .find((admin) => path.resolve(admin, readTail(path.join(admin, 'gitdir'), 8192).trim()) === link);
 }
 
+/** Where a file that may not exist would really be written. */
+export function realPlace(file: string): string {
+  return ifPresent(() => fs.realpathSync(file)) ?? path.join(realPlace(path.dirname(file)), path.basename(file));
+}
+
+/** Whether the folder is a worktree of ours that has lost its repository, because the project has been moved. */
+function isAdrift({ common }: Repository, top: string): boolean {
+  const file = path.join(top, '.git');
+  const link = ifPresent(() => fs.statSync(file))?.isFile() && readTail(file, 8192).match(/^gitdir: (.+)/)?.[1];
+  if (!link || fs.existsSync(path.resolve(top, link))) return false;
+  return fs.existsSync(path.join(common, 'worktrees', path.basename(link), RECORD));
+}
+
+/** Whether a folder holds something other than a worktree of this repository. */
+export const isForeign = (repository: Repository, top: string): boolean =>
+  fs.existsSync(top) && !findAdmin(repository, top) && !isAdrift(repository, top);
+
 export async function findWorktree(repository: Repository, top: string): Promise<Worktree | undefined> {
   if (!fs.existsSync(top)) return undefined;
-  let admin = findAdmin(repository, top);
-  if (!admin && fs.existsSync(path.join(top, '.git'))) {
-    // The project has been moved.
-    await repository.git.result(['worktree', 'repair', top], { allow: [1, 128] });
-    admin = findAdmin(repository, top);
-  }
+  if (isAdrift(repository, top)) await repository.git.result(['worktree', 'repair', top], { allow: [1, 128] });
+  const admin = findAdmin(repository, top);
   return admin && fs.existsSync(path.join(admin, RECORD)) ? new Worktree(top, admin) : undefined;
 }
 
@@ -91,5 +108,17 @@ async function clear(repository: Repository, top: string): Promise<void> {
   const admin = findAdmin(repository, top);
   if (!admin) return;
   fs.rmSync(path.join(admin, RECORD), { force: true });
-  for (const folder of [top, admin]) await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  // What cannot be removed, such as files that a container made as root, is no reason to fail finished work.
+  await removeFolder(top).catch(() => undefined);
+  await removeFolder(admin);
+}
+
+/** Also removes read-only folders, which Go's and Bazel's caches are. */
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = (): Promise<void> => fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(async () => {
+    const { execa } = await import('execa');
+    await execa('chmod', ['-R', 'u+rwX', folder], { reject: false });
+    await remove();
+  });
 }

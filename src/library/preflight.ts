@@ -5,6 +5,7 @@ import { Json } from '../providers/json.ts';
 import type { Directory } from '../state/directory.ts';
 import { MB, readTail } from '../state/files.ts';
 import type { Task } from '../state/task.ts';
+import { someOf } from '../text/plain.ts';
 import { describeProviders } from './providers.ts';
 
 /** What would spoil the night for these tasks, while there is still time to mend it. */
@@ -33,6 +34,13 @@ export async function checkBeforeBed(
   ) {
     warnings.push(`No setup command, so worktrees will lack dependencies. In ${file}: setup = "${guess.setup}"`);
   }
+  if (configuration.inGit && writers.some(({ here }) => !here)) {
+    const absent = configuration.settings.copy.filter((name) => !fs.existsSync(path.join(dir.project, name)));
+    if (absent.length > 0)
+      warnings.push(
+        `The copy setting names ${someOf(absent)}, which the project does not have. It takes paths, not patterns.`,
+      );
+  }
   if (configuration.settings.verify === undefined && writers.some(({ verify }) => !verify)) {
     warnings.push(
       `No verify command, so finished work will be untested. In ${file}: verify = "${guess.verify ?? '<your test command>'}"`,
@@ -51,6 +59,7 @@ const TOOLCHAINS: [file: string, setup: string | undefined, verify: string][] = 
   ['pnpm-lock.yaml', 'pnpm install --frozen-lockfile', 'pnpm test'],
   ['yarn.lock', 'yarn install', 'yarn test'],
   ['bun.lock', 'bun install', 'bun run test'],
+  ['bun.lockb', 'bun install', 'bun run test'],
   ['package-lock.json', 'npm ci', 'npm test'],
   ['package.json', 'npm install', 'npm test'],
   ['uv.lock', 'uv sync', 'uv run pytest'],
@@ -69,5 +78,7 @@ function guessCommands(project: string): { setup?: string; verify?: string } {
   const [, setup, verify] = TOOLCHAINS.find(([file]) => fs.existsSync(path.join(project, file))) ?? [];
   const manifest = Json.parse(readTail(path.join(project, 'package.json'), MB).trim());
   const hasNoTests = manifest && !/^(?!.*no test specified)./.test(manifest.text('scripts.test') ?? '');
-  return { setup, verify: hasNoTests ? undefined : verify };
+  // A new worktree has its submodules' folders, and nothing in them.
+  const submodules = fs.existsSync(path.join(project, '.gitmodules')) && 'git submodule update --init --recursive';
+  return { setup: [submodules, setup].filter(Boolean).join(' && '), verify: hasNoTests ? undefined : verify };
 }

@@ -1,9 +1,11 @@
-import { findAgent, loadConfiguration } from '../daemon/configuration.ts';
-import { hasUnmergedWork, rangeOf } from '../daemon/workspace/lineage.ts';
+import { loadConfiguration } from '../daemon/configuration.ts';
+import type { Reader } from '../daemon/context.ts';
+import { family, rangeOf, type Standing, standingOf } from '../daemon/workspace/lineage.ts';
+import { isReadOnly, locate } from '../daemon/workspace/place.ts';
+import { notOnBranch } from '../daemon/workspace/save.ts';
 import { type DiffSize, diffSize } from '../git/diff.ts';
-import type { Git } from '../git/git.ts';
 import { findRepository } from '../git/repository.ts';
-import { failsOnBase } from '../schedule/steps.ts';
+import { failsOnBase, SWITCHED_OFF } from '../schedule/steps.ts';
 import { handOffs } from '../schedule/story.ts';
 import type { Directory } from '../state/directory.ts';
 import {
@@ -65,12 +67,18 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
   const view = survey(dir, store);
   const configuration = view.configuration ?? loadConfiguration(dir);
   const git = (await findRepository(dir.project))?.git;
+  const standings = new Map<Task, Standing>();
+  const standing = async (task: Task): Promise<Standing> => {
+    const found = standings.get(task) ?? (git ? await standingOf(git, store, task) : { state: 'empty' });
+    standings.set(task, found);
+    return found;
+  };
   const tasks: TaskReport[] = [];
   for (const task of store.all()) {
     const recent = !isFinished(task) || Date.parse(task.completedAt ?? task.createdAt) >= from;
-    if (!recent && (since !== undefined || task.status !== 'complete' || !task.branch || task.merged)) continue;
-    const entry = await reportTask(task, git, view, !findAgent(task.agent, configuration)?.read_only);
-    if (recent || entry.group === 'ready') tasks.push(entry);
+    const mayWait = since === undefined && task.status !== 'cancelled' && task.merged?.head !== task.head;
+    if (recent || (mayWait && (await standing(task)).state === 'unmerged'))
+      tasks.push(await reportTask({ dir, store, configuration }, task, view, standing));
   }
 
   const attempts = store
@@ -101,21 +109,39 @@ const timeIn = (attempts: readonly Attempt[]): number =>
   );
 
 const TEST_FILE =
-  /(^|\/)(tests?|specs?|__tests__|e2e)\/|(^|\/)test_[^/]*$|[._-](test|spec)s?\.\w+$|[a-z](Tests?|Spec)\.\w+$/;
+  /(^|\/)([Tt]ests?|specs?|__tests__|e2e)(\/|\.\w+$)|(^|\/)test[_-][^/]*$|[._-](test|spec|cy)s?\.\w+$|[a-z](Tests?|Spec)\.\w+$/;
 
-async function reportTask(task: Task, git: Git | undefined, view: Survey, writes: boolean): Promise<TaskReport> {
+async function reportTask(
+  reader: Reader,
+  task: Task,
+  view: Survey,
+  standing: (task: Task) => Promise<Standing>,
+): Promise<TaskReport> {
+  const { repository, worktree, kind, top } = await locate(reader, task);
+  const git = repository?.git;
+  const writes = !isReadOnly(reader, task);
   const range = git && task.branch ? await rangeOf(git, task) : undefined;
   const diff = git && range ? await diffSize(git, range) : null;
   // A gate speaks only for the work that came before it.
   const gates = task.attempts.slice(task.attempts.findLastIndex(({ step }) => step === 'work') + 1);
   const check = gates.findLast(
-    ({ step, onBase, outcome }) =>
-      step === 'verify' && !onBase && outcome && outcome !== 'cancelled' && outcome !== 'lost',
+    ({ step, onBase, outcome, command }) =>
+      step === 'verify' &&
+      command !== SWITCHED_OFF &&
+      !onBase &&
+      outcome &&
+      outcome !== 'cancelled' &&
+      outcome !== 'lost',
   );
   const review = gates.findLast(({ verdict }) => verdict);
   const complete = task.status === 'complete';
   const unchanged = diff ? diff.files === 0 : authors(task).length === 0 && task.attempts.length > 0;
   const deletedTests = diff?.deleted.filter((file) => TEST_FILE.test(file)) ?? [];
+  const own = await standing(task);
+  const carried: string[] = [];
+  for (const parent of own.state === 'unmerged' ? family(reader.store, [task]).slice(0, -1) : [])
+    if ((await standing(parent)).state === 'unmerged') carried.push(parent.taskId);
+  const stranded = isFinished(task) ? await notOnBranch(worktree, task) : [];
   const flags = [
     complete && writes && !check && 'not verified',
     complete && writes && unchanged && 'no changes',
@@ -124,14 +150,27 @@ async function reportTask(task: Task, git: Git | undefined, view: Survey, writes
     review?.provider &&
       authors(task).includes(review.provider) &&
       `reviewed by its own author, ${review.provider}, since no other provider was free`,
-    range && range.to !== task.head && 'has commits made after it was checked',
+    isFinished(task) && range && range.to !== task.head && 'has commits made after it was checked',
+    carried.length > 0 && `merging it brings the work of ${someOf(carried, 5)} too`,
   ].filter((flag) => typeof flag === 'string');
-  const unmerged = git && !unchanged ? await hasUnmergedWork(git, task) : false;
+  const folder = reader.dir.relative(top);
+  const result = !writes
+    ? answerOf(task)
+    : task.here
+      ? 'its changes are in your checkout'
+      : kind === 'folder'
+        ? `its files are in ${folder}`
+        : 'merged';
   return {
     taskId: task.taskId,
     title: title(task, 72),
     status: task.status,
-    ...place(task, view, unmerged, writes && unchanged),
+    ...(stranded.length > 0
+      ? {
+          group: 'attention',
+          why: `${task.error ? `${task.error}; ` : ''}${folder} holds work that is not on its branch: ${someOf(stranded, 5)}`,
+        }
+      : place(task, view, own, writes && unchanged, result)),
     branch: task.branch ?? null,
     diff,
     verify: check ? (check.outcome === 'ok' ? 'passed' : 'failed') : null,
@@ -145,20 +184,34 @@ async function reportTask(task: Task, git: Git | undefined, view: Survey, writes
   };
 }
 
-function place(task: Task, view: Survey, unmerged: boolean, unchanged: boolean): Pick<TaskReport, 'group' | 'why'> {
+const answerOf = ({ taskId }: Task): string => `read its answer with \`agents status ${taskId}\``;
+
+/** `result` says where the work is, for a task that leaves nothing to merge. */
+function place(
+  task: Task,
+  view: Survey,
+  standing: Standing,
+  unchanged: boolean,
+  result: string,
+): Pick<TaskReport, 'group' | 'why'> {
   if (!isFinished(task)) {
-    const moves = view.isMoving(task) && (view.daemon?.open || task.status === 'running');
-    return { group: moves || task.hold ? 'open' : 'attention', why: view.waitOf(task) ?? 'running' };
+    const why = view.waitOf(task) ?? 'running';
+    if (task.hold || task.status === 'running') return { group: 'open', why };
+    if (!view.isMoving(task)) return { group: 'attention', why };
+    if (view.daemon?.open || view.daemon?.serving.includes(task.taskId)) return { group: 'open', why };
+    return { group: 'attention', why: why.includes('agents run') ? why : `${why}, and needs \`agents run\`` };
   }
   if (task.discarded) return { group: 'done', why: 'discarded' };
-  if (task.merged && !unmerged) return { group: 'done', why: 'merged' };
+  if (standing.state === 'deleted') return { group: 'done', why: 'its branch was deleted' };
+  if (standing.state === 'merged' && (task.merged || !unchanged)) return { group: 'done', why: 'merged' };
   if (task.status === 'failed') return { group: 'attention', why: task.error ?? 'failed' };
-  if (task.status === 'cancelled') return { group: 'done', why: 'cancelled' };
-  if (unmerged) return { group: 'ready', why: null };
-  if (unchanged)
-    return {
-      group: 'attention',
-      why: `it finished without changing anything; read its answer with \`agents status ${task.taskId}\``,
-    };
-  return { group: 'done', why: task.branch ? 'merged' : 'complete' };
+  if (task.status === 'cancelled')
+    return { group: 'done', why: standing.state === 'unmerged' ? 'cancelled; its branch is kept' : 'cancelled' };
+  if (unchanged) return { group: 'attention', why: `it finished without changing anything; ${answerOf(task)}` };
+  if (standing.state !== 'unmerged') return { group: 'done', why: result };
+  if (standing.conflicts.length === 0) return { group: 'ready', why: null };
+  return {
+    group: 'attention',
+    why: `it conflicts with ${task.base} in ${someOf(standing.conflicts, 5)}; have that resolved with \`agents revise ${task.taskId}\``,
+  };
 }

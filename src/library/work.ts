@@ -3,7 +3,7 @@ import { loadConfiguration } from '../daemon/configuration.ts';
 import type { Reader } from '../daemon/context.ts';
 import { rangeOf } from '../daemon/workspace/lineage.ts';
 import { locate } from '../daemon/workspace/place.ts';
-import { patch } from '../git/diff.ts';
+import { exactPatch, patch } from '../git/diff.ts';
 import { findRepository } from '../git/repository.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
@@ -21,18 +21,22 @@ const readerOf = (dir: Directory): Reader => ({
   configuration: loadConfiguration(dir),
 });
 
-/** The task's own changes, up to its last checkpoint. */
+/** The task's own changes, up to its last checkpoint. With `exact`, a patch is bytes that `git apply` can take. */
 export async function diff(
   dir: Directory,
   typed: string,
-  { stat = false } = {},
-): Promise<{ task: Task; diff: string }> {
+  { stat = false, exact = false } = {},
+): Promise<{ task: Task; diff: string | Buffer }> {
   const id = findId(dir, typed);
   await reconcile(dir);
   const task = readTask(dir, id);
   const repository = task.branch ? await findRepository(dir.project) : undefined;
   const range = repository && (await rangeOf(repository.git, task));
-  if (repository && range) return { task, diff: await patch(repository.git, range, { stat }) };
+  if (repository && range)
+    return {
+      task,
+      diff: await (exact && !stat ? exactPatch(repository.git, range) : patch(repository.git, range, { stat })),
+    };
   throw new Refusal(`Task ${id} has no branch: ${await whyNoBranch(dir, task)}.`);
 }
 

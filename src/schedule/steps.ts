@@ -8,11 +8,22 @@ export interface NextStep {
   onBase?: boolean;
 }
 
+/** A gate that has been switched off since the work ended passes as a command that does nothing. */
+export const SWITCHED_OFF = ':';
+
 export function nextStep(task: Task, rules: Rules): NextStep {
-  if (rules.setup && !task.prepared) return { step: 'setup', command: rules.setup };
-  // A gate that has been switched off since passes as a command that does nothing.
-  if (task.step === 'verify') return { step: 'verify', command: rules.verify ?? ':', onBase: awaitsBaseCheck(task) };
+  if (rules.setup && !task.prepared && !setupAwaitsResolution(task)) return { step: 'setup', command: rules.setup };
+  if (task.step === 'verify')
+    return { step: 'verify', command: rules.verify ?? SWITCHED_OFF, onBase: awaitsBaseCheck(task) };
   return { step: task.step === 'review' ? 'review' : 'work' };
+}
+
+/** Conflict markers in a manifest break setup, which then runs again once the agent has resolved them. */
+function setupAwaitsResolution(task: Task): boolean {
+  return (
+    task.conflicts !== undefined &&
+    currentAttempts(task).some(({ step, outcome }) => step === 'setup' && outcome === 'error')
+  );
 }
 
 /** The first time that verify fails, it is also run on the commit that the task started from. */

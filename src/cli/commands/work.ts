@@ -11,11 +11,14 @@ const LINE_STYLES: [RegExp, Style][] = [
 ];
 
 export async function diff({ dir, args: [typed = ''], flags }: Call<{ stat?: boolean }>): Promise<void> {
-  const { task, diff: text } = await diffOf(dir, typed, flags);
+  const { task, diff: text } = await diffOf(dir, typed, {
+    stat: flags.stat,
+    exact: !flags.json && !process.stdout.isTTY,
+  });
   if (flags.json) printJson({ taskId: task.taskId, branch: task.branch, diff: text });
-  else if (!text) tell(`Task ${task.taskId} has no changes${task.status === 'running' ? ' committed yet' : ''}.`);
-  // In a pipe it stays exact, for `git apply`.
-  else if (!process.stdout.isTTY) process.stdout.write(`${text}\n`);
+  else if (text.length === 0)
+    tell(`Task ${task.taskId} has no changes${task.status === 'running' ? ' committed yet' : ''}.`);
+  else if (typeof text !== 'string') process.stdout.write(text);
   else
     printPainted(text.split('\n').map((line) => paint(line, LINE_STYLES.find(([pattern]) => pattern.test(line))?.[1])));
 }

@@ -1,16 +1,15 @@
-import { unsavedWork } from '../../git/checkpoint.ts';
 import { unresolved } from '../../git/combine.ts';
 import type { Git } from '../../git/git.ts';
 import { type Landing, land } from '../../git/land.ts';
-import { findRepository } from '../../git/repository.ts';
+import { branchName, currentBase, findRepository } from '../../git/repository.ts';
 import { Refusal } from '../../state/errors.ts';
 import { authors, type Task, title } from '../../state/task.ts';
 import { cutMiddle, oneLine, plain, someOf } from '../../text/plain.ts';
 import { iso } from '../../text/time.ts';
 import type { Context } from '../context.ts';
-import { family, isMergedInto, squashesOf, tipOf } from '../workspace/lineage.ts';
+import { family, isMergedInto, notTheirsToBring, tipOf } from '../workspace/lineage.ts';
 import { locate } from '../workspace/place.ts';
-import { release } from '../workspace/save.ts';
+import { notOnBranch, release } from '../workspace/save.ts';
 import { type Apply, requireFinished } from './tasks.ts';
 
 /** Merges all of the tasks, parents first, or none. */
@@ -19,11 +18,14 @@ export async function merge(context: Context, apply: Apply, named: Task[]): Prom
   if (!repository)
     throw new Refusal("This project is not in a git repository. A task's files are in its folder under workspace/.");
   const { git } = repository;
+  const target = await currentBase(repository);
+  if (named.some(({ taskId }) => branchName(taskId) === target))
+    throw new Refusal(`You are on ${target} itself. Switch to the branch that it should go into, then merge again.`);
   const related = family(context.store, named);
   const ordered = related.filter(({ taskId }) => named.some((task) => task.taskId === taskId));
-  const landings = await Promise.all(ordered.map((task) => landingOf(context, git, task)));
+  const landings = await Promise.all(ordered.map((task) => landingOf(context, git, task, target)));
   const before = await git.commit('HEAD');
-  const results = await land(git, landings, squashesOf(context.store, named));
+  const results = await land(git, landings, notTheirsToBring(context.store, named));
 
   const remarks: string[] = [];
   const marked = new Set(ordered.map(({ taskId }) => taskId));
@@ -53,7 +55,7 @@ export async function merge(context: Context, apply: Apply, named: Task[]): Prom
   return remarks;
 }
 
-async function landingOf(context: Context, git: Git, task: Task): Promise<Landing> {
+async function landingOf(context: Context, git: Git, task: Task, target: string): Promise<Landing> {
   const id = task.taskId;
   requireFinished(task, 'merge');
   const head = task.branch && (await tipOf(git, task));
@@ -62,10 +64,10 @@ async function landingOf(context: Context, git: Git, task: Task): Promise<Landin
       `Task ${id} has no branch to merge${task.here ? ': it worked in your checkout' : ''}. See: agents status ${id}`,
     );
   const { worktree } = await locate(context, task);
-  const unsaved = worktree ? await unsavedWork(worktree) : [];
+  const unsaved = await notOnBranch(worktree, task);
   if (unsaved.length > 0) {
     throw new Refusal(
-      `Task ${id} has uncommitted changes in ${worktree?.top}: ${someOf(unsaved)}. Nothing was changed. Commit or remove them there, then merge again.`,
+      `Task ${id} has uncommitted work in ${worktree?.top}: ${someOf(unsaved)}. Nothing was changed. Put it on the branch or remove it (a submodule's commits must be pushed), then merge again.`,
     );
   }
   const markers = await unresolved(git, head, task.conflicts ?? []);
@@ -80,11 +82,16 @@ async function landingOf(context: Context, git: Git, task: Task): Promise<Landin
     `Task: ${oneLine(id)}`,
     ...(authors(task).length > 0 ? [`Providers: ${authors(task).join(', ')}`] : []),
   ];
+  // `revise` merges the task's base in, which mends nothing if the conflict is with another branch.
+  const first =
+    task.base && task.base !== target
+      ? `It started from ${task.base}: merge it there, or set "base" in its file to ${target} and have`
+      : 'Have';
   return {
     head,
     message: [subject(task), ...body, trailers.join('\n')].join('\n\n'),
     onConflict: (files) =>
-      `Task ${id} conflicts with this branch in ${someOf(files, 50)}. Nothing was changed. Have an agent resolve that with: agents revise ${id}`,
+      `Task ${id} conflicts with this branch in ${someOf(files, 50)}. Nothing was changed. ${first} an agent resolve that with: agents revise ${id}`,
   };
 }
 

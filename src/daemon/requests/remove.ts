@@ -1,17 +1,17 @@
 import fs from 'node:fs';
-import { branchName, branchRef, currentBase, findRepository, type Repository } from '../../git/repository.ts';
-import { removeWorktree } from '../../git/worktree.ts';
+import { branchName, branchRef, findRepository, type Repository } from '../../git/repository.ts';
+import { removeFolder, removeWorktree } from '../../git/worktree.ts';
 import { cancelled } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
-import { listFolder } from '../../state/files.ts';
+import { isInside, listFolder } from '../../state/files.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
 import { isFinished, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
-import { family, hasUnmergedWork, tipOf } from '../workspace/lineage.ts';
-import { baseFolder, workspaceFolder } from '../workspace/place.ts';
+import { family, standingOf, tipOf } from '../workspace/lineage.ts';
+import { baseFolder, checkedOutByUser, workspaceFolder } from '../workspace/place.ts';
 import { release } from '../workspace/save.ts';
-import { type Apply, requireFinished } from './tasks.ts';
+import { type Apply, refuseIfCheckedOut, requireFinished } from './tasks.ts';
 
 /** Destroys a task's work, because the user named it. The task's file and logs stay. */
 export async function discard(context: Context, apply: Apply, task: Task): Promise<string[]> {
@@ -20,9 +20,7 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
   if (task.here)
     throw new Refusal(`Task ${id} worked in your checkout, which nightq does not touch. Undo its changes with git.`);
   const repository = await findRepository(context.dir.project);
-  if (repository && (await currentBase(repository)) === branchName(id)) {
-    throw new Refusal(`You have ${branchName(id)} checked out. Switch to another branch, then discard it.`);
-  }
+  await refuseIfCheckedOut(context, task, 'discard');
   const tip = repository && task.branch && (await tipOf(repository.git, task));
   await removeWork(context, repository, task);
   const gone = {
@@ -38,13 +36,24 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
     ...gone,
     discarded: true,
   }));
-  return tip ? [`Until git collects it, the work can be had back with: git branch <name> ${tip.slice(0, 12)}`] : [];
+  if (!tip) return [];
+  const heirs = context.store
+    .all()
+    .filter((other) => other.after?.includes(id) && other.branch && !other.merged && !task.merged);
+  return [
+    `Until git collects it, the work can be had back with: git branch <name> ${tip.slice(0, 12)}`,
+    ...heirs.map(({ taskId }) => `Task ${taskId} started from this work, and would bring it along if merged.`),
+  ];
 }
 
 async function removeWork(context: Context, repository: Repository | undefined, task: Task): Promise<void> {
-  for (const folder of [workspaceFolder(context, task.taskId), baseFolder(context, task.taskId)]) {
+  for (const folder of [
+    workspaceFolder(context, repository, task.taskId),
+    baseFolder(context, repository, task.taskId),
+  ]) {
     if (repository && task.head) await removeWorktree(repository, folder);
-    await fs.promises.rm(folder, { recursive: true, force: true });
+    // Elsewhere, a folder of that name may be anyone's.
+    if (isInside(context.dir.root, folder)) await removeFolder(folder);
   }
   // Unlike update-ref, this refuses a branch that the user has checked out somewhere.
   if (repository && task.branch && (await repository.git.commit(branchRef(task.taskId)))) {
@@ -64,14 +73,13 @@ export async function prune(context: Context, before: number): Promise<Partial<R
   const keep = (task: Task, why: string): void =>
     void (old.delete(task) && remarks.push(`Kept ${task.taskId}: ${why}.`));
 
-  const live = all.filter((task) => !old.has(task) && task.status !== 'complete');
   for (const task of [...old]) {
     const why = await workToKeep(context, repository, task);
     if (why) keep(task, why);
   }
-  for (const task of all)
-    if (!old.has(task) && repository && task.after && (await hasUnmergedWork(repository.git, task))) live.push(task);
-  const needed = new Set(family(store, live).map(({ taskId }) => taskId));
+  // Even a merged task can be revised, and would then wait for a parent that is gone.
+  const staying = all.filter((task) => !old.has(task));
+  const needed = new Set(family(store, staying).map(({ taskId }) => taskId));
   for (const task of [...old]) if (needed.has(task.taskId)) keep(task, 'another task still follows it');
 
   const removed = new Set<string>();
@@ -97,12 +105,12 @@ async function workToKeep(
   repository: Repository | undefined,
   task: Task,
 ): Promise<string | undefined> {
-  const folder = workspaceFolder(context, task.taskId);
+  const folder = workspaceFolder(context, repository, task.taskId);
   const next = `agents discard ${task.taskId}`;
-  if (repository && task.branch) {
-    if (await hasUnmergedWork(repository.git, task)) return `its branch is not merged (agents merge, or ${next})`;
-    if ((await currentBase(repository)) === branchName(task.taskId)) return 'you have its branch checked out';
-  }
+  if (repository && (await standingOf(repository.git, context.store, task)).state === 'unmerged')
+    return `its branch is not merged (agents merge, or ${next})`;
+  const taken = await checkedOutByUser(context, task);
+  if (taken) return taken;
   await release(context, task);
   return listFolder(folder).length > 0 ? `its work is only in ${context.dir.relative(folder)} (${next})` : undefined;
 }

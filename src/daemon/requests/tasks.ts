@@ -3,6 +3,7 @@ import { cancelled, retried, revised, withAttempt } from '../../schedule/transit
 import { Refusal } from '../../state/errors.ts';
 import { isFinished, openAttempt, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
+import { checkedOutByUser } from '../workspace/place.ts';
 import { prepare } from '../workspace/prepare.ts';
 import { release } from '../workspace/save.ts';
 
@@ -12,6 +13,11 @@ export type Apply = (id: string, change: (task: Task) => Task) => void;
 export function requireFinished(task: Task, verb: string): void {
   if (!isFinished(task))
     throw new Refusal(`Task ${task.taskId} is ${task.status}. Wait for it or cancel it before you ${verb} it.`);
+}
+
+export async function refuseIfCheckedOut(context: Context, task: Task, verb: string): Promise<void> {
+  const taken = await checkedOutByUser(context, task);
+  if (taken) throw new Refusal(`${taken}. Switch to another branch there, then ${verb} it.`);
 }
 
 export async function cancel(context: Context, apply: Apply, task: Task): Promise<string[]> {
@@ -28,23 +34,31 @@ export async function cancel(context: Context, apply: Apply, task: Task): Promis
   return task.pid ? [`Process ${task.pid} was not started by nightq, so it has been left running.`] : [];
 }
 
-export function retry(context: Context, apply: Apply, task: Task): string[] {
+export async function retry(context: Context, apply: Apply, task: Task): Promise<string[]> {
   const id = task.taskId;
   if (task.status === 'complete')
     throw new Refusal(`Task ${id} is complete. To ask for more: agents revise ${id} "<feedback>"`);
   if (!isFinished(task))
     throw new Refusal(`Task ${id} is ${task.status}. Only a failed or cancelled task can be retried.`);
   refuseIfBlocked(context, task);
+  await refuseIfCheckedOut(context, task, 'retry');
   apply(id, retried);
   return [];
 }
 
-export function revise(context: Context, apply: Apply, task: Task, feedback: string, update: boolean): string[] {
+export async function revise(
+  context: Context,
+  apply: Apply,
+  task: Task,
+  feedback: string,
+  update: boolean,
+): Promise<string[]> {
   if (!isFinished(task))
     throw new Refusal(
       `Task ${task.taskId} is ${task.status}. To tell its next holder something: agents note ${task.taskId} "<text>"`,
     );
   refuseIfBlocked(context, task);
+  await refuseIfCheckedOut(context, task, 'revise');
   apply(task.taskId, (current) => revised(current, feedback, update));
   return [];
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Excluded } from '../../git/worktree.ts';
+import { type Excluded, realPlace } from '../../git/worktree.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
 import { ifPresent, isInside } from '../../state/files.ts';
@@ -18,7 +18,7 @@ export async function copyInto(
     const source = ifPresent(() => fs.realpathSync(path.join(dir.project, name)));
     if (!source) continue;
     const target = path.join(realTop, prefix, name);
-    if (!isInside(dir.project, source) || !isInside(realTop, realPlace(target))) {
+    if (!isInside(realPlace(dir.project), source) || !isInside(realTop, realPlace(target))) {
       throw new InputError(
         `'${name}' in the copy setting is a link that leads out of the project. Remove it from the setting, then retry.`,
       );
@@ -39,9 +39,4 @@ export async function copyInto(
     });
   }
   return copied;
-}
-
-/** Where a file that may not exist yet would really be written. */
-function realPlace(file: string): string {
-  return ifPresent(() => fs.realpathSync(file)) ?? path.join(realPlace(path.dirname(file)), path.basename(file));
 }

@@ -1,8 +1,9 @@
 // How a task's commits stand to its base and to its parents'.
-import type { Squashed } from '../../git/combine.ts';
+import { type Squashed, tryMerge } from '../../git/combine.ts';
 import type { Range } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
-import { branchRef } from '../../git/repository.ts';
+import { branchName, branchRef } from '../../git/repository.ts';
+import { Refusal } from '../../state/errors.ts';
 import type { Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
 
@@ -22,11 +23,12 @@ export async function rangeOf(git: Git, task: Task): Promise<Range | undefined> 
   const to = await tipOf(git, task);
   const start = task.startCommit;
   if (!to || !start) return undefined;
-  if (to === task.head) return { from: start, to };
-  // The user may have merged the base in, or rebased onto it.
+  if (to === start) return { from: start, to };
+  // The user or the agent may have merged the base in, or rebased onto it.
   const base = task.base && (await baseTip(git, task.base));
   const fork = base && (await git.text(['merge-base', base, to], { allow: [1] }));
-  const moved = fork && fork !== to && ((await git.isAncestor(start, fork)) || !(await git.isAncestor(start, to)));
+  if (!fork || fork === start || fork === to) return { from: start, to };
+  const moved = (await git.isAncestor(start, fork)) || !(await git.isAncestor(start, to));
   return { from: moved ? fork : start, to };
 }
 
@@ -44,6 +46,14 @@ export function family(store: TaskStore, tasks: readonly Task[]): Task[] {
 export const squashesOf = (store: TaskStore, tasks: readonly Task[]): Squashed[] =>
   family(store, tasks).flatMap(({ merged }) => merged ?? []);
 
+/** Also what the tasks started from, so that a merge brings no commit that the user has dropped, or made on another branch. */
+export const notTheirsToBring = (store: TaskStore, tasks: readonly Task[]): Squashed[] => [
+  ...squashesOf(store, tasks),
+  ...family(store, tasks).flatMap(({ after, startCommit }) =>
+    startCommit && !after?.length ? { head: startCommit } : [],
+  ),
+];
+
 /** Whether everything up to `tip` is in `target`, through `merge` or through the user's own git. */
 export async function isMergedInto(git: Git, task: Task, tip: string, target: string): Promise<boolean> {
   return (
@@ -51,18 +61,33 @@ export async function isMergedInto(git: Git, task: Task, tip: string, target: st
   );
 }
 
+export type Standing =
+  | { state: 'empty' | 'deleted' | 'merged' }
+  /** `conflicts` are with its base. */
+  | { state: 'unmerged'; conflicts: string[] };
+
 /** Whether the task's branch holds changes that have been merged nowhere that we know of. */
-export async function hasUnmergedWork(git: Git, task: Task): Promise<boolean> {
-  const tip = task.branch && (await tipOf(git, task));
-  if (!tip || tip === task.startCommit) return false;
-  // The branch that it was merged into may since have been reset.
-  if (
-    task.merged?.head === tip &&
-    (await git.text(['branch', '--all', '--contains', task.merged.commit], { allow: [129] }))
-  )
-    return false;
-  for (const target of [task.base && (await baseTip(git, task.base)), await git.commit('HEAD')]) {
-    if (target && (await git.isAncestor(tip, target))) return false;
+export async function standingOf(git: Git, store: TaskStore, task: Task): Promise<Standing> {
+  if (!task.branch) return { state: 'empty' };
+  const tip = await git.commit(branchRef(task.taskId));
+  if (!tip) return { state: task.merged ? 'merged' : 'deleted' };
+  if (tip === task.startCommit) return { state: task.merged ? 'merged' : 'empty' };
+  if (task.merged?.head === tip) {
+    // The branch that it was merged into may since have been reset.
+    const list = ['branch', '--all', '--format=%(refname)', '--contains', task.merged.commit];
+    const holders = (await git.text(list, { allow: [129] })).split('\n');
+    if (holders.some((name) => name && !name.endsWith(`/${branchName(task.taskId)}`))) return { state: 'merged' };
   }
-  return true;
+  // Checking a task's branch out, to try it, merges nothing.
+  const current = await git.text(['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
+  if (current && !current.startsWith('refs/heads/agents/') && (await git.isAncestor(tip, current)))
+    return { state: 'merged' };
+  const base = task.base && (await baseTip(git, task.base));
+  if (!base) return { state: 'unmerged', conflicts: [] };
+  if (await git.isAncestor(tip, base)) return { state: 'merged' };
+  // It adds nothing once the user has picked or squashed it themselves. An old git cannot tell.
+  const trial = await tryMerge(git, base, tip, notTheirsToBring(store, [task])).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+  });
+  return trial?.empty ? { state: 'merged' } : { state: 'unmerged', conflicts: trial?.conflicts ?? [] };
 }

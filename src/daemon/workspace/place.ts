@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { findRepository, type Repository } from '../../git/repository.ts';
-import { findWorktree, type Worktree } from '../../git/worktree.ts';
+import { branchName, branchRef, checkoutOf, findRepository, type Repository } from '../../git/repository.ts';
+import { findWorktree, isForeign, realPlace, type Worktree } from '../../git/worktree.ts';
 import { expandHome } from '../../state/places.ts';
 import type { Task } from '../../state/task.ts';
 import { findAgent } from '../configuration.ts';
@@ -17,15 +17,34 @@ export interface Workspace {
   worktree?: Worktree;
 }
 
-/** The folder named for a task. One that exists under the default wins over a `worktrees` setting made since. */
-export function workspaceFolder({ dir, configuration }: Reader, name: string): string {
+/**
+ * The folder named for a task. One that exists under the default wins over a `worktrees` setting made since.
+ * That setting's folder may be shared with other projects, so a name that is taken there is left alone.
+ */
+export function workspaceFolder(
+  { dir, configuration }: Reader,
+  repository: Repository | undefined,
+  name: string,
+): string {
   const { worktrees } = configuration.settings;
   const standard = dir.path('workspace', name);
-  return !worktrees || fs.existsSync(standard) ? standard : path.resolve(dir.project, expandHome(worktrees), name);
+  if (!worktrees || !repository || fs.existsSync(standard)) return standard;
+  const chosen = path.resolve(dir.project, expandHome(worktrees), name);
+  return isForeign(repository, chosen) ? standard : chosen;
 }
 
 /** The checkout in which verify is run on the base. */
-export const baseFolder = (reader: Reader, id: string): string => workspaceFolder(reader, `${id}.base`);
+export const baseFolder = (reader: Reader, repository: Repository | undefined, id: string): string =>
+  workspaceFolder(reader, repository, `${id}.base`);
+
+/** Says so if the user has the task's branch checked out, where it must not be moved or deleted under them. */
+export async function checkedOutByUser(reader: Reader, task: Task): Promise<string | undefined> {
+  const { repository, top } = await locate(reader, task);
+  const folder = repository && task.branch && (await checkoutOf(repository.git, branchRef(task.taskId)));
+  return folder && realPlace(folder) !== realPlace(top)
+    ? `${branchName(task.taskId)} is checked out in ${folder}`
+    : undefined;
+}
 
 export const isReadOnly = ({ configuration }: Reader, task: Task): boolean =>
   findAgent(task.agent, configuration)?.read_only ?? false;
@@ -34,7 +53,7 @@ export const isReadOnly = ({ configuration }: Reader, task: Task): boolean =>
 export async function locate(reader: Reader, task: Task): Promise<Workspace> {
   const { project } = reader.dir;
   const repository = await findRepository(project);
-  const top = workspaceFolder(reader, task.taskId);
+  const top = workspaceFolder(reader, repository, task.taskId);
   if (repository && task.head && !task.here) {
     return {
       kind: 'worktree',

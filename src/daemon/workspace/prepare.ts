@@ -1,16 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { checkpoint } from '../../git/checkpoint.ts';
+import { checkpoint, unsavedWork } from '../../git/checkpoint.ts';
 import { mergeAll } from '../../git/combine.ts';
+import { changedFiles } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
 import { branchName, branchRef, currentBase, findRepository, type Repository } from '../../git/repository.ts';
 import { addWorktree, type Worktree } from '../../git/worktree.ts';
 import { InputError } from '../../state/errors.ts';
-import type { Task } from '../../state/task.ts';
+import { currentAttempts, isFinished, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { copyInto } from './copy.ts';
-import { baseTip, isMergedInto, squashesOf, tipOf } from './lineage.ts';
-import { baseFolder, isReadOnly, locate, type Workspace } from './place.ts';
+import { baseTip, family, isMergedInto, notTheirsToBring, squashesOf, tipOf } from './lineage.ts';
+import { baseFolder, checkedOutByUser, isReadOnly, locate, type Workspace } from './place.ts';
 
 /** Makes the task's workspace, or finds it again. Each step is saved before the next, and is safe to repeat. */
 export async function prepare(context: Context, given: Task): Promise<{ task: Task; workspace: Workspace }> {
@@ -27,13 +28,16 @@ export async function prepare(context: Context, given: Task): Promise<{ task: Ta
   const workspace = await locate(context, task);
   if (workspace.kind === 'worktree' && repository) {
     const { git } = repository;
-    const head = await tipOf(git, task);
+    let head = await tipOf(git, task);
     if (!head)
       throw new InputError(
         `its branch and commits are gone. Start it afresh with: agents discard ${task.taskId}, then agents retry ${task.taskId}`,
       );
-    if (head !== task.head) save({ head });
+    // Otherwise the user is only opening it, and what they do there is theirs to commit.
+    const goesOn = !isFinished(task) && !task.hold;
     if (!workspace.worktree) {
+      const taken = await checkedOutByUser(context, task);
+      if (taken) throw new InputError(`${taken}. Switch to another branch there, then try again.`);
       if (task.prepared) save({ prepared: undefined });
       if (task.branch) await git.text(['update-ref', branchRef(task.taskId), head]);
       workspace.worktree = await checkOut(
@@ -43,13 +47,20 @@ export async function prepare(context: Context, given: Task): Promise<{ task: Ta
         task.branch ? branchName(task.taskId) : head,
         Boolean(task.branch),
       );
+    } else if (goesOn && task.branch && (await mayHoldHandwork(task, workspace.worktree))) {
+      // A gate would take these for its own leftovers, and they would go with the worktree.
+      ({ head } = await checkpoint(workspace.worktree, branchRef(task.taskId), head, 'Keep changes made by hand'));
     }
-    if (task.update) save({ ...(await catchUp(context, task, workspace.worktree, head)), update: undefined });
+    if (goesOn && head !== task.head) save({ head });
+    if (goesOn && task.update) save({ ...(await catchUp(context, task, workspace.worktree, head)), update: undefined });
   }
   // A new subfolder, or one with only ignored files, is not in the checkout.
   fs.mkdirSync(workspace.cwd, { recursive: true });
   return { task, workspace };
 }
+
+const mayHoldHandwork = async (task: Task, worktree: Worktree): Promise<boolean> =>
+  task.update || currentAttempts(task).length === 0 || (await unsavedWork(worktree)).length > 0;
 
 /** A throwaway checkout of the commit that the task started from. */
 export async function prepareBase(
@@ -58,7 +69,7 @@ export async function prepareBase(
   task: Task,
   commit: string,
 ): Promise<Workspace> {
-  const top = baseFolder(context, task.taskId);
+  const top = baseFolder(context, repository, task.taskId);
   const worktree = await checkOut(context, repository, top, commit, true);
   const cwd = path.join(top, repository.prefix);
   fs.mkdirSync(cwd, { recursive: true });
@@ -85,7 +96,7 @@ function checkOut(
 async function startingPoint(context: Context, repository: Repository, task: Task): Promise<Partial<Task> | undefined> {
   const { git } = repository;
   const readOnly = isReadOnly(context, task);
-  const parents = (task.after ?? []).flatMap((id) => context.store.get(id) ?? []).filter(({ head }) => head);
+  const parents = writersBefore(context, task);
   if (readOnly && parents.length === 0) return undefined;
   const base = task.base ?? (await currentBase(repository));
   const tip = (await baseTip(git, base)) ?? (await rootCommit(repository, base));
@@ -114,6 +125,16 @@ async function startingPoint(context: Context, repository: Repository, task: Tas
   };
 }
 
+/** The parents that have a branch. A reader passes on the work that it read. */
+function writersBefore({ store }: Context, task: Task): Task[] {
+  const ids = new Set(task.after);
+  // Children come before their parents here, so one pass reaches through any number of readers.
+  const ancestors = family(store, [task]).reverse();
+  for (const { taskId, branch, head, after = [] } of ancestors)
+    if (ids.has(taskId) && head && !branch) for (const id of after) ids.add(id);
+  return [...ids].flatMap((id) => store.get(id) ?? []).filter(({ branch }) => branch);
+}
+
 /** In a repository with no commits yet, work starts from an empty one. */
 async function rootCommit(repository: Repository, base: string): Promise<string> {
   const { git } = repository;
@@ -133,24 +154,28 @@ async function refuseBlockedName(git: Git): Promise<void> {
   }
 }
 
-/** Merges a base that has moved into the branch. */
+/** Merges a base that has moved into the branch. All of the worktree's work must be in `last`. */
 async function catchUp(context: Context, task: Task, worktree: Worktree, last: string): Promise<Partial<Task>> {
   const { git } = worktree;
   const tip = task.branch && task.base && (await baseTip(git, task.base));
   if (!tip) return {};
-  const saved = await checkpoint(worktree, branchRef(task.taskId), last, 'Keep changes made by hand');
-  const squashed = squashesOf(context.store, [task]);
+  const squashed = notTheirsToBring(context.store, [task]);
   const message = `Merge ${task.base}`;
-  const { head, conflicts } = await mergeAll(git, saved.head, [tip], squashed, message);
+  const { head, conflicts } = await mergeAll(git, last, [tip], squashed, message);
   const start = await mergeAll(git, task.startCommit ?? tip, [tip], squashed, message);
   const all = [...new Set([...(task.conflicts ?? []), ...conflicts])];
   // Saved first: once the branch has moved, a second run would find no conflicts.
   if (all.length > 0) context.update(task.taskId, (current) => ({ ...current, conflicts: all }));
-  await git.text(['merge', '--quiet', '--ff-only', '--no-squash', '--no-autostash', '--no-verify-signatures', head]);
+  if (head !== last) {
+    // The base may now track a file that setup made. All else that a reset overwrites is a gate's leftovers.
+    const incoming = new Set(await changedFiles(git, { from: last, to: head }));
+    worktree.excluded = Object.fromEntries(Object.entries(worktree.excluded).filter(([file]) => !incoming.has(file)));
+    await git.text(['reset', '--quiet', '--hard', head]);
+  }
   return {
     head,
     startCommit: start.head,
     conflicts: all.length > 0 ? all : undefined,
-    prepared: head === saved.head ? task.prepared : undefined,
+    prepared: head === last ? task.prepared : undefined,
   };
 }

@@ -1,6 +1,7 @@
-import { checkpoint, excludeLeftovers, unsavedWork } from '../../git/checkpoint.ts';
+import { checkpoint, excludeLeftovers, ignoredWork, unsavedWork } from '../../git/checkpoint.ts';
+import { nestedWork } from '../../git/nested.ts';
 import { branchRef } from '../../git/repository.ts';
-import { removeWorktree } from '../../git/worktree.ts';
+import { removeWorktree, type Worktree } from '../../git/worktree.ts';
 import { ending } from '../../schedule/story.ts';
 import { collectNotes } from '../../state/notes.ts';
 import { type Attempt, type Task, title } from '../../state/task.ts';
@@ -17,7 +18,7 @@ export async function saveWork(
   attempt: Attempt,
 ): Promise<{ head?: string; changed?: boolean }> {
   const { repository, worktree } = workspace;
-  if (attempt.onBase && repository) await removeWorktree(repository, baseFolder(reader, task.taskId));
+  if (attempt.onBase && repository) await removeWorktree(repository, baseFolder(reader, repository, task.taskId));
   if (attempt.step !== 'work') {
     if (worktree) await excludeLeftovers(worktree, { forGood: attempt.step === 'setup' });
     return {};
@@ -35,15 +36,28 @@ export async function saveWork(
   return { head, changed: head !== task.head };
 }
 
+/** What would be lost with a task's worktree, and is left out of a merge. */
+export async function notOnBranch(worktree: Worktree | undefined, task: Task): Promise<string[]> {
+  if (!worktree || !task.branch || !task.startCommit) return [];
+  const [files, nested, head] = await Promise.all([
+    unsavedWork(worktree),
+    nestedWork(worktree, task.startCommit),
+    worktree.git.commit('HEAD'),
+  ]);
+  const strayed = head && !(await worktree.git.isAncestor(head, branchRef(task.taskId)));
+  // Ignored files are mostly build output, but when there is nothing else they are all that the agent made.
+  const worked = task.attempts.some(({ step }) => step === 'work');
+  const ignored = worked && head === task.startCommit && !task.merged ? await ignoredWork(worktree) : [];
+  return [...new Set([...files, ...nested, ...ignored, ...(strayed ? ['commits made off the branch'] : [])])];
+}
+
 /** Removes a finished task's worktree if all of it is on the branch. Returns the files that made it stay. */
 export async function release(reader: Reader, task: Task): Promise<string[]> {
   const { kind, repository, worktree, top } = await locate(reader, task);
   if (kind !== 'worktree' || !repository) return [];
-  const unsaved = worktree && task.branch ? await unsavedWork(worktree) : [];
-  // Commits made on a detached HEAD would go with the worktree.
-  const head = worktree && task.branch && (await worktree.git.commit('HEAD'));
-  if (head && !(await repository.git.isAncestor(head, branchRef(task.taskId))))
-    unsaved.push('commits that are not on its branch');
+  // A cancel can come between the making of this one and its attempt.
+  await removeWorktree(repository, baseFolder(reader, repository, task.taskId));
+  const unsaved = await notOnBranch(worktree, task);
   if (unsaved.length === 0) await removeWorktree(repository, top);
   return unsaved;
 }
