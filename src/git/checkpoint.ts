@@ -27,8 +27,14 @@ export async function unsavedWork(worktree: Worktree): Promise<string[]> {
   return (await uncommittedFiles(worktree.git)).filter(workFilter(worktree));
 }
 
-/** Files that git ignores, other than those that were copied or that setup made. */
+/** The ignored files that are still there from an attempt which changed nothing else. */
 export async function ignoredWork(worktree: Worktree): Promise<string[]> {
+  const { excluded } = worktree;
+  return (await ignoredFiles(worktree.git)).filter((file) => excluded[file] === false);
+}
+
+/** Files that git ignores, other than those that were copied or that setup made. */
+async function newlyIgnored(worktree: Worktree): Promise<string[]> {
   const copied = Object.keys(worktree.excluded);
   const files = (await ignoredFiles(worktree.git)).filter(workFilter(worktree));
   return files.filter((file) => !copied.some((name) => name.startsWith(file)));
@@ -43,7 +49,7 @@ export async function excludeLeftovers(worktree: Worktree, { forGood = false } =
     .filter((file) => excluded[file] !== false)
     .map((file): [string, Excluded[string]] => [file, untracked.has(file) || stamp(worktree, file)]);
   // An agent may rewrite .gitignore, or add by force.
-  if (forGood) for (const file of await ignoredFiles(git)) files.push([file, true]);
+  for (const file of forGood ? await ignoredFiles(git) : []) files.push([file, excluded[file] !== false]);
   if (files.length > 0) worktree.excluded = { ...excluded, ...Object.fromEntries(files) };
 }
 
@@ -64,14 +70,14 @@ export async function writeTree(git: Git, parent: string, keep: (file: string) =
 /**
  * Commits the worktree to `ref`, whatever the agent did with git, and leaves it checked out there. `last` is the
  * previous checkpoint. Only plumbing is used, on a private index, so no hook, signing prompt or lock file can stop it.
- * The agent's processes must be gone.
+ * The agent's processes must be gone. `unmerged` is the files on which a merge of the agent's own had stopped.
  */
 export async function checkpoint(
   worktree: Worktree,
   ref: string,
   last: string,
   message: string,
-): Promise<{ head: string; changed: boolean }> {
+): Promise<{ head: string; changed: boolean; unmerged: string[] }> {
   const { admin, top } = worktree;
   const index = path.join(admin, `index.${process.pid}`);
   const git = worktree.git.with({ GIT_INDEX_FILE: index });
@@ -80,6 +86,7 @@ export async function checkpoint(
   // The copy keeps its time, by which git knows which files it must read again.
   ifPresent(() => fs.cpSync(path.join(admin, 'index'), index, { preserveTimestamps: true }));
 
+  const unmerged = await git.list(['diff-files', '-z', '--name-only', '--diff-filter=U']);
   const parents = await parentsFor(worktree, ref, last);
   const [first = last] = parents;
   const tree = await writeTree(git, first, workFilter(worktree));
@@ -93,19 +100,22 @@ export async function checkpoint(
   for (const name of UNFINISHED) fs.rmSync(path.join(admin, name), { force: true, recursive: true });
   if (!fs.existsSync(path.join(top, '.git'))) fs.writeFileSync(path.join(top, '.git'), `gitdir: ${admin}\n`);
   // Or the next gate would take these for its own leftovers, and they would go with the worktree.
-  const stuck = (await unsavedWork(worktree)).map((file) => [file, false]);
+  const ignored = tree === lastTree ? await newlyIgnored(worktree) : [];
+  const stuck = [...(await unsavedWork(worktree)), ...ignored].map((file) => [file, false]);
   if (stuck.length > 0) worktree.excluded = { ...worktree.excluded, ...Object.fromEntries(stuck) };
-  return { head, changed: tree !== lastTree };
+  return { head, changed: tree !== lastTree, unmerged };
 }
 
 /** The agent's own commits are kept, on whichever branch it made them, unless they hold a file that must stay out. */
 async function parentsFor(worktree: Worktree, ref: string, last: string): Promise<string[]> {
   const { git } = worktree;
   const [tip = last, head = tip] = await Promise.all([git.commit(ref), git.commit('HEAD')]);
-  if (tip === last && head === last) return [last];
-  const touched = await git.list(['log', '-z', '--format=', '--name-only', '--no-renames', tip, head, `^${last}`]);
+  const merging = fs.existsSync(path.join(worktree.admin, 'MERGE_HEAD')) && (await git.commit('MERGE_HEAD'));
+  const tips = [...new Set([head, tip, last, merging || last])];
+  if (tips.length === 1) return [last];
+  const touched = await git.list(['log', '-z', '--format=', '--name-only', '--no-renames', ...tips, `^${last}`]);
   if (!touched.every(workFilter(worktree))) return [last];
   // A branch that the agent reset must not lose the earlier holders' commits.
-  const independent = (await git.text(['merge-base', '--independent', head, tip, last])).split('\n');
-  return [...new Set([head, tip, last])].filter((commit) => independent.includes(commit));
+  const independent = (await git.text(['merge-base', '--independent', ...tips])).split('\n');
+  return tips.filter((commit) => independent.includes(commit));
 }

@@ -1,5 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { isGitRoot } from '../state/discover.ts';
 import { Git } from './git.ts';
 
 export interface Repository {
@@ -17,10 +17,7 @@ export const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'reb
 const known = new Map<string, Repository>();
 
 export function checkoutTop(folder: string): string | undefined {
-  const marker = path.join(folder, '.git');
-  // Sandboxes leave empty folders of that name behind.
-  if (fs.existsSync(path.join(marker, 'HEAD')) || (fs.existsSync(marker) && fs.statSync(marker).isFile()))
-    return folder;
+  if (isGitRoot(folder)) return folder;
   return folder === path.dirname(folder) ? undefined : checkoutTop(path.dirname(folder));
 }
 

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import markdownIt from 'markdown-it';
 import { InputError } from '../state/errors.ts';
 
@@ -12,7 +13,9 @@ const indentOf = (line: string): number => line.search(/\S|$/);
 
 /** One prompt for each top-level list item of a Markdown text, with all that is nested in it. Ticked items are done already. */
 export function promptsIn(markdown: string, source: string): string[] {
-  const lines = withoutMargin(markdown.replace(/\r\n?/g, '\n').replace(FRONT_MATTER, '').split('\n'));
+  const lines = withoutMargin(
+    stripVTControlCharacters(markdown).replace(/\r\n?/g, '\n').replace(FRONT_MATTER, '').split('\n'),
+  );
   const prompts = topLevelItems(lines).flatMap(([from, to]) => {
     const [first = '', ...rest] = lines.slice(from, to);
     const marker = first.match(MARKER)?.[0] ?? '';

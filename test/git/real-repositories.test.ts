@@ -140,7 +140,7 @@ test('links, modes, binaries and a file that becomes a folder survive a merge', 
 });
 
 test('work that no commit can hold keeps its worktree, and the report asks for the user', async () => {
-  const p = createRepository({ settings: { verify: 'true' } });
+  const p = createRepository({ settings: { verify: 'mkdir -p out; touch out/coverage' } });
   p.commit({ '.gitignore': 'out/\n' });
   const nested = 'git init -q app; touch app/x; git -C app add x; git -C app commit -qm x';
   await complete(p, {
@@ -148,6 +148,7 @@ test('work that no commit can hold keeps its worktree, and the report asks for t
     linked: `${nested}; git add -A; git commit -qm app`,
     ignored: 'mkdir out; touch out/x',
     built: 'mkdir out; touch out/x source',
+    idle: '',
   });
   await p.ok('prune', '--older-than', '0s');
   const report = await reported(p);
@@ -155,7 +156,7 @@ test('work that no commit can hold keeps its worktree, and the report asks for t
     expect(p.exists(`agents/workspace/${id}/${folder}x`), id).toBe(true);
     expect(report[id]).toMatchObject({ group: 'attention', why: expect.stringContaining(`its branch: ${folder}`) });
   }
-  expect(p.exists('agents/workspace/built')).toBe(false);
+  for (const id of ['built', 'idle']) expect(p.exists(`agents/workspace/${id}`), id).toBe(false);
   expect(await refused(p, 'merge', 'linked')).toContain('app/');
 });
 

@@ -12,6 +12,7 @@ test.each([
   '\t-\tone\n\t-\ttwo\n',
   '• one\n•\ttwo\n',
   '- one\n-two\n',
+  '\x1b[32m- one\x1b[0m\n- two\n',
   '1.one\n2.\u00a0two\n',
   '- one\n\n* * *\n\n- two\n---\n',
   '---\ntags:\n  - work\n---\n- one\n- two\n',

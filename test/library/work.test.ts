@@ -14,7 +14,7 @@ test('diff in a pipe is a patch that git can apply', async () => {
 
 test("diff leaves out the base's later commits, also when the agent has merged them in", async () => {
   const p = createRepository();
-  plan(p, { t: 'mark began; pause moved; git merge -q main; echo x > x', idle: '' });
+  plan(p, { t: 'mark began; pause moved; git merge -q --no-ff --no-commit main; echo x > x', idle: '' });
   const run = p.ok('wait', 't', 'idle');
   await p.marked('began');
   p.commit({ later: 'later\n' });

@@ -16,7 +16,7 @@ export async function saveWork(
   workspace: Workspace,
   task: Task,
   attempt: Attempt,
-): Promise<{ head?: string; changed?: boolean }> {
+): Promise<{ head?: string; changed?: boolean; unmerged?: string[] }> {
   const { repository, worktree } = workspace;
   if (attempt.onBase && repository) await removeWorktree(repository, baseFolder(reader, repository, task.taskId));
   if (attempt.step !== 'work') {
@@ -46,8 +46,7 @@ export async function notOnBranch(worktree: Worktree | undefined, task: Task): P
   ]);
   const strayed = head && !(await worktree.git.isAncestor(head, branchRef(task.taskId)));
   // Ignored files are mostly build output, but when there is nothing else they are all that the agent made.
-  const worked = task.attempts.some(({ step }) => step === 'work');
-  const ignored = worked && head === task.startCommit && !task.merged ? await ignoredWork(worktree) : [];
+  const ignored = head === task.startCommit && !task.merged ? await ignoredWork(worktree) : [];
   return [...new Set([...files, ...nested, ...ignored, ...(strayed ? ['commits made off the branch'] : [])])];
 }
 
