@@ -49,7 +49,10 @@ export async function prepare(context: Context, given: Task): Promise<{ task: Ta
       );
     } else if (goesOn && task.branch && (await mayHoldHandwork(task, workspace.worktree))) {
       // A gate would take these for its own leftovers, and they would go with the worktree.
-      ({ head } = await checkpoint(workspace.worktree, branchRef(task.taskId), head, 'Keep changes made by hand'));
+      const kept = await checkpoint(workspace.worktree, branchRef(task.taskId), head, 'Keep changes made by hand');
+      head = kept.head;
+      if (kept.unmerged.length > 0)
+        save({ conflicts: [...new Set([...(task.conflicts ?? []), ...kept.unmerged])], step: undefined });
     }
     if (goesOn && head !== task.head) save({ head });
     if (goesOn && task.update) save({ ...(await catchUp(context, task, workspace.worktree, head)), update: undefined });

@@ -90,6 +90,16 @@ describe('open', () => {
     expect(filesOn(p, 'agents/t')).toEqual(['README.md', 'fix', 'x']);
   });
 
+  test('a merge that the user leaves unfinished there is put to the agent', async () => {
+    const p = createRepository();
+    await complete(p, { t: 'echo theirs > README.md' });
+    p.commit({ 'README.md': 'mine\n' });
+    const { path } = await p.json('open', 't');
+    expect(() => p.git('-C', path, 'merge', 'main')).toThrow();
+    await p.ok('revise', 't', 'finish this', '--wait');
+    expect(p.briefing('t', 2)).toContain('these files conflict: README.md');
+  });
+
   test("prints the command that resumes the vendor's conversation", async () => {
     const p = createRepository({ name: 'my repo', providers: {} });
     const session = '0199aaaa-bbbb-4ccc-8ddd-eeeeffff0000';
