@@ -40,15 +40,16 @@ export async function settle(
   await recordUsage(context, attempt, transcript, endedAt);
 
   const workspace = await locate(context, task);
-  const { head = task.head, changed } = await saveWork(context, workspace, task, attempt);
-  const fields: Partial<Task> = { head };
+  const { head = task.head, changed, unmerged = [] } = await saveWork(context, workspace, task, attempt);
+  const suspects = [...new Set([...(task.conflicts ?? []), ...unmerged])];
+  const fields: Partial<Task> = { head, conflicts: suspects.length > 0 ? suspects : undefined };
   const reject = (reason: string): void => void Object.assign(attempt, { outcome: 'error', reason });
   attempt.changed = changed;
   if (attempt.provider) attempt.said = cutMiddle(transcript.lastMessages.join('\n\n'), 4000) || undefined;
 
   if (attempt.step === 'work' && attempt.outcome === 'ok') {
     const git = task.branch ? workspace.repository?.git : undefined;
-    const conflicts = git && head ? await unresolved(git, head, task.conflicts ?? []) : [];
+    const conflicts = git && head ? await unresolved(git, head, suspects) : [];
     if (changed === false && transcript.refused.size > 0)
       reject(`it changed nothing, and was refused ${someOf([...transcript.refused])}`);
     else if (conflicts.length > 0) reject(`it left conflict markers in ${someOf(conflicts)}`);

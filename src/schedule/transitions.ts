@@ -90,6 +90,8 @@ export function ended(task: Task, rules: Rules, chainLength: number, now: number
   switch (step) {
     case 'setup':
       if (outcome === 'ok') return waiting({ ...task, prepared: true, tries: undefined });
+      // The agent resolves the conflicts first, and setup then runs again.
+      if (outcome === 'error' && task.conflicts) return waiting(task);
       return outcome === 'lost' ? tryAgain() : failed(task, `setup failed: ${reason}`, now);
     case 'work':
       if (outcome !== 'ok') return tryAgain();

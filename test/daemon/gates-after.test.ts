@@ -50,3 +50,18 @@ test('a reader passes on the work that it read, and its conflicts', async () => 
   expect(p.task('writer').error).toContain('conflict markers in README.md');
   expect(worktrees(p)).toBe(0);
 });
+
+test('a setup that the conflict breaks waits until the agent has resolved it', async () => {
+  const p = createRepository({ settings: { setup: '! grep "^<<<<<<<" README.md' } });
+  await complete(p, { ...CLASH, child: { script: 'echo both > README.md', after: ['left', 'right'], verify: 'true' } });
+  expect(p.story('child')).toEqual(['setup error', 'a ok', 'setup ok', 'verify ok']);
+});
+
+test("markers from a merge of the agent's own are not finished work either", async () => {
+  const p = createRepository();
+  await complete(p, { left: CLASH.left });
+  const merges = `${CLASH.right}; git commit -qam right; git merge agents/left`;
+  await complete(p, { t: `if grep -q "^<<<<<<<" README.md; then echo both > README.md; else ${merges}; fi` });
+  expect(p.story('t')).toEqual(['a error', 'a ok']);
+  expect(p.git('show', 'agents/t:README.md')).toBe('both');
+});
