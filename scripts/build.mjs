@@ -16,23 +16,33 @@ if (needed.some((name) => !fs.existsSync(`node_modules/${name}`))) {
 }
 
 const { build } = await import('esbuild');
-const { metafile, outputFiles } = await build({
-  entryPoints: { cli: 'src/cli/main.ts', daemon: 'src/daemon/main.ts' },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  mainFields: ['module', 'main'],
-  metafile: true,
-  write: false,
-  // Bundled CommonJS packages still call require() for Node's own modules.
-  banner: { js: "import{createRequire as _r}from'node:module';const require=_r(import.meta.url);" },
-});
+const bundle = (entryPoints, splitting) =>
+  build({
+    entryPoints,
+    splitting,
+    outdir: 'dist',
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    mainFields: ['module', 'main'],
+    metafile: true,
+    write: false,
+    // Bundled CommonJS packages still call require() for Node's own modules.
+    banner: { js: "import{createRequire as _r}from'node:module';const require=_r(import.meta.url);" },
+  });
 
-const files = new Map(outputFiles.map((file) => [path.basename(file.path), file.text]));
-files.set('THIRD-PARTY-LICENSES.txt', licences(Object.keys(metafile.inputs)));
+// The large packages are bundled apart, so that what they share with a command does not slow it.
+const bundles = await Promise.all([
+  bundle({ cli: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', index: 'src/library/index.ts' }, true),
+  bundle({ api: 'src/providers/api/main.ts' }, false),
+]);
+
+const files = new Map(
+  bundles.flatMap(({ outputFiles }) => outputFiles.map((file) => [path.basename(file.path), file.text])),
+);
+files.set('index.d.ts', `${fs.readFileSync('src/library/types.ts', 'utf8')}\nexport declare const open: Open;\n`);
+files.set('THIRD-PARTY-LICENSES.txt', licences(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
 
 // Unchanged files are left alone, since a daemon may be running from them.
 fs.mkdirSync('dist', { recursive: true });

@@ -1,4 +1,4 @@
-import type { FollowEvent } from '../library/follow.ts';
+import type { FollowEvent } from '../library/narrator.ts';
 import { folderOf } from '../library/work.ts';
 import type { Directory } from '../state/directory.ts';
 import type { Task } from '../state/task.ts';

@@ -2,6 +2,7 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Call } from './call.ts';
+import { warn } from './terminal.ts';
 
 type Action<Flags> = (call: Call<Flags>) => unknown;
 
@@ -38,10 +39,16 @@ export function createProgram(): Command {
       .addHelpText('after', `\nExample:\n  agents ${example}`);
     if (json) command.option('--json', 'print the result as JSON');
     return command.action(async () => {
-      const [action, { discover }] = await Promise.all([load(), import('../state/discover.ts')]);
+      const [action, { discover }, { Queue }] = await Promise.all([
+        load(),
+        import('../state/discover.ts'),
+        import('../library/queue.ts'),
+      ]);
       const flags = command.optsWithGlobals<Call<Flags>['flags'] & { dir?: string }>();
+      const dir = discover(flags.dir);
       await action({
-        dir: discover(flags.dir),
+        dir,
+        queue: new Queue(dir, { onWarning: warn }),
         args: command.args,
         flags,
         known: command.options.flatMap(({ long }) => long ?? []),
@@ -93,7 +100,8 @@ export function createProgram(): Command {
     .addOption(new Option('--once', 'launch the oldest pending task, and leave no daemon').conflicts('wait'))
     .option('--parallel <n>', 'how many tasks at once')
     .option('--only <providers>', 'use only these providers')
-    .option('--until <time>', 'start nothing after this time');
+    .option('--until <time>', 'start nothing after this time')
+    .option('--ollama <model>', 'add this local model as the last resort of the default chains');
   add(program, 'type', 'list the agents', 'type', async () => (await import('./commands/type.ts')).type);
 
   program.commandsGroup('Watch and steer:');
@@ -196,7 +204,14 @@ export function createProgram(): Command {
     "show each provider's state",
     'providers down codex 2h',
     async () => (await providerCommands()).list,
-  ).usage('[options] [down|up|recover]');
+  ).usage('[options] [down|up|recover|smoke]');
+  add(
+    providers,
+    'smoke [name...]',
+    'send each provider a tiny prompt',
+    'providers smoke',
+    async () => (await providerCommands()).smoke,
+  );
   add(
     providers,
     'down <name> [duration]',
@@ -225,8 +240,16 @@ export function createProgram(): Command {
     .option('--now <time>', 'when it was printed, as an ISO time');
   const setup = program
     .command('setup')
-    .description("install Gemini CLI's commands, or a service")
-    .usage('<gemini|service>');
+    .description("connect a vendor's CLI to the queue, or install a service")
+    .usage('<claude|codex|gemini|service>');
+  add(
+    setup,
+    'claude',
+    'register the MCP server with Claude Code',
+    'setup claude',
+    async () => (await setupCommands()).claude,
+  );
+  add(setup, 'codex', 'register the MCP server with Codex', 'setup codex', async () => (await setupCommands()).codex);
   add(
     setup,
     'gemini',
@@ -241,6 +264,14 @@ export function createProgram(): Command {
     'setup service',
     async () => (await setupCommands()).service,
   );
+  add(
+    program,
+    'mcp',
+    'serve the queue to an MCP client, on stdin and stdout',
+    'mcp --as claude',
+    async () => (await import('./commands/mcp.ts')).mcp,
+    { json: false },
+  ).option('--as <name>', "the name that the client's claims and notes go by", 'mcp');
   add(program, 'daemon', 'run the daemon in the foreground', 'daemon', async () => (await daemon()).daemon, {
     json: false,
   });

@@ -1,11 +1,14 @@
 import { createHash } from 'node:crypto';
 import { MARKER } from '../process/environment.ts';
+import { isAlive } from '../process/identity.ts';
 import type { Tree } from '../process/tree.ts';
 import type { Dialect } from '../providers/adapter.ts';
 import { Output } from '../providers/output.ts';
+import { OWN_EVENTS } from '../providers/own-events.ts';
 import type { Roster } from '../providers/roster.ts';
 import { COMMAND, VENDORS } from '../providers/vendors.ts';
 import type { Directory } from '../state/directory.ts';
+import { readGuests } from '../state/guests.ts';
 import type { Attempt } from '../state/task.ts';
 
 /** The same for each attempt of a task, so that one whose record was lost can still be found. */
@@ -16,8 +19,16 @@ export function treeOf(dir: Directory, id: string, { pid = -1, pidStart = '' }: 
   return { supervisor: { pid, start: pidStart }, marker: `${MARKER}=${markerOf(dir, id)}` };
 }
 
-export function dialectOf({ provider = '' }: Attempt, roster?: Roster): Dialect {
-  return roster?.get(provider)?.dialect ?? VENDORS.get(provider) ?? COMMAND;
+/** Whether the attempt's supervisor, or the program that runs an external one, is still there. */
+export function isHeld(dir: Directory, id: string, attempt: Attempt): boolean {
+  const { external } = attempt;
+  if (external?.guest && !readGuests(dir).some((guest) => guest.id === external.guest && guest.process)) return false;
+  return isAlive(external ?? treeOf(dir, id, attempt).supervisor);
+}
+
+export function dialectOf({ provider = '', api, external }: Attempt, roster?: Roster): Dialect {
+  if (api || external) return OWN_EVENTS;
+  return (!roster?.get(provider)?.settings.command && VENDORS.get(provider)) || COMMAND;
 }
 
 export function outputOf(dir: Directory, id: string, number: number, dialect: Dialect): Output {

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
-import { isAlive } from '../process/identity.ts';
+
 import { members, stopTree } from '../process/tree.ts';
 import { neverBegan, withAttempt } from '../schedule/transitions.ts';
 import { type Done, readDone, removeSentinel } from '../state/sentinel.ts';
 import { type Attempt, openAttempt, type Task } from '../state/task.ts';
 import { SECOND } from '../text/time.ts';
-import { treeOf } from './attempt.ts';
+import { isHeld, treeOf } from './attempt.ts';
 import type { Context } from './context.ts';
 import { Monitor } from './monitor.ts';
 import { settle } from './settle.ts';
@@ -16,6 +16,21 @@ const GRACE = 5 * SECOND;
 const LEFTOVER_GRACE = SECOND;
 /** Some editors remove a file for a moment while they save it. */
 const GONE_AFTER = SECOND;
+
+/** The fields that no edit can change while an attempt runs. */
+const OURS = [
+  'pid',
+  'attempts',
+  'step',
+  'prepared',
+  'tries',
+  'repairs',
+  'branch',
+  'startCommit',
+  'head',
+  'conflicts',
+  'generation',
+] as const;
 
 /** Sees one open attempt through to its end, whether this process launched it or has adopted it. */
 export class Attendant {
@@ -47,9 +62,8 @@ export class Attendant {
     this.#missingSince = store.has(id) ? undefined : (this.#missingSince ?? performance.now());
     if (performance.now() - (this.#missingSince ?? Infinity) >= GONE_AFTER) return this.#abandon();
 
-    const tree = treeOf(dir, id, this.#attempt);
     // In this order: a supervisor that is found dead has already written its sentinel.
-    const alive = isAlive(tree.supervisor);
+    const alive = isHeld(dir, id, this.#attempt);
     if (alive) this.#seenAlive = performance.now();
     if (!present) return false;
     if (alive && !this.#done(alive) && !this.#attempt.outcome) {
@@ -65,7 +79,10 @@ export class Attendant {
 
     const done = this.#done(false);
     const began =
-      done?.attempt || this.#attempt.outcome || fs.existsSync(dir.attemptFile(id, this.#task.attempts.length, 'log'));
+      done?.attempt ||
+      this.#attempt.outcome ||
+      this.#attempt.external ||
+      fs.existsSync(dir.attemptFile(id, this.#task.attempts.length, 'log'));
     if (!this.#refresh()) return false;
     const attempt = this.#attempt;
     const change = began ? await settle(this.#context, this.#task, attempt, this.#monitor, done) : neverBegan;
@@ -104,21 +121,10 @@ export class Attendant {
     if (task && (task.status !== 'running' || !this.#holds(task))) {
       // An editor saved an older copy, or someone changed the status. Their other edits stay; the attempt is still ours.
       const cancel = task.status === 'cancelled' ? { outcome: 'cancelled' as const } : {};
-      const { pid, attempts, step, prepared, tries, repairs, branch, startCommit, head, conflicts } = this.#task;
-      const ours = {
-        status: 'running' as const,
-        pid,
-        attempts,
-        step,
-        prepared,
-        tries,
-        repairs,
-        branch,
-        startCommit,
-        head,
-        conflicts,
-      };
-      task = this.#context.update(task.taskId, (edited) => withAttempt({ ...edited, ...ours }, cancel));
+      const ours = Object.fromEntries(OURS.map((key) => [key, this.#task[key]]));
+      task = this.#context.update(task.taskId, (edited) =>
+        withAttempt({ ...edited, ...ours, status: 'running' }, cancel),
+      );
     }
     this.#task = task ?? this.#task;
     this.#attempt = openAttempt(this.#task) ?? this.#attempt;

@@ -10,13 +10,16 @@ import { cutMiddle, plain, someOf } from '../text/plain.ts';
 import { findAgent, REVIEWER } from './configuration.ts';
 import type { Reader } from './context.ts';
 import { changesToReview, filesChanged } from './workspace/changes.ts';
-import type { Workspace } from './workspace/place.ts';
+import { locate, type Workspace } from './workspace/place.ts';
 
-export interface Assignment {
+interface Subject {
   task: Task;
   step: 'work' | 'review';
-  rules: Rules;
   workspace: Workspace;
+}
+
+export interface Assignment extends Subject {
+  rules: Rules;
   provider: Provider;
   job: Omit<Job, 'briefing'>;
 }
@@ -24,8 +27,9 @@ export interface Assignment {
 const MAX_DIFF = 200_000;
 
 /** The prompt that a provider really gets. It opens with a heading, so that no CLI takes it for a command or a flag. */
-export async function writeBriefing(reader: Reader, assignment: Assignment): Promise<string> {
+export async function writeBriefing(reader: Reader, assignment: Assignment | Subject): Promise<string> {
   const { task, step, workspace } = assignment;
+  if (task.kind === 'smoke') return `${task.prompt}\n`;
   const agent = findAgent(step === 'review' ? REVIEWER : task.agent, reader.configuration);
   const files = task.attempts.length > 0 ? await filesChanged(reader, workspace, task) : [];
   const sections = [
@@ -41,11 +45,15 @@ export async function writeBriefing(reader: Reader, assignment: Assignment): Pro
       ? [section('Earlier attempts', ...history(task)), section('Do this first', conflicts(task), repair(reader, task))]
       : []),
     section('Files changed so far', someOf(files, 200)),
-    section('How to work here', ...conditions(assignment)),
+    'job' in assignment && section('How to work here', ...conditions(assignment)),
     step === 'review' && section('Your review', ...(await review(reader, assignment))),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
+
+/** What the next holder would be told, less what depends on who that is. */
+export const previewBriefing = async (reader: Reader, task: Task): Promise<string> =>
+  writeBriefing(reader, { task, step: 'work', workspace: await locate(reader, task) });
 
 type Part = string | false | undefined;
 
@@ -117,7 +125,7 @@ function repair({ dir }: Reader, task: Task): Part {
 
 function conditions({ task, rules, workspace, provider, job }: Assignment): Part[] {
   const writes = job.access !== 'read-only';
-  const confined = writes && provider.adapter && job.access === 'sandboxed-auto';
+  const confined = writes && (provider.endpoint || (provider.adapter && job.access === 'sandboxed-auto'));
   const points = [
     'Nobody is watching, and nobody can answer a question. Where something is unclear, choose sensibly and say what you chose.',
     writes ? `Work in ${workspace.cwd}.` : `You may read ${workspace.cwd}. You may not change any file.`,
@@ -141,7 +149,7 @@ function conditions({ task, rules, workspace, provider, job }: Assignment): Part
   ];
 }
 
-async function review(reader: Reader, { task, workspace }: Assignment): Promise<Part[]> {
+async function review(reader: Reader, { task, workspace }: Subject): Promise<Part[]> {
   const diff = await changesToReview(reader, workspace, task, MAX_DIFF);
   return [
     diff

@@ -1,33 +1,32 @@
 import { checkoutTop } from '../git/repository.ts';
-import { chainNames, resolveChain, unknownProvider } from '../providers/chains.ts';
-import { loadRoster, type Roster } from '../providers/roster.ts';
+import { API_OF, SERVICES } from '../providers/api/services.ts';
+import { type ChainSources, chainNames, resolveChain, unknownProvider } from '../providers/chains.ts';
+import { loadRoster, type Provider } from '../providers/roster.ts';
 import { VENDORS } from '../providers/vendors.ts';
 import type { Rules } from '../schedule/world.ts';
 import { type Agent, loadAgents } from '../state/agents.ts';
 import { entryName, parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
-import { loadSettings, type Settings } from '../state/settings.ts';
-import { DEFAULT_AGENT, type Task } from '../state/task.ts';
+import { readRunOptions } from '../state/run-state.ts';
+import { loadSettings } from '../state/settings.ts';
+import { DEFAULT_AGENT, isErrand, type Task } from '../state/task.ts';
 import { oneLine } from '../text/plain.ts';
 import { suggest } from '../text/suggest.ts';
 
 /** Settings, agents and providers, checked against each other. */
-export interface Configuration {
-  settings: Settings;
+export interface Configuration extends ChainSources {
   agents: ReadonlyMap<string, Agent>;
-  roster: Roster;
   inGit: boolean;
 }
 
 export function loadConfiguration(dir: Directory, searchPath?: string): Configuration {
   const { settings, where } = loadSettings(dir);
-  const roster = loadRoster(settings, dir.project, searchPath);
+  const roster = loadRoster(settings, dir, searchPath);
   const agents = loadAgents(dir);
-  for (const [name, { command }] of Object.entries(settings.providers)) {
-    if (command || VENDORS.has(name)) continue;
-    const fix = suggest(name, [...VENDORS.keys()]) || ' Give it one, such as command = ["my-agent", "--headless"].';
-    throw new InputError(`${where(['providers', name])}: provider '${name}' has no command.${fix}`);
+  for (const provider of roster.values()) {
+    const problem = contradiction(provider);
+    if (problem) throw new InputError(`${where(['providers', provider.name])}: provider '${provider.name}' ${problem}`);
   }
   for (const [name, chain] of Object.entries(settings.chains)) {
     const problem = unknownProvider(chain.map(parseEntry), roster);
@@ -38,7 +37,28 @@ export function loadConfiguration(dir: Directory, searchPath?: string): Configur
     if (meant && !meant.includes(`'${name}'`))
       throw new InputError(`${where(['chains', name])}: no agent uses a chain '${name}'.${meant}`);
   }
-  return { settings, agents, roster, inGit: checkoutTop(dir.project) !== undefined };
+  return {
+    settings,
+    agents,
+    roster,
+    ollama: readRunOptions(dir).ollama,
+    inGit: checkoutTop(dir.project) !== undefined,
+  };
+}
+
+function contradiction({
+  name,
+  settings: { command, api, mode, base_url },
+  adapter,
+  endpoint,
+  guests,
+}: Provider): string | undefined {
+  if (command && (api || mode === 'api')) return 'has both a command and an API. Remove one.';
+  if (mode === 'api' && !endpoint) return 'has no API to switch to. Name one, such as api = "openai".';
+  if (base_url && !endpoint && mode !== 'cli')
+    return `has a base_url but no API. Add ${API_OF.has(name) ? 'mode = "api"' : 'api = "openai"'}.`;
+  if (command || adapter || endpoint || guests) return undefined;
+  return `has no command.${suggest(name, [...VENDORS.keys(), ...Object.keys(SERVICES)]) || ' Give it one, such as command = ["my-agent", "--headless"], or an api.'}`;
 }
 
 /** A provider's name in place of an agent's means the default agent, on that provider alone. */
@@ -63,16 +83,19 @@ export function rulesFor(task: Task, configuration: Configuration): Rules | stri
   const agent = findAgent(task.agent, configuration);
   if (!agent) return unknownAgent(task.agent, configuration);
   const writes = !agent.read_only;
-  const chain = resolveChain(task.chain ?? agent.chain, settings, roster);
-  const reviewed = writes && (task.review ?? agent.review ?? settings.review);
-  const reviewChain = reviewed ? resolveChain(agents.get(REVIEWER)?.chain ?? ['review'], settings, roster) : undefined;
+  const gated = writes && !isErrand(task);
+  const chain = resolveChain(task.chain ?? agent.chain, configuration);
+  const reviewed = gated && (task.review ?? agent.review ?? settings.review);
+  // A program that brings its own providers has asked for no others.
+  const reviewers = (task.guest && task.chain) || (agents.get(REVIEWER)?.chain ?? ['review']);
+  const reviewChain = reviewed ? resolveChain(reviewers, configuration) : undefined;
   return (
     unknownProvider([...chain, ...(reviewChain ?? [])], roster) ?? {
       chain,
       reviewChain,
       readOnly: !writes,
-      setup: (writes && inGit && !task.here && settings.setup?.trim()) || undefined,
-      verify: (writes && (task.verify ?? agent.verify ?? settings.verify)?.trim()) || undefined,
+      setup: (gated && inGit && !task.here && settings.setup?.trim()) || undefined,
+      verify: (gated && (task.verify ?? agent.verify ?? settings.verify)?.trim()) || undefined,
       repairs: settings.repairs,
       reviewWait: settings.review_wait,
     }

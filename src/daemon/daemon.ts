@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isAlive } from '../process/identity.ts';
 import type { Lock } from '../process/lock.ts';
 import { moving } from '../schedule/outlook.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
+import { readGuests, removeGuest } from '../state/guests.ts';
 import { removeLitter } from '../state/requests.ts';
 import { type DaemonNotice, writeDaemonNotice } from '../state/run-state.ts';
-import { isFinished } from '../state/task.ts';
+import { isErrand, isFinished } from '../state/task.ts';
 import { taskIdOf } from '../state/task-file.ts';
 import { TaskStore } from '../state/task-store.ts';
 import { count } from '../text/plain.ts';
@@ -102,7 +104,14 @@ export class Daemon {
     this.#guard(() => {
       store.loadAll({ quick: !full });
       inbox.noticeAll();
-      if (full) removeLitter(dir, Date.now());
+      if (!full) return;
+      removeLitter(dir, Date.now());
+      const named = new Set(
+        [...store.unsorted()].flatMap(({ status, chain = [] }) => (status === 'complete' ? [] : chain)),
+      );
+      for (const guest of readGuests(dir))
+        if (!(guest.process && isAlive(guest.process)) && !guest.providers.some(({ name }) => named.has(name)))
+          removeGuest(dir, guest);
     });
     this.#wake();
   }
@@ -142,7 +151,8 @@ export class Daemon {
         message: waiting > 0 ? `nothing more can run; ${count(waiting, 'task')} still waiting` : 'the queue is empty',
       });
     }
-    this.#hadWork = keeper.attendants.size > 0 || (this.#hadWork && hasWork);
+    this.#hadWork =
+      world.tasks.some((task) => task.status === 'running' && !isErrand(task)) || (this.#hadWork && hasWork);
     // The command that started it needs a moment to send its request.
     if (!keeper.scope.open && !hasWork && (keeper.inbox.hasServed || Date.now() - this.#started > SWEEP))
       this.stop('it has no more work');
@@ -178,7 +188,7 @@ export class Daemon {
       pid: process.pid,
       open: scope.open,
       serving: [...scope.serving],
-      foreground: [...scope.foreground],
+
       path,
       problems,
     };

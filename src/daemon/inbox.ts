@@ -107,13 +107,8 @@ export class Inbox {
     else if (request.type === 'serve') {
       const unfinished = (ids: readonly string[]): string[] =>
         [...new Set(ids)].filter((taskId) => [store.load(taskId)].some((task) => task && !isFinished(task)));
-      const foreground = [...scope.foreground, ...(request.foreground ? request.taskIds : [])];
       holder.refresh();
-      holder.widen({
-        ...scope,
-        serving: unfinished([...scope.serving, ...request.taskIds]),
-        foreground: unfinished(foreground),
-      });
+      holder.widen({ ...scope, serving: unfinished([...scope.serving, ...request.taskIds]) });
       this.hasServed = true;
       this.#launches.set(id, []);
     } else if (request.type === 'open') {
@@ -137,25 +132,25 @@ export class Inbox {
   #carryOut(request: Change, id: string | undefined, reply: (reply: Partial<Reply>) => void): boolean {
     const holder = this.#holder;
     const subjects = subjectsOf(request);
-    // An attempt that has ended is settled first, so that finished work is not cancelled.
-    const hasEnded = (taskId: string): boolean => {
+    const mustWait = (taskId: string): boolean => {
       const task = holder.store.load(taskId);
-      return (
-        task !== undefined &&
-        openAttempt(task) !== undefined &&
-        readDone(holder.dir, taskId)?.attempt === task.attempts.length
-      );
+      const attempt = task && openAttempt(task);
+      if (request.type === 'claim' && attempt?.step === 'setup') return true;
+      // An attempt that has ended is settled first, so that finished work is not cancelled.
+      return attempt !== undefined && readDone(holder.dir, taskId)?.attempt === task?.attempts.length;
     };
     if (
       !holder.jobs.isFree(REQUEST_JOB) ||
-      subjects.some((taskId) => holder.jobs.isRunning(taskId) || hasEnded(taskId))
+      subjects.some((taskId) => holder.jobs.isRunning(taskId) || mustWait(taskId))
     ) {
       this.#deferred.push(...subjects);
       return false;
     }
     this.#inHand = subjects;
-    const work = async (): Promise<void> =>
-      reply(await answer(holder, request, id).catch((error: unknown) => ({ refusal: messageOf(error) })));
+    const work = async (): Promise<void> => {
+      const result = await answer(holder, request, id).catch((error: unknown) => ({ refusal: messageOf(error) }));
+      if (result) reply(result);
+    };
     holder.jobs.start([REQUEST_JOB, ...subjects], work, () => {
       this.#inHand = [];
       for (const taskId of subjects) holder.wake(taskId);

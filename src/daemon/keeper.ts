@@ -3,13 +3,14 @@
 
 import type { Lock } from '../process/lock.ts';
 import { type Decision, decide, type Launch } from '../schedule/decide.ts';
+import { explainRefusal } from '../schedule/explain.ts';
 import { beginning, conclusion, ending } from '../schedule/story.ts';
-import { blocked, failed, retried, withAttempt } from '../schedule/transitions.ts';
+import { blocked, cancelled, failed, retried, withAttempt } from '../schedule/transitions.ts';
 import type { World } from '../schedule/world.ts';
 import type { Entry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
-import { isFinished, openAttempt, type Task } from '../state/task.ts';
+import { isErrand, isFinished, openAttempt, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { iso } from '../text/time.ts';
 import { Attendant } from './attend.ts';
@@ -21,7 +22,7 @@ import { Jobs } from './jobs.ts';
 import { launch } from './launch.ts';
 import { logEvent } from './log.ts';
 import { notify } from './notify.ts';
-import { CLOSED, readWorld, type Scope } from './world.ts';
+import { CLOSED, isOrphan, readWorld, type Scope } from './world.ts';
 
 export interface KeeperOptions {
   dir: Directory;
@@ -118,7 +119,9 @@ export class Keeper implements Context {
       );
     for (const task of decision.revived)
       this.update(task.taskId, (current) => (current.blockedBy ? retried(current) : current));
-    if (decision.blocked.length + decision.revived.length > 0) this.wake();
+    for (const { task, wait } of decision.refused)
+      this.update(task.taskId, (current) => failed(current, explainRefusal(task, wait, world), world.now));
+    if (decision.blocked.length + decision.revived.length + decision.refused.length > 0) this.wake();
     for (const order of decision.launches) this.launch(order);
     this.inbox.acknowledge();
     return { world, decision };
@@ -127,6 +130,10 @@ export class Keeper implements Context {
   reconcile(): void {
     for (const task of this.store.active()) {
       const id = task.taskId;
+      if (isOrphan(task) && !openAttempt(task)?.outcome)
+        this.update(id, (current) =>
+          openAttempt(current) ? withAttempt(current, { outcome: 'cancelled' }) : cancelled(current, Date.now()),
+        );
       if (this.attendants.has(id) || !this.jobs.isFree(id)) continue;
       const attempt = openAttempt(task);
       if (attempt) {
@@ -187,10 +194,18 @@ export class Keeper implements Context {
   #announce(before: Task, task: Task): void {
     const id = task.taskId;
     const [open, last] = [openAttempt(task), task.attempts.at(-1)];
-    if (open && !openAttempt(before)) this.log(`${beginning(task, task.attempts.length - 1)} (PID ${open.pid})`, id);
+    if (open && !openAttempt(before))
+      this.log(`${beginning(task, task.attempts.length - 1)} (PID ${open.pid ?? open.external?.pid})`, id);
     else if (isFinished(task) && !isFinished(before)) {
       this.log(conclusion(task), id);
-      notify(this, { event: 'task', taskId: id, status: task.status, branch: task.branch, message: conclusion(task) });
+      if (!isErrand(task))
+        notify(this, {
+          event: 'task',
+          taskId: id,
+          status: task.status,
+          branch: task.branch,
+          message: conclusion(task),
+        });
       this.#options.onFinish?.(task);
     } else if (last?.endedAt && openAttempt(before)?.startedAt === last.startedAt) this.log(ending(last), id);
   }

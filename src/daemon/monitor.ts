@@ -4,8 +4,8 @@ import type { Output } from '../providers/output.ts';
 import { Transcript } from '../providers/transcript.ts';
 import { hasAlternative } from '../schedule/decide.ts';
 import { MB } from '../state/files.ts';
-import type { Attempt, Task } from '../state/task.ts';
-import { SECOND, span } from '../text/time.ts';
+import { type Attempt, isErrand, type Task } from '../state/task.ts';
+import { MINUTE, SECOND, span } from '../text/time.ts';
 import { dialectOf, outputOf } from './attempt.ts';
 import { findAgent } from './configuration.ts';
 import type { Context } from './context.ts';
@@ -18,6 +18,8 @@ const LONGEST_TICK = SECOND;
 
 /** A CLI that has said its last word gets this long to exit by itself. */
 const EXIT_GRACE = 2 * SECOND;
+
+const SMOKE_TIMEOUT = 2 * MINUTE;
 
 /** Reads one attempt's log as it grows, and says when it should be stopped. */
 export class Monitor {
@@ -54,8 +56,14 @@ export class Monitor {
     await this.#readMore();
 
     const agent = findAgent(task.agent, configuration);
-    const timeout = agent?.timeout ?? configuration.settings.timeout;
-    const idle = agent?.idle_timeout ?? configuration.settings.idle_timeout;
+    const { external } = this.#attempt;
+    // A claim lasts as long as its server, and no external attempt has a log that could fall silent.
+    if (external && !external.guest) return undefined;
+    const timeout = Math.min(
+      agent?.timeout ?? configuration.settings.timeout,
+      task.kind === 'smoke' ? SMOKE_TIMEOUT : Infinity,
+    );
+    const idle = external ? Infinity : (agent?.idle_timeout ?? configuration.settings.idle_timeout);
     const silence = this.#age - this.#lastOutput;
     if (this.#output.bytesRead > MAX_LOG) return { outcome: 'error', reason: 'its log passed the limit of 256 MB' };
     if (this.transcript.succeeded && this.transcript.answer && silence >= Math.min(idle, 5 * EXIT_GRACE))
@@ -95,6 +103,8 @@ export class Monitor {
     if (!fault) return undefined;
     const waited = this.#age - fault.since;
     if (fault.final) return silence >= Math.min(patience, EXIT_GRACE) || waited >= patience ? fault : undefined;
-    return waited >= patience && (timeIsUp || hasAlternative(task, this.#context.world())) ? fault : undefined;
+    return waited >= patience && (timeIsUp || isErrand(task) || hasAlternative(task, this.#context.world()))
+      ? fault
+      : undefined;
   }
 }

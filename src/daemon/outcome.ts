@@ -22,7 +22,13 @@ export function naturalOutcome(
   exitCode: number | undefined,
   printedAt: number,
 ): Partial<Attempt> {
-  if (exitCode === undefined) return { outcome: 'lost', reason: 'its supervisor was killed, or the machine restarted' };
+  if (exitCode === undefined)
+    return {
+      outcome: 'lost',
+      reason: attempt.external
+        ? 'the program that held it ended'
+        : 'its supervisor was killed, or the machine restarted',
+    };
   const { roster } = context.configuration;
   if (!attempt.provider) {
     const last = transcript.lines.at(-1) ?? transcript.answer.split('\n').at(-1);
@@ -78,7 +84,8 @@ export async function recordUsage(
 ): Promise<void> {
   const { roster, settings } = context.configuration;
   const provider = roster.get(attempt.provider ?? '');
-  if (!provider) return;
+  // A claimant only goes by a provider's name.
+  if (!provider || (attempt.external && !provider.guests)) return;
   const { outcome, reason = '', cappedModel: model } = attempt;
   const { sessionId, overage } = transcript;
   const askedAs = attempt.model ?? provider.settings.model;
@@ -88,10 +95,10 @@ export async function recordUsage(
     ...((sessionId && provider.adapter?.reading?.(sessionId, environmentFor(roster, provider))) || []),
   ];
   const isDownNow = (): boolean =>
-    [restFor(readProviderRecord(provider.name), askedAs, Date.now())].some((rest) => rest && isDown(rest));
+    [restFor(readProviderRecord(provider.account), askedAs, Date.now())].some((rest) => rest && isDown(rest));
   const wasDown = isDownNow();
 
-  await updateProviderRecord(provider.name, (before) => {
+  await updateProviderRecord(provider.account, (before) => {
     let record = before;
     if (windows.length > 0 && endedAt >= Date.parse(before.reading?.at ?? iso(0))) {
       const saved = windows.map(({ resetAt, ...window }) => ({

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { unresolved } from '../git/combine.ts';
+import { worldOf } from '../schedule/availability.ts';
 import { ended, failed, withAttempt } from '../schedule/transitions.ts';
 import { readVerdict } from '../schedule/verdict.ts';
 import { ifPresent } from '../state/files.ts';
@@ -12,6 +13,7 @@ import type { Context } from './context.ts';
 import type { Monitor } from './monitor.ts';
 import { naturalOutcome, recordUsage, tokensUsed } from './outcome.ts';
 import { locate } from './workspace/place.ts';
+import { revoke } from './workspace/revoke.ts';
 import { release, saveWork } from './workspace/save.ts';
 
 /**
@@ -40,9 +42,12 @@ export async function settle(
   await recordUsage(context, attempt, transcript, endedAt);
 
   const workspace = await locate(context, task);
-  const { head = task.head, changed, unmerged = [] } = await saveWork(context, workspace, task, attempt);
+  const revoked = open.external && !done?.attempt ? await revoke(context, workspace, task) : undefined;
+  const { head = task.head, changed, unmerged = [] } = revoked ? {} : await saveWork(context, workspace, task, attempt);
+  if (revoked?.generation)
+    context.log(`what ${open.provider} had not handed in is left in ${workspace.top}`, task.taskId);
   const suspects = [...new Set([...(task.conflicts ?? []), ...unmerged])];
-  const fields: Partial<Task> = { head, conflicts: suspects.length > 0 ? suspects : undefined };
+  const fields: Partial<Task> = { ...revoked, head, conflicts: suspects.length > 0 ? suspects : undefined };
   const reject = (reason: string): void => void Object.assign(attempt, { outcome: 'error', reason });
   attempt.changed = changed;
   if (attempt.provider) attempt.said = cutMiddle(transcript.lastMessages.join('\n\n'), 4000) || undefined;
@@ -74,10 +79,10 @@ function moveOn(context: Context, task: Task): Task {
   const now = Date.now();
   const rules = rulesFor(task, context.configuration);
   if (typeof rules === 'string') return failed(task, rules, now);
-  const { providers, only } = context.world();
+  const { providers, only } = worldOf(task, context.world());
   const chain = (task.attempts.at(-1)?.step === 'review' && rules.reviewChain) || rules.chain;
   const usable = chain.filter(
-    ({ provider }) => providers.get(provider)?.installed && (!only || only.includes(provider)),
+    ({ provider }) => !providers.get(provider)?.missing && (!only || only.includes(provider)),
   );
   return ended(task, rules, usable.length, now);
 }

@@ -1,8 +1,10 @@
+import { isAlive } from '../process/identity.ts';
 import { readProviderRecord } from '../providers/rests.ts';
 import { withAncestors } from '../schedule/parents.ts';
 import type { ProviderState, World } from '../schedule/world.ts';
 import type { Directory } from '../state/directory.ts';
 import { readRunOptions } from '../state/run-state.ts';
+import { isErrand, isFinished, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { type Configuration, rulesFor } from './configuration.ts';
 
@@ -11,29 +13,34 @@ export interface Scope {
   /** The whole queue, or else only `serving` and what those wait for. */
   open: boolean;
   serving: readonly string[];
-  foreground: readonly string[];
 }
 
-export const CLOSED: Scope = { open: false, serving: [], foreground: [] };
+export const CLOSED: Scope = { open: false, serving: [] };
+
+const isAwaited = ({ caller }: Task): boolean => caller !== undefined && isAlive(caller);
+
+/** An errand whose caller has gone. */
+export const isOrphan = (task: Task): boolean => isErrand(task) && !isFinished(task) && !isAwaited(task);
 
 /** Gathers what the scheduler needs. The daemon acts on this, and `status` explains from it. */
 export function readWorld(dir: Directory, store: TaskStore, configuration: Configuration, scope: Scope): World {
   const options = readRunOptions(dir);
   const find: World['find'] = (id) => store.get(id) ?? (store.has(id) ? 'unreadable' : undefined);
   const providers = new Map<string, ProviderState>();
-  for (const { name, program, settings } of configuration.roster.values()) {
+  for (const { name, account, missing, settings } of configuration.roster.values()) {
     const { model, reserve, max_parallel: maxParallel } = settings;
     providers.set(name, {
-      installed: program !== undefined,
-      record: readProviderRecord(name),
+      missing,
+      record: missing ? { rests: [] } : readProviderRecord(account),
       model,
       reserve,
       maxParallel,
     });
   }
+  const tasks = store.active();
   return {
     now: Date.now(),
-    tasks: store.active(),
+    tasks,
     find,
     rules: (task) => rulesFor(task, configuration),
     providers,
@@ -42,6 +49,11 @@ export function readWorld(dir: Directory, store: TaskStore, configuration: Confi
     only: options.only,
     until: options.until === undefined ? undefined : Date.parse(options.until),
     serving: scope.open ? undefined : new Set(withAncestors(scope.serving, find).keys()),
-    foreground: new Set(withAncestors(scope.foreground, find).keys()),
+    foreground: new Set(
+      withAncestors(
+        tasks.filter(isAwaited).map(({ taskId }) => taskId),
+        find,
+      ).keys(),
+    ),
   };
 }

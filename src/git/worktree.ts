@@ -104,6 +104,13 @@ export function addWorktree(
 export const removeWorktree = (repository: Repository, top: string): Promise<void> =>
   inTurn(() => clear(repository, top));
 
+/** Leaves the files, and frees the branch. Its `.git` file stays, so that git there cannot find the user's checkout above. */
+export const disownWorktree = (repository: Repository, top: string): Promise<void> =>
+  inTurn(async () => {
+    const admin = findAdmin(repository, top);
+    if (admin) await removeFolder(admin);
+  });
+
 async function clear(repository: Repository, top: string): Promise<void> {
   const admin = findAdmin(repository, top);
   if (!admin) return;

@@ -7,14 +7,14 @@ import type { Directory } from '../state/directory.ts';
 export type AgentSummary = Pick<Agent, 'name' | 'description' | 'skill' | 'chain' | 'source'> & { readOnly: boolean };
 
 export function listAgents(dir: Directory): AgentSummary[] {
-  const { agents, settings, roster } = loadConfiguration(dir);
-  return [...agents.values()]
+  const configuration = loadConfiguration(dir);
+  return [...configuration.agents.values()]
     .map(({ name, description, skill, read_only, chain, source }) => ({
       name,
       description,
       skill,
       readOnly: read_only,
-      chain: resolveChain(chain, settings, roster).map(entryName),
+      chain: resolveChain(chain, configuration).map(entryName),
       source,
     }))
     .sort((a, b) => a.name.localeCompare(b.name));

@@ -81,7 +81,7 @@ function reader(
 /** Logs must stay readable while the settings are broken. */
 function rosterIfReadable(dir: Directory): Roster | undefined {
   try {
-    return loadRoster(loadSettings().settings, dir.project);
+    return loadRoster(loadSettings().settings, dir);
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;

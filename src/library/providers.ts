@@ -21,7 +21,8 @@ export interface ProviderStatus {
   model?: string;
   /** What the user can do about a provider that is down or missing. */
   advice?: string;
-  /** Absent for the user's own program, which nightq cannot confine. */
+  mode: 'cli' | 'api' | 'command' | 'library';
+  /** For a vendor's CLI. */
   permissions?: string;
   /** How to get a sandbox, when it has none here. */
   missingSandbox?: string;
@@ -38,36 +39,41 @@ export async function providers(dir: Directory): Promise<ProviderStatus[]> {
   return describeProviders(loadConfiguration(dir));
 }
 
-export function describeProviders({ roster }: Configuration, only?: ReadonlySet<string>): Promise<ProviderStatus[]> {
-  return Promise.all(
-    [...roster.values()].filter(({ name }) => !only || only.has(name)).map((provider) => describe(roster, provider)),
-  );
+export function describeProviders(
+  { roster, ollama }: Configuration,
+  only?: ReadonlySet<string>,
+): Promise<ProviderStatus[]> {
+  const isInUse = ({ name, account, endpoint }: Provider): boolean =>
+    Boolean(endpoint?.key || (name === 'ollama' && ollama) || readProviderRecord(account).rests.length > 0);
+  const isListed = (provider: Provider): boolean =>
+    only?.has(provider.name) ?? (!provider.implicit || (!provider.missing && isInUse(provider)));
+  return Promise.all([...roster.values()].filter(isListed).map((provider) => describe(roster, provider)));
 }
 
 async function describe(roster: Roster, provider: Provider): Promise<ProviderStatus> {
-  const { name, adapter, settings, program } = provider;
+  const { name, account, adapter, endpoint, guests, settings, missing } = provider;
   const now = Date.now();
-  const record = readProviderRecord(name);
+  const record = readProviderRecord(account);
   const rests = restsInForce(record, now);
   const rest = rests.find(({ model }) => model === undefined) ?? rests[0];
   const [lowest] = currentWindows(record, now).sort((a, b) => a.percentLeft - b.percentLeft);
   const env = environmentFor(roster, provider);
   const withheld = unsetFor(provider).filter((variable) => process.env[variable] && !env[variable]);
   const common = {
+    mode: adapter
+      ? ('cli' as const)
+      : endpoint
+        ? ('api' as const)
+        : guests
+          ? ('library' as const)
+          : ('command' as const),
     permissions: adapter && settings.permissions,
     missingSandbox: await missingSandbox(roster, provider),
-    key: [adapter?.paidKey, ...settings.api_key_env].find((variable) => variable && env[variable]),
+    key: [adapter?.paidKey, endpoint?.key, ...settings.api_key_env].find((variable) => variable && env[variable]),
     withheld,
     quota: lowest ? { window: lowest.name, percentLeft: lowest.percentLeft, resetAt: iso(lowest.resetAt) } : null,
   };
-  if (!program)
-    return {
-      name,
-      state: 'missing',
-      until: null,
-      reason: `${settings.command?.[0] ?? name} is not on PATH`,
-      ...common,
-    };
+  if (missing) return { name, state: 'missing', until: null, reason: missing, ...common };
   if (!rest) return { name, state: 'up', until: null, reason: null, ...common };
   const returns = !isDown(rest) || rest.cause === 'manual';
   const advice = isDown(rest) ? adviceFor(provider, rest, withheld) : undefined;
@@ -82,23 +88,26 @@ async function describe(roster: Roster, provider: Provider): Promise<ProviderSta
   };
 }
 
-function adviceFor({ name, adapter }: Provider, { cause }: Rest, withheld: string[]): string {
+function adviceFor({ name, adapter, endpoint }: Provider, { cause }: Rest, withheld: string[]): string {
   const useKey = withheld[0] ? `, or let it bill ${withheld[0]} with unset_env = [] under [providers.${name}]` : '';
   const steps: Partial<Record<Rest['cause'], string>> = {
-    auth: `Log in${adapter ? ` (${adapter.login})` : ''}${useKey}, then`,
+    auth: endpoint
+      ? `Correct ${endpoint.key ?? 'api_key_env'}, then`
+      : `Log in${adapter ? ` (${adapter.login})` : ''}${useKey}, then`,
     billing: 'See to the account, then',
     model: `Correct model under [providers.${name}], then`,
   };
   return `${steps[cause] ?? 'To bring it back'}: agents providers up ${name}`;
 }
 
-function knownName(dir: Directory, typed: string): string {
+function known(dir: Directory, typed: string): Provider {
   const entry = parseEntry(typed);
-  const problem = unknownProvider([entry], loadConfiguration(dir).roster);
-  if (problem) throw new InputError(problem);
+  const { roster } = loadConfiguration(dir);
+  const provider = roster.get(entry.provider);
+  if (!provider) throw new InputError(unknownProvider([entry], roster));
   if (entry.model)
     throw new InputError(`Name the provider alone, as '${entry.provider}'. This applies to all of its models.`);
-  return entry.provider;
+  return provider;
 }
 
 /** Gives a provider no work, in any project: for a while, or until `providerUp`. */
@@ -107,10 +116,10 @@ export async function providerDown(
   typed: string,
   duration?: string,
 ): Promise<{ name: string; until?: string }> {
-  const name = knownName(dir, typed);
+  const { name, account } = known(dir, typed);
   const now = Date.now();
   const until = duration === undefined ? undefined : iso(now + durationOf(duration, 'down'));
-  await updateProviderRecord(name, (record) =>
+  await updateProviderRecord(account, (record) =>
     withRest(record, { cause: 'manual', reason: 'taken down by you', since: iso(now), until, repeats: 0 }),
   );
   return { name, until };
@@ -118,9 +127,9 @@ export async function providerDown(
 
 /** Ends the rests of one provider, or of all. Returns the names of those that had any. */
 export async function providersUp(dir: Directory, typed?: string): Promise<string[]> {
-  const names = typed === undefined ? [...loadConfiguration(dir).roster.keys()] : [knownName(dir, typed)];
+  const all = typed === undefined ? [...loadConfiguration(dir).roster.values()] : [known(dir, typed)];
   if (!findDaemon(dir)) await reconcile(dir);
-  const resting = names.filter((name) => restsInForce(readProviderRecord(name), Date.now()).length > 0);
-  for (const name of names) await updateProviderRecord(name, (record) => ({ ...record, rests: [] }));
-  return resting;
+  const resting = all.filter(({ account }) => restsInForce(readProviderRecord(account), Date.now()).length > 0);
+  for (const { account } of all) await updateProviderRecord(account, (record) => ({ ...record, rests: [] }));
+  return resting.map(({ name }) => name);
 }

@@ -11,6 +11,7 @@ import type { Directory } from '../state/directory.ts';
 import {
   type Attempt,
   authors,
+  isErrand,
   isFinished,
   type Status,
   type Task,
@@ -74,7 +75,7 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
     return found;
   };
   const tasks: TaskReport[] = [];
-  for (const task of store.all()) {
+  for (const task of store.all().filter((each) => !isErrand(each))) {
     const recent = !isFinished(task) || Date.parse(task.completedAt ?? task.createdAt) >= from;
     const mayWait = since === undefined && task.status !== 'cancelled' && task.merged?.head !== task.head;
     if (recent || (mayWait && (await standing(task)).state === 'unmerged'))

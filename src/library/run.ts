@@ -4,7 +4,7 @@ import { chainSchema, parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
 import { writeRunOptions } from '../state/run-state.ts';
-import { isFinished, type Task } from '../state/task.ts';
+import { isErrand, isFinished, type Task } from '../state/task.ts';
 import { TaskStore } from '../state/task-store.ts';
 import { iso } from '../text/time.ts';
 import { ask } from './ask.ts';
@@ -16,9 +16,11 @@ import { futureTime } from './when.ts';
 export interface RunFlags {
   /** Launch the oldest pending task, and start no daemon. */
   once?: boolean;
-  parallel?: string;
-  only?: string;
+  parallel?: string | number;
+  only?: string | readonly string[];
   until?: string;
+  /** A local model, as the last resort of the default chains. */
+  ollama?: string;
 }
 
 export interface Run {
@@ -33,8 +35,10 @@ export interface Run {
 
 /** Opens the queue. */
 export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
-  const configuration = loadConfiguration(dir);
-  if (flags.parallel !== undefined && !/^[1-9]\d{0,5}$/.test(flags.parallel)) {
+  const ollama = flags.ollama?.trim().replace(/^ollama:/, '');
+  if (ollama === '') throw new InputError('--ollama needs a model, as in --ollama qwen2.5-coder:14b');
+  const configuration = { ...loadConfiguration(dir), ollama };
+  if (flags.parallel !== undefined && !/^[1-9]\d{0,5}$/.test(String(flags.parallel))) {
     throw new InputError(`--parallel needs a whole number of at least 1, not '${flags.parallel}'.`);
   }
   const only = flags.only === undefined ? undefined : (chainSchema.safeParse(flags.only).data ?? ['']).map(parseEntry);
@@ -47,9 +51,10 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
     parallel: Number(flags.parallel) || undefined,
     only: only?.map(({ provider }) => provider),
     until,
+    ollama,
   });
   const store = new TaskStore(dir).loadAll();
-  const queued = store.active().filter((task) => !isFinished(task) && !task.hold);
+  const queued = store.active().filter((task) => !isFinished(task) && !task.hold && !isErrand(task));
   const [reply, warnings] = await Promise.all([
     ask(dir, flags.once ? { type: 'once' } : { type: 'open', path: process.env.PATH ?? '' }),
     checkBeforeBed(dir, configuration, queued),

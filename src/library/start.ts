@@ -1,35 +1,41 @@
 import path from 'node:path';
 import { type Configuration, findAgent, loadConfiguration, rulesFor, unknownAgent } from '../daemon/configuration.ts';
 import { currentBase, findRepository, uncommittedFiles } from '../git/repository.ts';
+import { identify } from '../process/identity.ts';
 import { NO_PROVIDER } from '../schedule/explain.ts';
 import type { Agent } from '../state/agents.ts';
-import { chainSchema } from '../state/chain.ts';
-import { Directory } from '../state/directory.ts';
+import { chainSchema, type Entry } from '../state/chain.ts';
+import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
-import { ifPresent, isInside } from '../state/files.ts';
+import { isInside } from '../state/files.ts';
 import { FORMAT_VERSION, MAX_PROMPT, type Task } from '../state/task.ts';
-import { createTasks, newTaskId, readTask } from '../state/task-file.ts';
+import { createTasks, newTaskId } from '../state/task-file.ts';
 import { count, someOf } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import { findDaemon } from './daemon.ts';
 import { findId } from './find.ts';
+import { type Origin, originFromEnvironment } from './origin.ts';
 import { futureTime } from './when.ts';
 
 export interface StartOptions {
   /** An agent's name, or a provider's. */
   agent: string;
-  chain?: string;
-  after?: string[];
+  chain?: string | readonly string[];
+  after?: readonly string[];
   at?: string;
   here?: boolean;
   verify?: string;
   review?: boolean;
+  /** This process will wait for it, so `--until` and `reserve` do not hold it back. */
+  wait?: boolean;
+  guest?: { id: string; names: string[] };
+  origin?: Origin;
+  /** A model is choosing, and may not choose who is paid. */
+  agentsOnly?: boolean;
 }
 
 export interface Started {
   tasks: Task[];
-  /** Whether a daemon has the queue open. */
-  queueIsOpen: boolean;
   warnings: string[];
 }
 
@@ -43,11 +49,12 @@ export async function start(dir: Directory, prompts: readonly string[], options:
   const agent = findAgent(options.agent, configuration);
   if (!agent) throw new InputError(unknownAgent(options.agent, configuration));
   for (const prompt of prompts) {
-    if (!prompt.trim())
+    if (typeof prompt !== 'string' || !prompt.trim())
       throw new InputError(`The prompt is empty. Say what to do: agents start ${options.agent} "fix the login bug"`);
     if (Buffer.byteLength(prompt) > MAX_PROMPT) throw new InputError(PROMPT_TOO_LONG);
   }
-  checkAccess(agent, options, configuration);
+  const origin = options.origin ?? originFromEnvironment();
+  checkAccess(agent, options, origin);
 
   const now = Date.now();
   const draft: Task = {
@@ -57,7 +64,10 @@ export async function start(dir: Directory, prompts: readonly string[], options:
     agent: agent.name,
     prompt: '',
     createdAt: '',
-    chain: chainOf(agent, options),
+    chain: chainOf(agent, options) ?? options.guest?.names,
+    guest: options.guest?.id,
+    caller: options.wait ? identify(process.pid) : undefined,
+    confined: origin?.access === 'sandboxed-auto' || undefined,
     after: options.after?.length ? [...new Set(options.after.map((id) => findId(dir, id)))] : undefined,
     at: options.at === undefined ? undefined : iso(futureTime(options.at, '--at', now)),
     here: options.here,
@@ -71,11 +81,7 @@ export async function start(dir: Directory, prompts: readonly string[], options:
   const warnings: string[] = [];
   if (!dir.exists() && path.basename(dir.root) === '.agents')
     warnings.push('agents/ belongs to your project, so nightq keeps its files in .agents/.');
-  if (!rules.chain.some(({ provider }) => configuration.roster.get(provider)?.program)) {
-    warnings.push(
-      `No provider for this task is installed (${rules.chain.map(({ provider }) => provider).join(', ')}), so it will wait. ${NO_PROVIDER}`,
-    );
-  }
+  warnings.push(...chainWarnings(rules.chain, draft.chain !== undefined, configuration));
   const repository = options.here ? undefined : await findRepository(dir.project);
   if (repository) {
     const [base, files] = await Promise.all([
@@ -105,8 +111,23 @@ export async function start(dir: Directory, prompts: readonly string[], options:
       createdAt: iso(now + index),
       planFile: dir.relative(dir.planFile(taskId)),
     }));
-    if (createTasks(dir, tasks)) return { tasks, queueIsOpen: daemon?.open ?? false, warnings };
+    if (createTasks(dir, tasks)) return { tasks, warnings };
   }
+}
+
+function chainWarnings(chain: readonly Entry[], named: boolean, { roster }: Configuration): string[] {
+  const providers = chain.flatMap(({ provider }) => roster.get(provider) ?? []);
+  const usable = providers.filter(({ missing }) => !missing);
+  const keyless = providers.filter(({ endpoint, missing }) => endpoint && missing);
+  const warnings = keyless.map(({ name, missing }) => `${name} will be passed over: ${missing}.`);
+  if (usable.length + keyless.length === 0)
+    warnings.push(
+      `No provider for this task is installed (${providers.map(({ name }) => name).join(', ')}), so it will wait. ${NO_PROVIDER}`,
+    );
+  const [first] = usable;
+  if (!named && first?.implicit && first.endpoint?.key)
+    warnings.push(`This will run on ${first.name}'s API, and be billed to ${first.endpoint.key}.`);
+  return warnings;
 }
 
 function chainOf(agent: Agent, options: StartOptions): string[] | undefined {
@@ -122,22 +143,22 @@ function chainOf(agent: Agent, options: StartOptions): string[] | undefined {
 }
 
 /** A model can run this command too, and must not get a command run, or more access than it has, by doing so. */
-function checkAccess(agent: Agent, { verify, here, review }: StartOptions, configuration: Configuration): void {
+function checkAccess(agent: Agent, options: StartOptions, origin: Origin | undefined): void {
+  const { verify, here, review, agentsOnly } = options;
+  if ((agentsOnly || origin) && (options.chain || agent.name !== options.agent.toLowerCase()))
+    throw new Refusal('Only the user chooses providers. Name an agent, such as coder-agent, and no chain.');
   if (agent.read_only && (verify || review))
     throw new InputError(
       `${agent.name} is read-only, so there is no work for ${verify ? '--verify' : '--review'} to check. Leave it out.`,
     );
-  const { AGENTS_TASK_ID: parentId, AGENTS_DIR: parentDir, GEMINI_CLI, GEMINI_CLI_IN_SHELL } = process.env;
-  const inside = parentId ? 'a task' : (GEMINI_CLI || GEMINI_CLI_IN_SHELL) && "Gemini CLI's shell";
+  const { GEMINI_CLI, GEMINI_CLI_IN_SHELL } = process.env;
+  const inside = origin ? 'a task' : (GEMINI_CLI || GEMINI_CLI_IN_SHELL) && "Gemini CLI's shell";
   if (inside && (verify !== undefined || here)) {
     throw new Refusal(
       `${here ? '--here' : '--verify'} is refused from inside ${inside}, where a model may have chosen it. Run the command in your own terminal.`,
     );
   }
-  const parent = parentId && parentDir ? ifPresent(() => readTask(new Directory(parentDir), parentId)) : undefined;
-  const parentReads =
-    process.env.AGENTS_ACCESS === 'read-only' || (parent && findAgent(parent.agent, configuration)?.read_only);
-  if (parentReads && !agent.read_only)
+  if (origin?.access === 'read-only' && !agent.read_only)
     throw new Refusal(
       `A read-only task cannot start ${agent.name}, which writes. Run the command in your own terminal.`,
     );

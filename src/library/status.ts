@@ -3,7 +3,7 @@ import type { Usage } from '../process/usage.ts';
 import type { Directory } from '../state/directory.ts';
 import { readNotes } from '../state/notes.ts';
 import { type RunOptions, readRunOptions } from '../state/run-state.ts';
-import { isFinished, openAttempt, type Status, type Task } from '../state/task.ts';
+import { isErrand, isFinished, openAttempt, type Status, type Task } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
 import type { Problem } from '../state/task-store.ts';
 import { findId } from './find.ts';
@@ -41,7 +41,7 @@ export function selectTasks(
   tasks: readonly Task[],
   { only, all }: { only?: Status; all?: boolean },
 ): { shown: Task[]; hidden: number } {
-  const matching = tasks.filter((task) => !only || task.status === only);
+  const matching = tasks.filter((task) => (!only || task.status === only) && (all || !isErrand(task)));
   const byEnd = matching
     .filter(isFinished)
     .sort((a, b) => Date.parse(a.completedAt ?? a.createdAt) - Date.parse(b.completedAt ?? b.createdAt));
@@ -51,7 +51,7 @@ export function selectTasks(
 
 /** CPU and memory of each running task, by id. */
 export async function usageOfTasks(dir: Directory, tasks: readonly Task[]): Promise<Map<string, Usage>> {
-  const running = tasks.filter(openAttempt);
+  const running = tasks.filter((task) => openAttempt(task)?.pid);
   if (running.length === 0) return new Map();
   const { usageOf } = await import('../process/usage.ts');
   return new Map(

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
-import { treeOf } from '../daemon/attempt.ts';
+import { isHeld } from '../daemon/attempt.ts';
 import { type Configuration, loadConfiguration } from '../daemon/configuration.ts';
-import { readWorld } from '../daemon/world.ts';
-import { isAlive } from '../process/identity.ts';
+import { isOrphan, readWorld } from '../daemon/world.ts';
 import { decide } from '../schedule/decide.ts';
 import { explainWait } from '../schedule/explain.ts';
 import { moving } from '../schedule/outlook.ts';
@@ -41,7 +40,7 @@ export function survey(dir: Directory, store: TaskStore, lastGood?: Configuratio
   }
   if (!configuration) return { daemon, problems, waitOf: () => undefined, isQueued: () => true, isMoving: () => true };
 
-  const world = readWorld(dir, store, configuration, daemon ?? { open: true, serving: [], foreground: [] });
+  const world = readWorld(dir, store, configuration, daemon ?? { open: true, serving: [] });
   const decision = decide(world);
   const movers = moving(world, decision);
   return {
@@ -87,9 +86,10 @@ function needsReconciling(dir: Directory, store: TaskStore): boolean {
       return (
         attempt.outcome !== undefined ||
         task.status !== 'running' ||
-        !isAlive(treeOf(dir, task.taskId, attempt).supervisor)
+        !isHeld(dir, task.taskId, attempt) ||
+        isOrphan(task)
       );
-    return task.status === 'running' || task.after !== undefined;
+    return task.status === 'running' || isOrphan(task) || task.after !== undefined;
   };
   const hasRequests = listFolder(dir.path('requests')).some((name) => name.endsWith('.json'));
   return hasRequests || store.active().some(isUnsettled) || listFolder(dir.path('tasks')).some(sentinelOf);

@@ -1,5 +1,6 @@
 // Changes to existing tasks. Each is a request, carried out by the lock's holder.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { identify } from '../process/identity.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
 import { MB } from '../state/files.ts';
@@ -11,19 +12,18 @@ import { TaskStore } from '../state/task-store.ts';
 import { ask } from './ask.ts';
 import { findDaemon, stopDaemon } from './daemon.ts';
 import { findId, findTask } from './find.ts';
+import { type Origin, originFromEnvironment } from './origin.ts';
 import { reconcile } from './survey.ts';
 import { durationOf } from './when.ts';
 
 export interface Changed {
   task: Task;
   remarks: string[];
-  /** Whether a daemon has the queue open. */
-  queueIsOpen: boolean;
 }
 
 async function change(dir: Directory, request: Extract<Request, { taskId: string }>): Promise<Changed> {
   const { remarks } = await ask(dir, request);
-  return { task: readTask(dir, request.taskId), remarks, queueIsOpen: findDaemon(dir)?.open ?? false };
+  return { task: readTask(dir, request.taskId), remarks };
 }
 
 /** Resolves once the task's processes are gone. */
@@ -59,21 +59,34 @@ export function revise(
   dir: Directory,
   typed: string,
   feedback: string | undefined,
-  { update = true } = {},
+  { update = true, wait = false } = {},
 ): Promise<Changed> {
   const text =
     feedback ?? (update ? 'The base has moved, and has been merged in. Make sure that the work still fits it.' : '');
   checkNote(text, 'feedback');
-  return change(dir, { type: 'revise', taskId: findId(dir, typed), feedback: text, update });
+  return change(dir, {
+    type: 'revise',
+    taskId: findId(dir, typed),
+    feedback: text,
+    update,
+    caller: wait ? identify(process.pid) : undefined,
+  });
 }
 
 /** Leaves a note for the task's next holder. */
-export function note(dir: Directory, typed: string, text: string): Task {
+export function note(
+  dir: Directory,
+  typed: string,
+  text: string,
+  { origin = originFromEnvironment(), author }: { origin?: Origin; author?: string } = {},
+): Task {
   const task = findTask(dir, typed);
   checkNote(text, 'note');
+  // A note is an instruction to whoever reads it.
+  if (origin?.access === 'read-only' && origin.taskId !== task.taskId)
+    throw new Refusal('A read-only task can leave notes only on itself.');
   dir.create();
-  const author = process.env.AGENTS_TASK_ID;
-  addNote(dir, task.taskId, author ? `task ${author}` : 'the user', text);
+  addNote(dir, task.taskId, author ?? (origin ? `task ${origin.taskId}` : 'the user'), text);
   return task;
 }
 
@@ -92,11 +105,14 @@ export async function prune(dir: Directory, olderThan: string): Promise<{ remove
   return { removed: taskIds, remarks };
 }
 
+export interface Stopped {
+  pid?: number;
+  running: Task[];
+  cancelled: Task[];
+}
+
 /** Ends the daemon. Attempts go on, unless `all` cancels their tasks. */
-export async function stop(
-  dir: Directory,
-  { all = false } = {},
-): Promise<{ pid?: number; running: Task[]; cancelled: Task[] }> {
+export async function stop(dir: Directory, { all = false } = {}): Promise<Stopped> {
   if (!dir.exists()) return { running: [], cancelled: [] };
   dir.create();
   const pid = await stopDaemon(dir);

@@ -16,13 +16,38 @@ export const chainNames = (settings: Settings): string[] => [
   ...new Set([...DEFAULT_CHAINS.keys(), ...Object.keys(settings.chains)]),
 ];
 
-/** `chain` is a chain's name, alone, or a list of entries. One that the user wrote is exact; a default takes in every provider. */
-export function resolveChain(chain: readonly string[], settings: Settings, roster: Roster): Entry[] {
+export interface ChainSources {
+  settings: Settings;
+  roster: Roster;
+  /** The model of `run --ollama`. */
+  ollama?: string;
+}
+
+/** `chain` is a chain's name, alone, or a list of entries. One that the user wrote is exact. */
+export function resolveChain(chain: readonly string[], sources: ChainSources): Entry[] {
+  const { settings } = sources;
   const name = chain.length === 1 ? (chain[0] ?? '') : '';
   const written = Object.hasOwn(settings.chains, name) ? settings.chains[name] : undefined;
   const standard = DEFAULT_CHAINS.get(name);
-  if (written || !standard) return (written ?? chain).map(parseEntry);
-  return [...new Set([...standard, ...roster.keys()])].map(parseEntry);
+  return (written ?? (standard ? widened(standard, sources) : chain)).map(parseEntry);
+}
+
+/** A default chain goes on to every other program, and then to the models that cost nothing. */
+function widened(standard: string[], { roster, ollama }: ChainSources): string[] {
+  const others = [...roster.values()].filter(({ guests }) => !guests);
+  const first = standard.flatMap((name) => (name === 'gemini' && roster.get('agy')?.program ? ['agy', name] : name));
+  const programs = [
+    ...first,
+    ...others.flatMap(({ name, endpoint, missing, adapter }) => (endpoint || (missing && adapter) ? [] : name)),
+  ];
+  const apis = others.filter(({ endpoint, missing }) => endpoint?.model && !missing);
+  // Nothing spends money by surprise.
+  const mayPay = programs.every((name) => roster.get(name)?.missing);
+  const paid = mayPay ? apis.filter(({ endpoint }) => endpoint?.key) : [];
+  const free = apis.filter(({ endpoint }) => !endpoint?.key);
+  return [
+    ...new Set([...programs, ...[...paid, ...free].map(({ name }) => name), ...(ollama ? [`ollama:${ollama}`] : [])]),
+  ];
 }
 
 /** What is wrong with the first entry that names no provider, if there is one. */

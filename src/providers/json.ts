@@ -23,6 +23,10 @@ export class Json {
     return value;
   }
 
+  get value(): unknown {
+    return this.#value;
+  }
+
   get(path: string): Json {
     return new Json(this.#at(path));
   }

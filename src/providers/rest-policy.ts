@@ -45,7 +45,8 @@ export function afterFault(record: ProviderRecord, fault: FaultReport, margin: n
       : 0;
   const { first, most } = LENGTHS[cause];
   let until = endedAt + Math.min(most, first * 2 ** repeats);
-  if (resetAt !== undefined && cause !== 'overloaded') {
+  if (resetAt !== undefined && cause === 'overloaded') until = Math.max(until, Math.min(resetAt, endedAt + HOUR));
+  else if (resetAt !== undefined) {
     const soon = resetAt + margin > endedAt ? resetAt + margin : endedAt + 30 * SECOND;
     until = Math.max(soon, repeats > 0 ? endedAt + Math.min(HOUR, 5 * SECOND * 2 ** repeats) : 0);
   }

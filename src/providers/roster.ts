@@ -1,41 +1,111 @@
 import fs from 'node:fs';
 import { ownEnvironment } from '../process/environment.ts';
+import { isAlive } from '../process/identity.ts';
 import { which } from '../process/which.ts';
+import type { Directory } from '../state/directory.ts';
+import { type Guest, readGuests } from '../state/guests.ts';
 import { expandHome } from '../state/places.ts';
 import { defaultProviderSettings, type ProviderSettings, type Settings } from '../state/settings.ts';
 import type { Adapter, Dialect } from './adapter.ts';
+import { type Endpoint, endpointOf, SERVICES } from './api/services.ts';
+import { keyFinder } from './keys.ts';
+import { OWN_EVENTS } from './own-events.ts';
 import { COMMAND, VENDORS } from './vendors.ts';
 
+/** A vendor's CLI has an `adapter`, a model API an `endpoint`, and one from the library `guests`. The user's own program has none. */
 export interface Provider {
   name: string;
+  /** Whose rests it has. A vendor's API does not share its subscription's limits. */
+  account: string;
   settings: ProviderSettings;
-  /** Absent for a `command` provider. */
-  adapter?: Adapter;
   dialect: Dialect;
-  /** Absent when it is not installed. */
+  /** Why it cannot run at all. */
+  missing?: string;
+  /** It is known without being set up, so it is not worth listing while it is unused. */
+  implicit?: boolean;
+  /** The keys that it names, wherever they were found. */
+  keys: Record<string, string>;
   program?: string;
+  adapter?: Adapter;
+  endpoint?: Endpoint;
+  /** The running programs that offer it. */
+  guests?: Guest[];
 }
 
 export type Roster = ReadonlyMap<string, Provider>;
 
-/** The vendors' CLIs, then the user's own programs. A `command` replaces the vendor of the same name. */
-export function loadRoster(all: Settings, project: string, searchPath = process.env.PATH): Roster {
-  const names = new Set([...VENDORS.keys(), ...Object.keys(all.providers)]);
-  return new Map(
-    [...names].map((name) => {
-      const settings = all.providers[name] ?? defaultProviderSettings();
+/** The vendors' CLIs, the user's own providers, the APIs, then the guests'. A `command` replaces the vendor of the same name. */
+export function loadRoster(all: Settings, dir: Directory, searchPath = process.env.PATH): Roster {
+  const findKey = keyFinder(dir.project);
+  const roster = new Map<string, Provider>();
+  for (const name of new Set([...VENDORS.keys(), ...Object.keys(all.providers), ...Object.keys(SERVICES)])) {
+    const settings = all.providers[name] ?? defaultProviderSettings();
+    const endpoint = endpointOf(name, settings);
+    const named = endpoint?.key ? [endpoint.key] : settings.api_key_env;
+    const keys = Object.fromEntries(
+      named.flatMap((key) => [settings.env[key] ?? findKey(key)].flatMap((value) => (value ? [[key, value]] : []))),
+    );
+    if (endpoint) {
+      const missing =
+        endpoint.key && !keys[endpoint.key]
+          ? `${endpoint.key} is not set. Put it in the environment, or in .env`
+          : undefined;
+      const account = VENDORS.has(name) ? `${name}.api` : name;
+      roster.set(name, {
+        name,
+        account,
+        settings,
+        keys,
+        endpoint,
+        dialect: OWN_EVENTS,
+        missing,
+        implicit: !all.providers[name],
+      });
+    } else {
       const adapter = settings.command ? undefined : VENDORS.get(name);
-      const found = which(expandHome(settings.command?.[0] ?? name), settings.env.PATH ?? searchPath, project);
-      return [name, { name, settings, adapter, dialect: adapter ?? COMMAND, program: found }];
-    }),
-  );
+      const wanted = settings.command?.[0] ?? name;
+      const program = which(expandHome(wanted), settings.env.PATH ?? searchPath, dir.project);
+      const missing = program ? undefined : `${wanted} is not on PATH`;
+      roster.set(name, { name, account: name, settings, keys, adapter, dialect: adapter ?? COMMAND, program, missing });
+    }
+  }
+  for (const guest of readGuests(dir)) addGuest(roster, guest);
+  return roster;
 }
 
-const keysOf = ({ adapter, settings }: Provider): string[] => [...(adapter?.keys ?? []), ...settings.api_key_env];
+function addGuest(roster: Map<string, Provider>, guest: Guest): void {
+  const isHere = guest.process !== undefined && isAlive(guest.process);
+  for (const offer of guest.providers) {
+    const known = roster.get(offer.name);
+    if (!known || (known.guests && isHere))
+      roster.set(offer.name, guestProvider(offer, isHere ? [...(known?.guests ?? []), guest] : []));
+  }
+}
+
+export function guestProvider({ name, ...offered }: Guest['providers'][number], guests: Guest[]): Provider {
+  const missing = guests.length > 0 ? undefined : 'the program that provides it is not running';
+  const settings = { ...defaultProviderSettings(), ...offered };
+  return {
+    name,
+    account: name,
+    settings,
+    keys: {},
+    dialect: OWN_EVENTS,
+    guests,
+    missing,
+    implicit: guests.length === 0,
+  };
+}
+
+const keysOf = ({ adapter, endpoint, settings }: Provider): string[] => [
+  ...(adapter?.keys ?? []),
+  ...(endpoint?.key ? [endpoint.key] : []),
+  ...settings.api_key_env,
+];
 
 /** Every variable known to hold a key. */
-function allKeys(roster: Roster): string[] {
-  return [...[...VENDORS.values()].flatMap(({ keys }) => keys), ...[...roster.values()].flatMap(keysOf)];
+export function allKeys(roster: Roster): string[] {
+  return [...new Set([...[...VENDORS.values()].flatMap(({ keys }) => keys), ...[...roster.values()].flatMap(keysOf)])];
 }
 
 /** The variables that the user, or the default, keeps from this provider. */
@@ -46,7 +116,7 @@ export function unsetFor({ adapter, settings }: Provider): string[] {
 
 /** The environment of an attempt. A key reaches only its own provider, and never a setup or verify command. */
 export function environmentFor(roster: Roster, provider?: Provider): NodeJS.ProcessEnv {
-  const env = ownEnvironment();
+  const env = { ...ownEnvironment(), ...provider?.keys };
   const own = provider ? keysOf(provider) : [];
   const withheld = [...allKeys(roster).filter((key) => !own.includes(key)), ...(provider ? unsetFor(provider) : [])];
   for (const name of withheld) delete env[name];
@@ -55,7 +125,7 @@ export function environmentFor(roster: Roster, provider?: Provider): NodeJS.Proc
 
 /** Vendors quote a rejected key in their error, which must not reach a task file or the daemon's log. */
 export function hideKeys(text: string, roster: Roster): string {
-  const sources = [process.env, ...[...roster.values()].map(({ settings }) => settings.env)];
+  const sources = [process.env, ...[...roster.values()].flatMap(({ settings, keys }) => [settings.env, keys])];
   const values = allKeys(roster).flatMap((name) => sources.flatMap((env) => env[name] ?? []));
   return values.filter((value) => value.length >= 8).reduce((result, value) => result.replaceAll(value, '[key]'), text);
 }
@@ -63,9 +133,13 @@ export function hideKeys(text: string, roster: Roster): string {
 const probes = new Map<string, Promise<string | undefined>>();
 
 /** Nothing when the vendor's sandbox works here; otherwise, how to get one. */
-export function missingSandbox(roster: Roster, provider: Provider): Promise<string | undefined> {
+export function missingSandbox(
+  roster: Roster,
+  provider: Provider,
+  access = provider.settings.permissions,
+): Promise<string | undefined> {
   const { adapter, program, settings } = provider;
-  if (!adapter || !program || settings.permissions === 'full-host-unattended') return Promise.resolve(undefined);
+  if (!adapter || !program || access === 'full-host-unattended') return Promise.resolve(undefined);
   const key = JSON.stringify([program, settings.env]);
   const probe = probes.get(key) ?? adapter.missingSandbox(environmentFor(roster, provider));
   probes.set(key, probe);

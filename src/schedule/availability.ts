@@ -1,12 +1,13 @@
 import { currentWindows, needsPerson, restFor } from '../providers/rest-policy.ts';
 import type { Rest } from '../providers/rests.ts';
 import type { Entry } from '../state/chain.ts';
-import { openAttempt } from '../state/task.ts';
+import { isErrand, openAttempt, type Task } from '../state/task.ts';
 import type { World } from './world.ts';
 
 /** Why a provider cannot take work now. `until` is when it will be able to without anyone acting. */
 export type Obstacle = { entry: Entry; until?: number } & (
-  | { type: 'missing' | 'excluded' | 'busy' | 'reserved' }
+  | { type: 'excluded' | 'busy' | 'reserved' }
+  | { type: 'missing'; reason: string }
   | { type: 'rest'; rest: Rest }
 );
 
@@ -20,6 +21,9 @@ export function currentLoad(world: World): Map<string, number> {
   return load;
 }
 
+/** The flags of the last `run` were meant for the queue, and not for an errand. */
+export const worldOf = (task: Task, world: World): World => (isErrand(task) ? { ...world, only: undefined } : world);
+
 export function obstacleTo(
   entry: Entry,
   world: World,
@@ -27,7 +31,7 @@ export function obstacleTo(
   foreground: boolean,
 ): Obstacle | undefined {
   const provider = world.providers.get(entry.provider);
-  if (!provider?.installed) return { entry, type: 'missing' };
+  if (!provider || provider.missing) return { entry, type: 'missing', reason: provider?.missing ?? 'it is unknown' };
   if (world.only && !world.only.includes(entry.provider)) return { entry, type: 'excluded' };
   const running = load.get(entry.provider) ?? 0;
   const rest = restFor(provider.record, entry.model ?? provider.model, world.now);

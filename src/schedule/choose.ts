@@ -1,6 +1,6 @@
 import type { Entry } from '../state/chain.ts';
 import { type Attempt, authors, currentAttempts, type Task } from '../state/task.ts';
-import { type Obstacle, obstacleTo } from './availability.ts';
+import { type Obstacle, obstacleTo, worldOf } from './availability.ts';
 import type { Rules, World } from './world.ts';
 
 export type Choice = { entry: Entry } | { obstacles: Obstacle[]; forReviewer?: boolean };
@@ -17,7 +17,7 @@ export function choose(
   const firstFree = (chain: Entry[]): Choice => {
     const obstacles: Obstacle[] = [];
     for (const entry of inTurn(chain, last)) {
-      const obstacle = obstacleTo(entry, world, load, world.foreground.has(task.taskId));
+      const obstacle = obstacleTo(entry, worldOf(task, world), load, world.foreground.has(task.taskId));
       if (!obstacle) return { entry };
       obstacles.push(obstacle);
     }

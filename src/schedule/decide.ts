@@ -1,6 +1,7 @@
+import type { Identity } from '../process/identity.ts';
 import { needsPerson } from '../providers/rest-policy.ts';
 import type { Entry } from '../state/chain.ts';
-import { openAttempt, type Task } from '../state/task.ts';
+import { isErrand, openAttempt, type Task } from '../state/task.ts';
 import { currentLoad, type Obstacle } from './availability.ts';
 import { choose } from './choose.ts';
 import { failedParent, unfinishedParents } from './parents.ts';
@@ -10,6 +11,8 @@ import type { Rules, World } from './world.ts';
 export interface Launch extends NextStep {
   task: Task;
   entry?: Entry;
+  /** The MCP server that has claimed it. */
+  claimant?: Identity;
 }
 
 /** Why a pending task is not being launched. */
@@ -27,6 +30,8 @@ export interface Decision {
   blocked: { task: Task; parent: Task }[];
   /** Tasks that were failed that way, whose parent has been retried. */
   revived: Task[];
+  /** Errands to fail, because they would have to wait for a provider. */
+  refused: { task: Task; wait: Wait }[];
   waits: Map<string, Wait>;
   /** When the clock alone may next change this decision. */
   wakeAt?: number;
@@ -37,33 +42,30 @@ export interface Decision {
  * With `hurried`, a task that could have no slot anyway is not asked what else it waits for.
  */
 export function decide(world: World, { hurried = false } = {}): Decision {
-  const decision: Decision = { launches: [], blocked: [], revived: [], waits: new Map() };
-  const holdsSlot = (task: Task): boolean =>
+  const decision: Decision = { launches: [], blocked: [], revived: [], refused: [], waits: new Map() };
+  const isRunning = (task: Task): boolean =>
     task.status === 'running' || openAttempt(task) !== undefined || world.launching.has(task.taskId);
   const load = currentLoad(world);
-  const running = world.tasks.filter(holdsSlot);
-  const writesHere = (task: Task): boolean => {
-    const rules = task.here && world.rules(task);
-    return typeof rules === 'string' || (typeof rules === 'object' && !rules.readOnly);
-  };
-  let writer = running.find(writesHere);
-  let slots = world.parallel - running.length;
+  const running = world.tasks.filter(isRunning);
+  let writer = running.find((task) => writesHere(task, world));
+  let slots = world.parallel - running.filter(needsSlot).length;
 
   const consider = (task: Task): Launch | Wait => {
-    if (hurried && slots <= 0) return { type: 'slot' };
+    const hasSlot = slots > 0 || !needsSlot(task);
+    if (hurried && !hasSlot) return { type: 'slot' };
     const early = waitsRegardless(task, world);
     if (early) return early;
     const rules = world.rules(task);
     if (typeof rules === 'string') return { type: 'invalid', message: rules };
-    if (writer && writesHere(task)) return { type: 'writer', id: writer.taskId };
+    if (writer && writesHere(task, world)) return { type: 'writer', id: writer.taskId };
     const launch = withProvider(task, rules, world, load);
     if ('type' in launch) return launch;
     if (world.serving && !world.serving.has(task.taskId)) return { type: 'closed' };
-    return slots > 0 ? launch : { type: 'slot' };
+    return hasSlot ? launch : { type: 'slot' };
   };
 
-  for (const task of world.tasks) {
-    if (holdsSlot(task)) continue;
+  for (const task of [...world.tasks.filter(isErrand), ...world.tasks.filter((each) => !isErrand(each))]) {
+    if (isRunning(task)) continue;
     const parent = failedParent(task, world.find);
     if (task.status !== 'pending') {
       if (task.status === 'failed' && task.blockedBy && !parent) decision.revived.push(task);
@@ -71,21 +73,36 @@ export function decide(world: World, { hurried = false } = {}): Decision {
     else {
       const result = consider(task);
       if ('type' in result) {
+        if (isErrand(task) && isHopeless(result)) decision.refused.push({ task, wait: result });
         decision.waits.set(task.taskId, result);
         const times = wakeTimes(result).filter((time) => time > world.now);
         if (times.length > 0) decision.wakeAt = Math.min(decision.wakeAt ?? Infinity, ...times);
         continue;
       }
       decision.launches.push(result);
-      slots--;
-      if (writesHere(task)) writer = task;
+      if (needsSlot(task)) slots--;
+      if (writesHere(task, world)) writer = task;
       if (result.entry) load.set(result.entry.provider, (load.get(result.entry.provider) ?? 0) + 1);
     }
   }
   return decision;
 }
 
-function waitsRegardless(task: Task, world: World): Wait | undefined {
+/** A claim is the user's own session at work. */
+function needsSlot(task: Task): boolean {
+  const external = openAttempt(task)?.external;
+  return !isErrand(task) && (!external || external.guest !== undefined);
+}
+
+const isHopeless = (wait: Wait): boolean =>
+  wait.type === 'invalid' || (wait.type === 'providers' && !wait.obstacles.some(({ type }) => type === 'busy'));
+
+export function writesHere(task: Task, world: World): boolean {
+  const rules = task.here && world.rules(task);
+  return typeof rules === 'string' || (typeof rules === 'object' && !rules.readOnly);
+}
+
+export function waitsRegardless(task: Task, world: World): Wait | undefined {
   if (task.hold) return { type: 'hold' };
   const ids = unfinishedParents(task, world.find);
   if (ids.length > 0) return { type: 'parents', ids };

@@ -8,7 +8,8 @@ import type { Wait } from './decide.ts';
 import { cycleThrough } from './parents.ts';
 import type { World } from './world.ts';
 
-export const NO_PROVIDER = 'Install Claude Code, Codex or Gemini CLI, or add your own program (see: agents providers)';
+export const NO_PROVIDER =
+  'Install Claude Code, Codex or Gemini CLI, set an API key, or add your own program (see: agents providers)';
 
 /** Why a task waits, and what to do if it needs a person. */
 export function explainWait(task: Task, wait: Wait, world: World): string {
@@ -44,12 +45,27 @@ function parents(task: Task, ids: string[], world: World): string {
 }
 
 function providers(obstacles: Obstacle[], now: number, forReviewer = false): string {
-  const present = obstacles.filter(({ type }) => type !== 'missing');
+  const present = obstacles.filter(isWorthNaming);
   if (present.length === 0) {
     return `no provider in its chain is installed (${obstacles.map(({ entry }) => entry.provider).join(', ')}). ${NO_PROVIDER}`;
   }
-  const soonestFirst = present.toSorted((a, b) => (a.until ?? Number.MAX_VALUE) - (b.until ?? Number.MAX_VALUE));
-  return `waits for ${forReviewer ? 'an independent reviewer' : 'a provider'}: ${soonestFirst.map((obstacle) => state(obstacle, now)).join('; ')}`;
+  return `waits for ${forReviewer ? 'an independent reviewer' : 'a provider'}: ${states(present, now)}`;
+}
+
+/** Why an errand has failed. */
+export function explainRefusal(task: Task, wait: Wait, world: World): string {
+  return wait.type === 'providers' && wait.obstacles.some(isWorthNaming)
+    ? `no provider is free: ${states(wait.obstacles.filter(isWorthNaming), world.now)}`
+    : explainWait(task, wait, world);
+}
+
+/** Few people have every CLI. A missing key is another matter. */
+const isWorthNaming = (obstacle: Obstacle): boolean =>
+  obstacle.type !== 'missing' || !obstacle.reason.endsWith('on PATH');
+
+function states(obstacles: Obstacle[], now: number): string {
+  const soonestFirst = obstacles.toSorted((a, b) => (a.until ?? Number.MAX_VALUE) - (b.until ?? Number.MAX_VALUE));
+  return soonestFirst.map((obstacle) => state(obstacle, now)).join('; ');
 }
 
 function state(obstacle: Obstacle, now: number): string {
@@ -57,7 +73,7 @@ function state(obstacle: Obstacle, now: number): string {
   const until = obstacle.until === undefined ? '' : clock(obstacle.until, now);
   switch (obstacle.type) {
     case 'missing':
-      return `${name} is not installed`;
+      return `${name} cannot run (${obstacle.reason})`;
     case 'excluded':
       return `${name} is left out by run --only`;
     case 'busy':

@@ -4,7 +4,11 @@ import type { World } from './world.ts';
 
 /** The tasks that will get further without a person acting. When none of its tasks is here, a waiting command ends. */
 export function moving(world: World, decision: Decision): Set<string> {
-  const ids = new Set([...decision.revived, ...decision.blocked.map(({ task }) => task)].map(({ taskId }) => taskId));
+  const ids = new Set(
+    [...decision.revived, ...[...decision.blocked, ...decision.refused].map(({ task }) => task)].map(
+      ({ taskId }) => taskId,
+    ),
+  );
   const children = new Map<string, string[]>();
   for (const task of world.tasks) {
     if (isFinished(task)) continue;

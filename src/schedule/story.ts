@@ -28,10 +28,11 @@ export function ending(attempt: Attempt): string {
   const who = holder(attempt);
   if (verdict) return `${who} ${verdict} the work`;
   if (outcome === 'ok') return `${who} ${provider ? 'finished' : 'passed'}`;
+  if (attempt.released) return `${who} gave it back${reason ? ` (${oneLine(reason, 300)})` : ''}`;
   if (attempt.lostConversation) return `${who} could not resume its conversation`;
   const detail = resetAt
     ? `back at ${clock(resetAt)}`
-    : outcome !== 'quota' && outcome !== 'cancelled' && reason && oneLine(reason, 100);
+    : outcome !== 'quota' && outcome !== 'cancelled' && reason && oneLine(reason, 200);
   return `${who} ${STOPPED[outcome]}${detail ? ` (${detail})` : ''}`;
 }
 

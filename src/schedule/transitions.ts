@@ -5,7 +5,7 @@
 //   pending   -> failed               blocked, failed
 //   pending   -> cancelled            cancelled
 //   finished  -> pending              retried, revised
-import { type Attempt, isFault, type Task } from '../state/task.ts';
+import { type Attempt, isErrand, isFault, type Task } from '../state/task.ts';
 import { count } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import { awaitsBaseCheck, failsOnBase } from './steps.ts';
@@ -34,6 +34,7 @@ function finished(task: Task, status: Task['status'], now: number): Task {
     tries: undefined,
     repairs: undefined,
     blockedBy: undefined,
+    caller: undefined,
     fromAttempt: task.attempts.length || undefined,
   };
   return { ...task, ...cleared, status, completedAt: iso(now) };
@@ -72,10 +73,10 @@ export function ended(task: Task, rules: Rules, chainLength: number, now: number
 
   const tryAgain = (): Task => {
     const tries = (task.tries ?? 0) + 1;
-    if (tries < 2 * Math.max(1, chainLength)) return waiting({ ...task, tries });
+    if (tries < (isErrand(task) ? 1 : 2) * Math.max(1, chainLength)) return waiting({ ...task, tries });
     return failed(
       task,
-      `gave up after ${tries} tries at ${step}. The last, by ${attempt.provider ?? step}: ${reason}`,
+      `gave up after ${tries} ${tries === 1 ? 'try' : 'tries'} at ${step}. The last, by ${attempt.provider ?? step}: ${reason}`,
       now,
     );
   };
@@ -86,7 +87,7 @@ export function ended(task: Task, rules: Rules, chainLength: number, now: number
   };
   const review = (): Task => (rules.reviewChain ? goTo('review') : completed(task, now));
 
-  if (isFault(outcome) || attempt.lostConversation) return waiting(task);
+  if (isFault(outcome) || attempt.lostConversation || attempt.released) return waiting(task);
   switch (step) {
     case 'setup':
       if (outcome === 'ok') return waiting({ ...task, prepared: true, tries: undefined });

@@ -15,7 +15,8 @@ export interface Rules {
 }
 
 export interface ProviderState {
-  installed: boolean;
+  /** Why it cannot run at all. */
+  missing?: string;
   record: ProviderRecord;
   /** The model in its settings. */
   model?: string;

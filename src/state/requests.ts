@@ -3,14 +3,30 @@ import * as z from 'zod/mini';
 import { HOUR } from '../text/time.ts';
 import type { Directory } from './directory.ts';
 import { ifPresent, isDropping, listFolder, writeAtomic } from './files.ts';
+import { identitySchema } from './task.ts';
 import { readRecord } from './validate.ts';
 
 const taskId = z.string().check(z.regex(/^[^/]+$/));
 
+/** How an external attempt ended. */
+const endSchema = z.object({
+  type: z.enum(['answer', 'error', 'release']),
+  text: z.string(),
+  resetAt: z.optional(z.number()),
+});
+
 const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('cancel'), taskId }),
   z.object({ type: z.literal('retry'), taskId }),
-  z.object({ type: z.literal('revise'), taskId, feedback: z.string(), update: z.boolean() }),
+  z.object({
+    type: z.literal('revise'),
+    taskId,
+    feedback: z.string(),
+    update: z.boolean(),
+    caller: z.optional(identitySchema),
+  }),
+  z.object({ type: z.literal('claim'), taskId, as: z.string(), holder: identitySchema }),
+  z.object({ type: z.literal('finish'), taskId, attempt: z.int(), end: endSchema }),
   z.object({ type: z.literal('restore'), taskId }),
   z.object({ type: z.literal('discard'), taskId }),
   z.object({ type: z.literal('merge'), taskIds: z.array(taskId) }),
@@ -18,10 +34,10 @@ const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('once') }),
   // These two set what a daemon runs, so only a daemon answers them.
   z.object({ type: z.literal('open'), path: z.string() }),
-  z.object({ type: z.literal('serve'), taskIds: z.array(taskId), foreground: z.boolean() }),
+  z.object({ type: z.literal('serve'), taskIds: z.array(taskId) }),
 ]);
 
-const envelopeSchema = z.object({ request: requestSchema, from: z.object({ pid: z.int(), start: z.string() }) });
+const envelopeSchema = z.object({ request: requestSchema, from: identitySchema });
 
 const replySchema = z.object({
   /** The tasks that it acted on. */
@@ -35,7 +51,10 @@ export type Request = z.output<typeof requestSchema>;
 export type Envelope = z.output<typeof envelopeSchema> & { id: string };
 export type Reply = z.output<typeof replySchema>;
 
-export const needsDaemon = ({ type }: Request): boolean => type === 'open' || type === 'serve';
+export type End = z.output<typeof endSchema>;
+
+/** A claim may have to wait for setup, and someone must see its holder die. */
+export const needsDaemon = ({ type }: Request): boolean => type === 'open' || type === 'serve' || type === 'claim';
 
 let sent = 0;
 

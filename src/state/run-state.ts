@@ -7,6 +7,7 @@ const optionsSchema = z.object({
   parallel: z.optional(z.int()),
   only: z.optional(z.array(z.string())),
   until: z.optional(z.string()),
+  ollama: z.optional(z.string()),
 });
 
 /** The flags of the last `run`. */
@@ -24,8 +25,7 @@ const noticeSchema = z.object({
   /** Whether it runs the whole queue, or only the tasks in `serving`. */
   open: z.boolean(),
   serving: z.array(z.string()),
-  /** Tasks that someone is waiting at the terminal for. */
-  foreground: z.array(z.string()),
+
   /** Where it looks for providers, which may differ from a later command's PATH. */
   path: z.string(),
   problems: z.array(z.object({ file: z.string(), message: z.string() })),

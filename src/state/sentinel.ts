@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
 import type { Directory } from './directory.ts';
-import { ifPresent } from './files.ts';
+import { ifPresent, writeAtomic } from './files.ts';
 import { readRecord } from './validate.ts';
 
 const doneSchema = z.object({ attempt: z.int(), exitCode: z.int() });
@@ -13,6 +13,11 @@ export function readDone(dir: Directory, id: string): Done | undefined {
   const file = dir.taskFile(id, 'done');
   const stats = ifPresent(() => fs.statSync(file));
   return stats && { ...readRecord(file, doneSchema), time: stats.mtimeMs };
+}
+
+/** For an attempt that has no supervisor to write it. */
+export function writeDone(dir: Directory, id: string, done: z.output<typeof doneSchema>): void {
+  writeAtomic(dir.taskFile(id, 'done'), JSON.stringify(done));
 }
 
 export const SENTINELS = ['done', 'cancel', 'retry'] as const;

@@ -18,11 +18,24 @@ const argv = z
   .check(z.minLength(1));
 
 /** Names become file names and chain entries. */
-const named = <T extends z.ZodMiniType>(value: T) =>
-  z.record(
-    z.string().check(z.toLowerCase(), z.regex(/^[a-z0-9][\w.-]*$/, 'must be made of letters, digits, - and _.')),
-    value,
-  );
+export const providerName = z
+  .string()
+  .check(z.toLowerCase(), z.regex(/^[a-z0-9][\w.-]*$/, 'must be made of letters, digits, - and _.'));
+
+const named = <T extends z.ZodMiniType>(value: T) => z.record(providerName, value);
+
+const address = z.string().check(
+  z.trim(),
+  z.refine(
+    (url) => /^https?:\/\/[^@]+$/.test(url) && URL.canParse(url),
+    'must be an address such as "http://localhost:8000/v1", with no password in it.',
+  ),
+);
+
+/** The message must not repeat the value, which is often the key itself. */
+const variableName = z
+  .string()
+  .check(z.regex(/^[A-Za-z_]\w{0,63}$/, 'must be the name of a variable, such as "OPENAI_API_KEY", and not the key.'));
 
 const pattern = z.pipe(
   filledText,
@@ -40,11 +53,15 @@ export const PATTERN_KINDS = [...FAULTS, 'context', 'error'] as const;
 
 const providerSchema = table({
   command: z.optional(argv),
+  api: z.optional(word(['anthropic', 'openai', 'google', 'ollama'])),
+  mode: z.optional(word(['cli', 'api'])),
+  base_url: z.optional(address),
+  max_steps: z._default(atLeast(1), 50),
   model: z.optional(filledText),
   permissions: z._default(word(['sandboxed-auto', 'full-host-unattended']), 'sandboxed-auto'),
   env: z._default(z.record(z.string(), z.string()), {}),
   unset_env: z.optional(listOf(z.string())),
-  api_key_env: z._default(listOf(z.string()), []),
+  api_key_env: z._default(listOf(variableName), []),
   network: z._default(z.boolean(), false),
   allow_overage: z._default(z.boolean(), false),
   max_parallel: z.optional(atLeast(1)),

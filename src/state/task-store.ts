@@ -34,7 +34,11 @@ export class TaskStore {
   }
 
   all(): Task[] {
-    return [...this.#tasks.values()].sort(oldestFirst);
+    return [...this.unsorted()].sort(oldestFirst);
+  }
+
+  unsorted(): Iterable<Task> {
+    return this.#tasks.values();
   }
 
   /** Oldest first. */

@@ -11,6 +11,11 @@ export const MAX_TASK_FILE = 8 * MB;
 
 export const STATUSES = ['pending', 'running', 'complete', 'failed', 'cancelled'] as const;
 export const STEPS = ['setup', 'work', 'verify', 'review'] as const;
+/**
+ * Tasks that exist only for the command that waits for them. An errand goes ahead of the queue, needs no slot, has no
+ * gates, fails at once when no provider is free, is cancelled when its caller dies, and stays out of reports.
+ */
+export const ERRANDS = ['smoke', 'eval', 'chat'] as const;
 /** Outcomes that are the provider's trouble, not the task's. */
 export const FAULTS = ['quota', 'rate_limit', 'overloaded', 'network', 'auth', 'billing', 'model'] as const;
 export const OUTCOMES = ['ok', ...FAULTS, 'context', 'error', 'timeout', 'lost', 'cancelled'] as const;
@@ -28,6 +33,7 @@ const time = z
   .string()
   .check(z.refine((text) => !Number.isNaN(Date.parse(text)), 'must be a time, such as "2026-12-25T23:00:00Z".'));
 const pid = z.int().check(z.gte(1));
+export const identitySchema = z.object({ pid, start: z.string() });
 const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/, 'must be a full commit id.'));
 const tokens = z.object({ input: z.number(), cached: z.number(), output: z.number() });
 
@@ -35,6 +41,13 @@ const attemptSchema = z.looseObject({
   step: z._default(z.enum(STEPS), 'work'),
   provider: field(z.string(), 'Absent for setup and verify.'),
   model: field(z.string(), 'The model that the chain entry named.'),
+  access: z.optional(z.enum(['read-only', 'sandboxed-auto', 'full-host-unattended'])),
+  api: field(z.string(), 'The model API that it called, in place of a CLI.'),
+  external: field(
+    z.extend(identitySchema, { guest: z.optional(z.string()) }),
+    'The program that runs it, for an MCP claim or a library provider. It has no supervisor.',
+  ),
+  released: field(z.boolean(), 'Its claimant gave it back. This uses no try.'),
   command: field(z.string(), 'The setup or verify command.'),
   onBase: field(z.boolean(), 'A verify run on the commit that the task started from.'),
   pid: field(pid, 'The supervisor.'),
@@ -77,6 +90,11 @@ export const taskSchema = z.looseObject({
   review: field(z.boolean(), 'Have another provider review the diff.'),
   base: field(z.string(), 'The branch or commit to start from.'),
 
+  kind: field(z.enum(ERRANDS), 'Absent for an ordinary task.'),
+  caller: field(identitySchema, 'The command that is waiting for it.'),
+  guest: field(z.string(), 'The program that queued it for providers of its own.'),
+  confined: field(z.boolean(), 'It was started by a sandboxed task, and so gets no more than sandboxed-auto.'),
+  generation: field(z.int(), 'How often it has moved to a fresh workspace, because an external attempt was revoked.'),
   pid: field(pid, "The running attempt's supervisor."),
   planFile: field(z.string(), 'For readers. nightq works out paths from the id.'),
   logFile: field(z.string(), 'For readers. nightq works out paths from the id.'),
@@ -111,6 +129,8 @@ export type Task = z.output<typeof taskSchema> & { taskId: string; createdAt: st
 export const isFault = (outcome: Outcome | undefined): outcome is Fault => FAULTS.some((fault) => fault === outcome);
 
 export const isFinished = (task: Task): boolean => task.status !== 'pending' && task.status !== 'running';
+
+export const isErrand = (task: Task): boolean => ERRANDS.some((kind) => kind === task.kind);
 
 /** The attempt that has begun and not yet been reconciled. */
 export function openAttempt(task: Task): Attempt | undefined {

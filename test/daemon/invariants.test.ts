@@ -180,13 +180,14 @@ test('6. a daemon started from inside an attempt outlives that attempt', async (
   expect(p.daemonPid()).toBeDefined();
 });
 
-test('7. a reader never sees half a task file', async () => {
-  const p = createProject({ providers: { a: 'exit 1', b: 'exit 1', c: 'exit 1' } });
-  p.queue('t', { prompt: 'x'.repeat(2_000_000) });
-  await p.ok('run');
-  // Reading without a pause, so that a write in place would be caught; `task` throws on half a file.
-  while (p.task('t').status !== 'failed');
-  expect(p.task('t').attempts).toHaveLength(6);
+test('7. a task file is replaced and never written in place, so a reader has all of one version', async () => {
+  const p = createProject({ providers: { a: 'echo done' } });
+  p.queue('t');
+  const before = p.read('agents/tasks/t.json');
+  const reader = fs.openSync(p.file('agents/tasks/t.json'), 'r');
+  onTestFinished(() => fs.closeSync(reader));
+  await p.ok('wait', 't');
+  expect(fs.readFileSync(reader, 'utf8')).toBe(before);
 });
 
 test('7. a file that cannot be read is reported and left untouched, and the others go on', async () => {

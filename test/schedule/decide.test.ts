@@ -55,9 +55,7 @@ class Night {
 
   constructor({ parallel, caps, tasks }) {
     this.parallel = parallel;
-    this.providers = new Map(
-      NAMES.map((name, index) => [name, { installed: true, record: { rests: [] }, maxParallel: caps[index] }]),
-    );
+    this.providers = new Map(NAMES.map((name, index) => [name, { record: { rests: [] }, maxParallel: caps[index] }]));
     for (const [index, { chain, parents, minutes, here, ...gates }] of tasks.entries()) {
       const taskId = `t${index}`;
       const after = index > 0 ? parents.map((parent) => `t${parent % index}`) : [];

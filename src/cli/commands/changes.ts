@@ -24,25 +24,27 @@ async function each(
 }
 
 export const cancel = (call: Call): Promise<unknown> =>
-  each(call, tasks.cancel, 'is cancelled. Any work that it did is kept.');
+  each(
+    call,
+    async (_dir, id) => ({ task: await call.queue.cancel(id), remarks: [] }),
+    'is cancelled. Any work that it did is kept.',
+  );
 
 export const discard = (call: Call): Promise<unknown> => each(call, tasks.discard, 'is discarded.');
 
 export async function retry(call: Call): Promise<void> {
-  const [first] = await each(call, tasks.retry, 'is pending again.');
-  tell(whenItStarts(first?.queueIsOpen ?? false));
+  await each(call, tasks.retry, 'is pending again.');
+  tell(whenItStarts(call.dir));
 }
 
-export async function revise({
-  dir,
-  args: [typed = '', ...words],
-  flags,
-}: Call<{ update: boolean; wait?: boolean }>): Promise<void> {
-  const { task, queueIsOpen } = await tasks.revise(dir, typed, words.length > 0 ? words.join(' ') : undefined, flags);
+export async function revise(call: Call<{ update: boolean; wait?: boolean }>): Promise<void> {
+  const { dir, flags } = call;
+  const [typed = '', ...words] = call.args;
+  const { task } = await tasks.revise(dir, typed, words.length > 0 ? words.join(' ') : undefined, flags);
   (flags.json ? tell : print)(`Task ${task.taskId} is pending again, to continue from where it ended.`);
-  if (flags.wait) return followNow(dir, [task], flags.json, ([revised]) => revised);
+  if (flags.wait) return followNow(call, [task], ([revised]) => revised);
   if (flags.json) printJson(task);
-  tell(whenItStarts(queueIsOpen));
+  tell(whenItStarts(dir));
 }
 
 export function note({ dir, args: [typed = '', ...words], flags }: Call): void {

@@ -1,5 +1,5 @@
 import { runDaemon } from '../../library/daemon.ts';
-import { stop as stopAll } from '../../library/tasks.ts';
+
 import { count } from '../../text/plain.ts';
 import type { Call } from '../call.ts';
 import { print, printJson, tell } from '../terminal.ts';
@@ -8,8 +8,8 @@ export function daemon({ dir }: Call): Promise<void> {
   return runDaemon(dir, (line) => tell(line.trimEnd()));
 }
 
-export async function stop({ dir, flags }: Call<{ all?: boolean }>): Promise<void> {
-  const { pid, running, cancelled } = await stopAll(dir, flags);
+export async function stop({ queue, flags }: Call<{ all?: boolean }>): Promise<void> {
+  const { pid, running, cancelled } = await queue.stop(flags);
   if (flags.json) return printJson({ stopped: pid ?? null, running, cancelled });
   print(pid ? `Stopped the daemon (PID ${pid}).` : 'No daemon was running.');
   for (const task of cancelled) print(`Task ${task.taskId} is cancelled.`);

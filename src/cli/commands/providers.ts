@@ -27,8 +27,8 @@ export async function list({ dir, flags }: Call): Promise<void> {
   }
 }
 
-const access = ({ permissions, missingSandbox }: ProviderStatus): string =>
-  missingSandbox ? 'edits, no shell' : (permissions ?? 'your own program');
+const access = ({ mode, permissions, missingSandbox }: ProviderStatus): string =>
+  mode === 'api' ? 'API: edits, no shell' : missingSandbox ? 'edits, no shell' : (permissions ?? 'your own program');
 
 function notes({
   name,
@@ -48,6 +48,25 @@ function notes({
     key && `Runs on the key in ${key}, which may be billed.`,
     withheld.length > 0 && `Withheld from it: ${withheld.join(', ')} (the unset_env setting).`,
   ];
+}
+
+export async function smoke({ dir, args, flags }: Call): Promise<void> {
+  const results = await (await import('../../library/smoke.ts')).smoke(dir, args);
+  if (results.some(({ result }) => result !== 'ok')) process.exitCode = 1;
+  if (flags.json) return printJson(results);
+  printPainted(
+    await table(
+      ['Provider', 'Result', 'Time'],
+      results.map(({ name, result, milliseconds, detail }) => ({
+        cells: [
+          name,
+          { text: result, style: result === 'ok' ? 'green' : 'red' },
+          milliseconds === null ? '-' : `${(milliseconds / 1000).toFixed(1)}s`,
+        ],
+        notes: [result !== 'ok' && detail],
+      })),
+    ),
+  );
 }
 
 export async function down({ dir, args: [typed = '', duration], flags }: Call): Promise<void> {

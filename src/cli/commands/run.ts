@@ -1,20 +1,17 @@
-import { findTask } from '../../library/find.ts';
-import { follow, waitFor } from '../../library/follow.ts';
-import { run as openQueue, type RunFlags } from '../../library/run.ts';
+import { follow } from '../../library/follow.ts';
+import type { RunFlags } from '../../library/run.ts';
 import { title } from '../../state/task.ts';
 import { count } from '../../text/plain.ts';
 import type { Call } from '../call.ts';
 import { showProgress } from '../events.ts';
-import { print, printJson, tell, warn } from '../terminal.ts';
+import { print, printJson, tell } from '../terminal.ts';
 
 const MOST_WAITS = 5;
 
-export async function run({ dir, flags }: Call<RunFlags & { wait?: boolean }>): Promise<void> {
-  const { daemon, launched, queued, waiting, warnings } = await openQueue(dir, flags);
-  warnings.forEach(warn);
+export async function run({ dir, queue, flags }: Call<RunFlags & { wait?: boolean }>): Promise<void> {
+  const { daemon, launched, queued, waiting } = await queue.run(flags);
   if (queued.length === 0) tell('No task is waiting. Queue one with: agents start coder-agent "<what to do>"');
-  if (flags.wait)
-    return showProgress(dir, flags.json, (onEvent) => follow(dir, { tasks: queued, mode: 'queue', onEvent }));
+  if (flags.wait) return showProgress(dir, flags.json, (onEvent) => follow(dir, queued, { wholeQueue: true, onEvent }));
   if (flags.json)
     return printJson({
       daemon,
@@ -31,7 +28,6 @@ export async function run({ dir, flags }: Call<RunFlags & { wait?: boolean }>): 
   else if (launched.length > 0) tell('No daemon runs, so a hand-off or a next step waits for another `agents run`.');
 }
 
-export async function wait({ dir, args, flags }: Call): Promise<void> {
-  const ids = args.map((typed) => findTask(dir, typed).taskId);
-  await showProgress(dir, flags.json, (onEvent) => waitFor(dir, ids, onEvent));
+export async function wait({ dir, queue, args, flags }: Call): Promise<void> {
+  await showProgress(dir, flags.json, (onEvent) => queue.waitAll(args, { onEvent }));
 }

@@ -1,3 +1,4 @@
+import { registerServer } from '../../library/register.ts';
 import { setupGemini, setupService } from '../../library/setup.ts';
 import type { Call } from '../call.ts';
 import { indent, print, printJson } from '../terminal.ts';
@@ -16,6 +17,18 @@ export function gemini({ flags }: Call): void {
   print(result.rule);
   print('With that rule, the model too can run these four commands without asking.');
 }
+
+async function register(vendor: 'claude' | 'codex', { flags }: Call): Promise<void> {
+  const command = await registerServer(vendor);
+  if (flags.json) printJson({ command });
+  else
+    print(
+      `In its next session, ${vendor} has nightq's tools for whichever project it runs in. This was done with:\n${indent(command)}`,
+    );
+}
+
+export const claude = (call: Call): Promise<void> => register('claude', call);
+export const codex = (call: Call): Promise<void> => register('codex', call);
 
 export function service({ dir, flags }: Call): void {
   const result = setupService(dir);

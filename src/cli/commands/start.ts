@@ -1,4 +1,5 @@
-import { PROMPT_TOO_LONG, type StartOptions, start as startTasks } from '../../library/start.ts';
+import { findDaemon } from '../../library/daemon.ts';
+import { PROMPT_TOO_LONG, type StartOptions } from '../../library/start.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
 import { DEFAULT_AGENT, MAX_PROMPT, MAX_TASK_FILE, type Task } from '../../state/task.ts';
@@ -6,38 +7,38 @@ import { suggest } from '../../text/suggest.ts';
 import { clock } from '../../text/time.ts';
 import type { Call } from '../call.ts';
 import { readInput } from '../input.ts';
-import { print, printJson, tell, warn } from '../terminal.ts';
+import { print, printJson, tell } from '../terminal.ts';
 
-type Flags = Omit<StartOptions, 'agent'> & { from?: string; wait?: boolean };
+type Flags = Omit<StartOptions, 'agent'> & { from?: string };
 
-export async function start({ dir, args, flags, known }: Call<Flags>): Promise<void> {
+export async function start(call: Call<Flags>): Promise<void> {
+  const { dir, queue, args, flags, known } = call;
   const operands = withoutFlags(args, known);
   const [agent = flags.from && DEFAULT_AGENT, ...words] = operands;
   if (!agent) throw new InputError('Name an agent and say what to do: agents start coder-agent "fix the login bug"');
-  const { tasks, queueIsOpen, warnings } = await startTasks(dir, await prompts(words, flags.from), { ...flags, agent });
+  const tasks = await queue.startAll(await prompts(words, flags.from), { ...flags, agent });
   const toJson = (all: Task[]): unknown => (flags.from ? all : all[0]);
 
   for (const task of tasks)
     (flags.json ? tell : print)(`Task ${task.taskId} created for agent '${task.agent}' and is now pending.`);
-  warnings.forEach(warn);
-  if (flags.wait) return followNow(dir, tasks, flags.json, toJson);
+  if (flags.wait) return followNow(call, tasks, toJson);
   if (flags.json) printJson(toJson(tasks));
-  tell(whenItStarts(queueIsOpen, tasks[0]));
+  tell(whenItStarts(dir, tasks[0]));
 }
 
 export async function followNow(
-  dir: Directory,
+  { dir, queue, flags }: Call,
   tasks: Task[],
-  json: boolean | undefined,
   toJson: (tasks: Task[]) => unknown,
 ): Promise<void> {
-  const [{ follow }, { showProgress }] = await Promise.all([import('../../library/follow.ts'), import('../events.ts')]);
-  await showProgress(dir, json, (onEvent) => follow(dir, { tasks, mode: 'foreground', onEvent }), toJson);
+  const { showProgress } = await import('../events.ts');
+  const ids = tasks.map(({ taskId }) => taskId);
+  await showProgress(dir, flags.json, (onEvent) => queue.waitAll(ids, { onEvent }), toJson);
 }
 
-export function whenItStarts(queueIsOpen: boolean, task?: Task): string {
+export function whenItStarts(dir: Directory, task?: Task): string {
   const at = task?.at && Date.parse(task.at) > Date.now() ? clock(task.at) : undefined;
-  if (!queueIsOpen) return `It waits for \`agents run\`${at ? `, and then until ${at}` : ''}.`;
+  if (!findDaemon(dir)?.open) return `It waits for \`agents run\`${at ? `, and then until ${at}` : ''}.`;
   return `The daemon is running, so it begins ${at ? `at ${at}` : task?.after ? 'after the tasks that it follows' : 'now, or as soon as a slot and a provider are free'}.`;
 }
 

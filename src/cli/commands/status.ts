@@ -52,7 +52,7 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
 }
 
 function announce({ daemon, tasks, finished }: QueueStatus, json?: boolean): void {
-  const pending = tasks.filter((task) => task.status === 'pending' && !task.hold).length;
+  const pending = tasks.filter((task) => task.status === 'pending' && !task.hold && !task.caller).length;
   if (pending > 0 && !daemon?.open)
     warn(`${count(pending, 'task')} waiting, and no daemon runs the queue. Start it: agents run`);
   for (const task of finished) (json ? tell : print)(`Task ${task.taskId} has been marked as ${task.status}.`);
@@ -62,7 +62,7 @@ function announce({ daemon, tasks, finished }: QueueStatus, json?: boolean): voi
 function activity(task: Task, queue: QueueStatus, usage?: Usage): string | undefined {
   const attempt = openAttempt(task);
   if (!attempt) return task.status === 'failed' ? oneLine(task.error ?? '', 240) : queue.waitOf(task);
-  const what = `${holder(attempt)}${attempt.step === 'review' ? ' is reviewing' : ''}${attempt.outcome ? ' (being stopped)' : ''}`;
+  const what = `${holder(attempt)}${attempt.step === 'review' ? ' is reviewing' : ''}${attempt.external && !attempt.external.guest ? ' has claimed it' : ''}${attempt.outcome ? ' (being stopped)' : ''}`;
   return dotted(
     what,
     span(Date.now() - Date.parse(attempt.startedAt)),
@@ -80,11 +80,12 @@ function shortIds(tasks: readonly Task[]): (task: Task) => string {
     /^task_\w{16}_\w{4}$/.test(taskId) && uses.get(taskId.slice(-4)) === 1 ? taskId.slice(-4) : taskId;
 }
 
-function footer({ daemon, options: { parallel, only, until } }: QueueStatus, hidden: number): string {
+function footer({ daemon, options: { parallel, only, until, ollama } }: QueueStatus, hidden: number): string {
   const flags = [
     parallel && `--parallel ${parallel}`,
     only && `--only ${only.join()}`,
     until && `--until ${clock(until)}`,
+    ollama && `--ollama ${ollama}`,
   ].filter(Boolean);
   return dotted(
     daemon && `Daemon running (PID ${daemon.pid})`,

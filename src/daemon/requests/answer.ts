@@ -2,6 +2,7 @@ import { Refusal } from '../../state/errors.ts';
 import type { Reply, Request } from '../../state/requests.ts';
 import type { Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
+import { claim, finish } from './external.ts';
 import { merge } from './merge.ts';
 import { discard, prune } from './remove.ts';
 import { type Apply, cancel, restore, retry, revise } from './tasks.ts';
@@ -12,8 +13,8 @@ export type Change = Exclude<Request, { type: 'open' | 'serve' | 'once' }>;
 export const subjectsOf = (request: Change): string[] =>
   'taskId' in request ? [request.taskId] : request.type === 'merge' ? request.taskIds : [];
 
-/** Carries out one request. `id` is absent for a sentinel. */
-export async function answer(context: Context, request: Change, id?: string): Promise<Partial<Reply>> {
+/** Carries out one request. `id` is absent for a sentinel. With no reply, it is to be read again later. */
+export async function answer(context: Context, request: Change, id?: string): Promise<Partial<Reply> | undefined> {
   const { store } = context;
   if (request.type === 'prune') return prune(context, request.before);
   const taskIds = subjectsOf(request);
@@ -26,14 +27,18 @@ export async function answer(context: Context, request: Change, id?: string): Pr
   if (id && taskIds.every((taskId) => load(taskId).request === id)) return { taskIds };
   const apply: Apply = (taskId, change) => void context.update(taskId, (task) => ({ ...change(task), request: id }));
 
-  const carryOut = (): string[] | Promise<string[]> => {
+  const carryOut = (): string[] | Promise<string[] | undefined> => {
     switch (request.type) {
+      case 'claim':
+        return claim(context, load(request.taskId), request);
+      case 'finish':
+        return finish(context, load(request.taskId), request);
       case 'cancel':
         return cancel(context, apply, load(request.taskId));
       case 'retry':
         return retry(context, apply, load(request.taskId));
       case 'revise':
-        return revise(context, apply, load(request.taskId), request.feedback, request.update);
+        return revise(context, apply, load(request.taskId), request);
       case 'restore':
         return restore(context, load(request.taskId));
       case 'discard':
@@ -42,5 +47,6 @@ export async function answer(context: Context, request: Change, id?: string): Pr
         return merge(context, apply, taskIds.map(load));
     }
   };
-  return { taskIds, remarks: await carryOut() };
+  const remarks = await carryOut();
+  return remarks && { taskIds, remarks };
 }

@@ -6,10 +6,10 @@ import { Refusal } from '../../state/errors.ts';
 import { isInside, listFolder } from '../../state/files.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
-import { isFinished, type Task } from '../../state/task.ts';
+import { isErrand, isFinished, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { family, standingOf, tipOf } from '../workspace/lineage.ts';
-import { baseFolder, checkedOutByUser, workspaceFolder } from '../workspace/place.ts';
+import { baseFolder, checkedOutByUser, workspaceFolders } from '../workspace/place.ts';
 import { release } from '../workspace/save.ts';
 import { type Apply, refuseIfCheckedOut, requireFinished } from './tasks.ts';
 
@@ -47,10 +47,7 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
 }
 
 async function removeWork(context: Context, repository: Repository | undefined, task: Task): Promise<void> {
-  for (const folder of [
-    workspaceFolder(context, repository, task.taskId),
-    baseFolder(context, repository, task.taskId),
-  ]) {
+  for (const folder of [...workspaceFolders(context, repository, task), baseFolder(context, repository, task.taskId)]) {
     if (repository && task.head) await removeWorktree(repository, folder);
     // Elsewhere, a folder of that name may be anyone's.
     if (isInside(context.dir.root, folder)) await removeFolder(folder);
@@ -105,12 +102,13 @@ async function workToKeep(
   repository: Repository | undefined,
   task: Task,
 ): Promise<string | undefined> {
-  const folder = workspaceFolder(context, repository, task.taskId);
+  if (isErrand(task)) return undefined;
   const next = `agents discard ${task.taskId}`;
   if (repository && (await standingOf(repository.git, context.store, task)).state === 'unmerged')
     return `its branch is not merged (agents merge, or ${next})`;
   const taken = await checkedOutByUser(context, task);
   if (taken) return taken;
   await release(context, task);
-  return listFolder(folder).length > 0 ? `its work is only in ${context.dir.relative(folder)} (${next})` : undefined;
+  const folder = workspaceFolders(context, repository, task).find((each) => listFolder(each).length > 0);
+  return folder && `its work is only in ${context.dir.relative(folder)} (${next})`;
 }

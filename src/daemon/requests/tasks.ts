@@ -1,6 +1,7 @@
 import { failedParent } from '../../schedule/parents.ts';
 import { cancelled, retried, revised, withAttempt } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
+import type { Request } from '../../state/requests.ts';
 import { isFinished, openAttempt, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { checkedOutByUser } from '../workspace/place.ts';
@@ -50,8 +51,7 @@ export async function revise(
   context: Context,
   apply: Apply,
   task: Task,
-  feedback: string,
-  update: boolean,
+  { feedback, update, caller }: Extract<Request, { type: 'revise' }>,
 ): Promise<string[]> {
   if (!isFinished(task))
     throw new Refusal(
@@ -59,7 +59,7 @@ export async function revise(
     );
   refuseIfBlocked(context, task);
   await refuseIfCheckedOut(context, task, 'revise');
-  apply(task.taskId, (current) => revised(current, feedback, update));
+  apply(task.taskId, (current) => ({ ...revised(current, feedback, update), caller }));
   return [];
 }
 

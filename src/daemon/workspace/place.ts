@@ -33,6 +33,19 @@ export function workspaceFolder(
   return isForeign(repository, chosen) ? standard : chosen;
 }
 
+export const workspaceName = ({ taskId, generation }: Pick<Task, 'taskId' | 'generation'>): string =>
+  generation ? `${taskId}.fresh${generation}` : taskId;
+
+/** Each folder that the task has worked in. All but the last were left to revoked attempts. */
+export const workspaceFolders = (
+  reader: Reader,
+  repository: Repository | undefined,
+  { taskId, generation = 0 }: Task,
+): string[] =>
+  Array.from({ length: generation + 1 }, (_, each) =>
+    workspaceFolder(reader, repository, workspaceName({ taskId, generation: each })),
+  );
+
 /** The checkout in which verify is run on the base. */
 export const baseFolder = (reader: Reader, repository: Repository | undefined, id: string): string =>
   workspaceFolder(reader, repository, `${id}.base`);
@@ -49,11 +62,15 @@ export async function checkedOutByUser(reader: Reader, task: Task): Promise<stri
 export const isReadOnly = ({ configuration }: Reader, task: Task): boolean =>
   findAgent(task.agent, configuration)?.read_only ?? false;
 
+/** These have nothing to do with the project. */
+export const isScratch = ({ kind }: Task): boolean => kind === 'smoke' || kind === 'eval';
+
 /** Finds a task's workspace as it is, and creates nothing. */
 export async function locate(reader: Reader, task: Task): Promise<Workspace> {
   const { project } = reader.dir;
-  const repository = await findRepository(project);
-  const top = workspaceFolder(reader, repository, task.taskId);
+  const repository = isScratch(task) ? undefined : await findRepository(project);
+  const top = workspaceFolder(reader, repository, workspaceName(task));
+  if (isScratch(task)) return { kind: 'folder', cwd: top, top };
   if (repository && task.head && !task.here) {
     return {
       kind: 'worktree',

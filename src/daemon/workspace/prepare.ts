@@ -11,7 +11,7 @@ import { currentAttempts, isFinished, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { copyInto } from './copy.ts';
 import { baseTip, family, isMergedInto, notTheirsToBring, squashesOf, tipOf } from './lineage.ts';
-import { baseFolder, checkedOutByUser, isReadOnly, locate, type Workspace } from './place.ts';
+import { baseFolder, checkedOutByUser, isReadOnly, isScratch, locate, type Workspace } from './place.ts';
 
 /** Makes the task's workspace, or finds it again. Each step is saved before the next, and is safe to repeat. */
 export async function prepare(context: Context, given: Task): Promise<{ task: Task; workspace: Workspace }> {
@@ -21,7 +21,7 @@ export async function prepare(context: Context, given: Task): Promise<{ task: Ta
     context.update(task.taskId, (current) => ({ ...current, ...fields }));
   };
   const repository = await findRepository(context.dir.project);
-  if (repository && !task.here && !task.head) {
+  if (repository && !task.here && !task.head && !isScratch(task)) {
     const start = await startingPoint(context, repository, task);
     if (start) save(start);
   }

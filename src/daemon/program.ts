@@ -1,0 +1,133 @@
+// What an attempt runs: a gate's command, or a provider with its briefing.
+import fs from 'node:fs';
+import type { Access, Invocation, Job } from '../providers/adapter.ts';
+import type { Order } from '../providers/api/order.ts';
+import { environmentFor, extraDirs, guestProvider, missingSandbox, type Provider } from '../providers/roster.ts';
+import type { Launch } from '../schedule/decide.ts';
+import type { Rules } from '../schedule/world.ts';
+import type { Entry } from '../state/chain.ts';
+import { packageFile } from '../state/places.ts';
+import type { Attempt, Task } from '../state/task.ts';
+import { writeBriefing } from './briefing.ts';
+import type { Context } from './context.ts';
+import type { Workspace } from './workspace/place.ts';
+import { prepareBase } from './workspace/prepare.ts';
+
+export interface Program {
+  /** Absent for an external attempt. */
+  argv?: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  stdin: string;
+  fields: Partial<Attempt>;
+}
+
+export function programFor(context: Context, order: Launch, rules: Rules, workspace: Workspace): Promise<Program> {
+  const { entry, step } = order;
+  return entry && (step === 'work' || step === 'review')
+    ? providerProgram(context, { ...order, entry, step }, rules, workspace)
+    : gateProgram(context, order, rules, workspace);
+}
+
+async function gateProgram(
+  context: Context,
+  { task, command = ':', onBase }: Launch,
+  rules: Rules,
+  workspace: Workspace,
+): Promise<Program> {
+  const program = {
+    env: environmentFor(context.configuration.roster),
+    stdin: '/dev/null',
+    fields: { command, onBase: onBase || undefined },
+  };
+  if (!onBase || !workspace.repository || !task.startCommit)
+    return { ...program, argv: ['/bin/sh', '-c', command], cwd: workspace.cwd };
+  const { cwd } = await prepareBase(context, workspace.repository, task, task.startCommit);
+  return {
+    ...program,
+    argv: ['/bin/sh', '-c', '/bin/sh -c "$1" && /bin/sh -c "$2"', 'sh', rules.setup ?? ':', command],
+    cwd,
+  };
+}
+
+async function providerProgram(
+  context: Context,
+  { task, step, entry, claimant }: Launch & { entry: Entry; step: 'work' | 'review' },
+  rules: Rules,
+  workspace: Workspace,
+): Promise<Program> {
+  const {
+    dir,
+    configuration: { roster, settings },
+  } = context;
+  const provider = claimant ? guestProvider({ name: entry.provider }, []) : roster.get(entry.provider);
+  if (!provider || (provider.missing && !claimant)) throw new Error(`${entry.provider} can no longer be run`);
+  const file = (kind: 'prompt' | 'stdin' | 'policy.toml'): string =>
+    dir.attemptFile(task.taskId, task.attempts.length + 1, kind);
+  const access: Access =
+    rules.readOnly || step === 'review'
+      ? 'read-only'
+      : task.confined
+        ? 'sandboxed-auto'
+        : provider.settings.permissions;
+  const job: Omit<Job, 'briefing'> = {
+    cwd: workspace.cwd,
+    top: workspace.top,
+    access,
+    sandboxed: access === 'sandboxed-auto' && !provider.endpoint && !(await missingSandbox(roster, provider, access)),
+    network: provider.settings.network,
+    model: entry.model ?? provider.settings.model ?? provider.endpoint?.model,
+    extraDirs: extraDirs(settings),
+    resume: step === 'work' && provider.adapter ? conversationOf(task, entry.provider) : undefined,
+    env: environmentFor(roster, provider),
+    policyFile: file('policy.toml'),
+  };
+  const briefing = await writeBriefing(context, { task, step, rules, workspace, provider, job });
+  const invocation = invoke(provider, { ...job, briefing }, dir.root);
+  fs.writeFileSync(file('prompt'), briefing);
+  if (invocation.stdin) fs.writeFileSync(file('stdin'), invocation.stdin);
+  if (invocation.policy) fs.writeFileSync(job.policyFile, invocation.policy);
+  const guest = provider.guests?.find(({ id }) => id === task.guest) ?? provider.guests?.[0];
+  const external = claimant ?? (guest?.process && { ...guest.process, guest: guest.id });
+  return {
+    argv: external ? undefined : [provider.program ?? process.execPath, ...invocation.args],
+    cwd: job.cwd,
+    env: { ...job.env, ...invocation.env },
+    stdin: file(invocation.stdin ? 'stdin' : 'prompt'),
+    fields: {
+      ...entry,
+      access,
+      api: provider.endpoint?.api,
+      external,
+      sessionId: job.resume,
+      resumed: job.resume ? true : undefined,
+    },
+  };
+}
+
+function invoke({ name, adapter, endpoint, settings }: Provider, job: Job, stateDirectory: string): Invocation {
+  if (adapter) return adapter.invoke(job);
+  if (endpoint) {
+    const order: Order = {
+      ...endpoint,
+      provider: name,
+      model: job.model,
+      maxSteps: settings.max_steps,
+      writes: job.access !== 'read-only',
+      roots: [job.top, ...job.extraDirs],
+      stateDirectory,
+    };
+    return { args: [packageFile('dist', 'api.js'), JSON.stringify(order)] };
+  }
+  // A program of the user's own cannot be confined, only told.
+  return {
+    args: settings.command?.slice(1) ?? [],
+    env: { AGENTS_ACCESS: job.access, ...(job.model && { AGENTS_MODEL: job.model }) },
+  };
+}
+
+/** The provider's last conversation on this task, unless it is too long, gone, or has already failed once resumed. */
+function conversationOf(task: Task, provider: string): string | undefined {
+  const last = task.attempts.findLast((attempt) => attempt.step === 'work' && attempt.provider === provider);
+  return last?.outcome === 'context' || (last?.resumed && last.outcome === 'error') ? undefined : last?.sessionId;
+}

@@ -1,0 +1,97 @@
+// What `open` returns, and what the CLI calls. Each operation is loaded when it is first used, so that commands start quickly.
+import type { Directory } from '../state/directory.ts';
+import { DEFAULT_AGENT, type Task } from '../state/task.ts';
+import type { FollowOptions } from './follow.ts';
+import type { Guest } from './guest.ts';
+import type { FollowEvent } from './narrator.ts';
+import type { Run, RunFlags } from './run.ts';
+import type { StartOptions } from './start.ts';
+import type { Stopped } from './tasks.ts';
+import type * as Public from './types.ts';
+
+export class Queue implements Public.Queue {
+  readonly #dir: Directory;
+  readonly #guest?: Guest;
+  readonly #warn: (message: string) => void;
+  /** As they were when they were queued, so that a wait tells all that has happened since. */
+  readonly #started = new Map<string, Task>();
+
+  constructor(
+    dir: Directory,
+    { guest, onWarning = () => {} }: { guest?: Guest; onWarning?: (message: string) => void } = {},
+  ) {
+    this.#dir = dir;
+    this.#guest = guest;
+    this.#warn = onWarning;
+  }
+
+  get dir(): string {
+    return this.#dir.root;
+  }
+
+  async start(prompt: string, options: Partial<StartOptions> = {}): Promise<Task> {
+    const [task] = await this.startAll([prompt], options);
+    return task as Task;
+  }
+
+  /** All or none. */
+  async startAll(prompts: readonly string[], options: Partial<StartOptions> = {}): Promise<Task[]> {
+    const { start } = await import('./start.ts');
+    const { tasks, warnings } = await start(this.#dir, prompts, {
+      ...options,
+      agent: options.agent ?? DEFAULT_AGENT,
+      guest: this.#guest,
+    });
+    for (const warning of warnings) this.#warn(warning);
+    for (const task of tasks) this.#started.set(task.taskId, task);
+    return tasks;
+  }
+
+  async run(options: RunFlags = {}): Promise<Run> {
+    const result = await (await import('./run.ts')).run(this.#dir, options);
+    for (const warning of result.warnings) this.#warn(warning);
+    return result;
+  }
+
+  async wait(id: string, options?: FollowOptions): Promise<Task> {
+    const [task] = await this.waitAll([id], options);
+    return task as Task;
+  }
+
+  async waitAll(ids: readonly string[], options?: FollowOptions): Promise<Task[]> {
+    const [{ follow }, { findTask }] = await Promise.all([import('./follow.ts'), import('./find.ts')]);
+    const tasks = ids.map((id) => this.#started.get(id) ?? findTask(this.#dir, id));
+    for (const id of ids) this.#started.delete(id);
+    return follow(this.#dir, tasks, options);
+  }
+
+  events({ signal }: { signal?: AbortSignal } = {}): AsyncIterable<FollowEvent> {
+    const since = Date.now();
+    const dir = this.#dir;
+    return (async function* () {
+      yield* (await import('./follow.ts')).events(dir, since, signal);
+    })();
+  }
+
+  async task(id: string): Promise<Task> {
+    return (await (await import('./status.ts')).taskStatus(this.#dir, id)).task;
+  }
+
+  async tasks(): Promise<Task[]> {
+    return (await (await import('./status.ts')).status(this.#dir)).tasks;
+  }
+
+  async cancel(id: string): Promise<Task> {
+    const { task, remarks } = await (await import('./tasks.ts')).cancel(this.#dir, id);
+    for (const remark of remarks) this.#warn(remark);
+    return task;
+  }
+
+  async stop(options?: { all?: boolean }): Promise<Stopped> {
+    return (await import('./tasks.ts')).stop(this.#dir, options);
+  }
+
+  async close(): Promise<void> {
+    await this.#guest?.leave();
+  }
+}

@@ -1,0 +1,131 @@
+// The public types. The build publishes this file as it is, so it imports nothing. Whatever is here is kept for good.
+
+export type Skill = 'code' | 'test' | 'review' | 'research' | 'docs' | 'plan';
+
+/** A provider that runs in your own process. */
+export interface Provider {
+  /** Lower-case letters, digits, `-` and `_`. It must not be the name of another provider. */
+  name: string;
+  /** Best first. */
+  skills?: readonly Skill[];
+  /** 0 to 10: the highest plans. */
+  judgement?: number;
+  /**
+   * Takes the briefing and gives the answer. An error that it throws is read as a CLI's would be, by its `message`, its
+   * HTTP `status` and its `resetAt` date, so a limit hands the task on.
+   */
+  run(prompt: string, job: Job): string | Promise<string>;
+}
+
+export interface Job {
+  taskId: string;
+  /** The workspace. Files written here are the task's work. */
+  cwd: string;
+  readOnly: boolean;
+  /** The model that the chain named, if any. */
+  model?: string;
+  /** Aborts when the task is cancelled or times out. A later answer is refused. */
+  signal: AbortSignal;
+}
+
+export interface Attempt {
+  step: 'setup' | 'work' | 'verify' | 'review';
+  provider?: string;
+  startedAt: string;
+  endedAt?: string;
+  outcome?:
+    | 'ok'
+    | 'quota'
+    | 'rate_limit'
+    | 'overloaded'
+    | 'network'
+    | 'auth'
+    | 'billing'
+    | 'model'
+    | 'context'
+    | 'error'
+    | 'timeout'
+    | 'lost'
+    | 'cancelled';
+  reason?: string;
+  resetAt?: string;
+  tokens?: { input: number; cached: number; output: number };
+}
+
+export interface Task {
+  taskId: string;
+  status: 'pending' | 'running' | 'complete' | 'failed' | 'cancelled';
+  agent: string;
+  prompt: string;
+  createdAt: string;
+  attempts: Attempt[];
+  branch?: string;
+  /** The final answer. */
+  result?: string;
+  /** Why it failed. */
+  error?: string;
+  completedAt?: string;
+}
+
+/** `message` is the line that the CLI prints. Later releases may add types. */
+export type QueueEvent = { message: string } & (
+  | { type: 'attempt' | 'waiting' | 'finished'; task: Task }
+  | { type: 'notice' }
+);
+
+export interface OpenOptions {
+  /** The state directory. The default is found from `cwd`, as the CLI finds it. */
+  dir?: string;
+  cwd?: string;
+  /** Tasks that this queue starts go to these, in order, unless they name a chain. */
+  providers?: readonly Provider[];
+  onWarning?: (message: string) => void;
+}
+
+export interface StartOptions {
+  /** The default is `coder-agent`. */
+  agent?: string;
+  chain?: readonly string[];
+  after?: readonly string[];
+  /** As `--at` takes it. */
+  at?: string;
+  here?: boolean;
+  verify?: string;
+  review?: boolean;
+}
+
+export interface RunOptions {
+  parallel?: number;
+  only?: readonly string[];
+  /** As `--until` takes it. */
+  until?: string;
+}
+
+export interface WaitOptions {
+  /** Ends the wait, and not the task. */
+  signal?: AbortSignal;
+  onEvent?: (event: QueueEvent) => void;
+}
+
+/** Wrong input rejects with an error named `InputError`, and what cannot be done with one named `Refusal`. */
+export interface Queue {
+  readonly dir: string;
+  start(prompt: string, options?: StartOptions): Promise<Task>;
+  /** Opens the whole queue to a daemon, which stays until `stop`. */
+  run(options?: RunOptions): Promise<{ launched: Task[] }>;
+  /** Runs the task if nothing else does. Resolves when it has finished, in whatever way, or is pending and needs a person. */
+  wait(id: string, options?: WaitOptions): Promise<Task>;
+  /** What happens to any task, from this call until the signal aborts or the loop is left. */
+  events(options?: { signal?: AbortSignal }): AsyncIterable<QueueEvent>;
+  task(id: string): Promise<Task>;
+  /** Oldest first. */
+  tasks(): Promise<Task[]>;
+  cancel(id: string): Promise<Task>;
+  /** Ends the daemon. With `all`, running tasks are cancelled too. */
+  stop(options?: { all?: boolean }): Promise<unknown>;
+  /** Withdraws your providers. Their unfinished attempts are taken back. */
+  close(): Promise<void>;
+}
+
+/** Opens a project's queue. */
+export type Open = (options?: OpenOptions) => Promise<Queue>;

@@ -1,0 +1,26 @@
+// The program of an API attempt. It is supervised like a vendor's CLI, and prints its events as JSON lines.
+import { text } from 'node:stream/consumers';
+import type { ProviderEvent } from '../events.ts';
+import { converse } from './converse.ts';
+import { troubleFrom } from './failure.ts';
+import type { Order } from './order.ts';
+
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+const order: Order = JSON.parse(process.argv[2] ?? '');
+const key = order.key && process.env[order.key];
+let succeeded = false;
+
+function emit(event: ProviderEvent): void {
+  succeeded = event.type === 'success';
+  // Servers quote a key that they reject.
+  const safe = event.type === 'trouble' && key ? { ...event, message: event.message.replaceAll(key, '[key]') } : event;
+  process.stdout.write(`${JSON.stringify(safe)}\n`);
+}
+
+try {
+  for await (const event of converse(order, await text(process.stdin))) emit(event);
+} catch (error) {
+  emit({ type: 'trouble', ...troubleFrom(error, order) });
+}
+process.stdout.write('', () => process.exit(succeeded ? 0 : 1));

@@ -1,0 +1,31 @@
+// A guest is a program that has offered providers of its own through the library. Each has a file in run/.
+import fs from 'node:fs';
+import * as z from 'zod/mini';
+import type { Directory } from './directory.ts';
+import { listFolder, writeAtomic } from './files.ts';
+import { SKILLS } from './settings.ts';
+import { identitySchema } from './task.ts';
+import { readRecord } from './validate.ts';
+
+const guestSchema = z.object({
+  id: z.string(),
+  /** Absent once it has closed. The file stays while tasks name its providers, so that those are not taken for typos. */
+  process: z.optional(identitySchema),
+  providers: z.array(
+    z.object({ name: z.string(), skills: z.optional(z.array(z.enum(SKILLS))), judgement: z.optional(z.number()) }),
+  ),
+});
+
+export type Guest = z.output<typeof guestSchema>;
+
+const guestFile = (dir: Directory, id: string): string => dir.path('run', `guest.${id}.json`);
+
+export const readGuests = (dir: Directory): Guest[] =>
+  listFolder(dir.path('run')).flatMap(
+    (name) => (name.startsWith('guest.') && readRecord(dir.path('run', name), guestSchema)) || [],
+  );
+
+export const writeGuest = (dir: Directory, guest: Guest): void =>
+  writeAtomic(guestFile(dir, guest.id), JSON.stringify(guest));
+
+export const removeGuest = (dir: Directory, { id }: Guest): void => fs.rmSync(guestFile(dir, id), { force: true });
