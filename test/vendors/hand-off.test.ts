@@ -1,0 +1,77 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { USAGE } from './mock/server.ts';
+import { VENDORS, vendorProject } from './project.ts';
+
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+
+/** Codex prints its reset time to the minute. */
+const inHours = (hours) => Math.ceil(Date.now() / MINUTE) * MINUTE + hours * HOUR;
+
+test('one task is relayed from Claude to Codex to Gemini, and each leaves its file and its reset time', async () => {
+  const p = await vendorProject({ providers: { last: { script: 'echo "All done"' } } });
+  const resets = { claude: inHours(2), codex: inHours(50), gemini: inHours(3) };
+  for (const name of VENDORS)
+    p.model[name].script({ write: `${name}.txt`, content: `by ${name}\n` }, { limitUntil: resets[name] });
+
+  const task = await p.work('claude,codex,gemini,last');
+
+  expect(p.story(task.taskId)).toEqual(['claude quota', 'codex quota', 'gemini quota', 'last ok']);
+  expect(p.filesOn(task)).toEqual(['README.md', 'claude.txt', 'codex.txt', 'gemini.txt']);
+  expect(p.git('show', `${task.branch}:codex.txt`)).toBe('by codex');
+  const [claude, codex, gemini] = task.attempts.map(({ resetAt }) => Date.parse(resetAt));
+  expect({ claude, codex }).toEqual({ claude: resets.claude, codex: resets.codex });
+  // Gemini prints a delay, which is counted from when it was printed.
+  expect(gemini).toBeGreaterThanOrEqual(resets.gemini - 1000);
+  expect(gemini - resets.gemini).toBeLessThan(Date.parse(task.attempts[2].endedAt) - Date.parse(task.createdAt));
+  expect(p.model.gemini.requests[0].text).toMatch(/claude hit its quota.*codex hit its quota.*claude\.txt.*codex\.txt/s);
+  const states = (await p.json('providers')).map(({ name, state }) => `${name} ${state}`);
+  expect(states).toEqual(['claude resting', 'codex resting', 'gemini resting', 'last up']);
+});
+
+/** Leaves a task waiting for a vendor that wrote a file and was then limited. */
+async function limited(name) {
+  const p = await vendorProject();
+  p.model[name].script(
+    { write: 'first.txt', content: 'only the conversation holds these words\n' },
+    { limitUntil: inHours(2) },
+  );
+  const id = await p.start('do the work', '--chain', name);
+  await p.ok('run');
+  await expect.poll(() => p.story(id)).toEqual([`${name} quota`]);
+  await p.reaches(id, 'pending');
+  p.model[name].script({ write: 'second.txt', content: 'more\n' }, { text: 'Finished.' });
+  return { p, id };
+}
+
+test.each(VENDORS)('%s resumes its own conversation after a rest, and can still write', async (name) => {
+  const { p, id } = await limited(name);
+  await p.ok('providers', 'up', name);
+  await p.agents('wait', id);
+
+  const task = p.task(id);
+  expect(p.story(id)).toEqual([`${name} quota`, `${name} ok`]);
+  expect(task.attempts[1]).toMatchObject({ resumed: true, sessionId: task.attempts[0].sessionId });
+  expect(p.model[name].requests.at(-1).text).toContain('only the conversation holds these words');
+  expect(p.filesOn(task)).toEqual(['README.md', 'first.txt', 'second.txt']);
+  const total = task.attempts.reduce((sum, { tokens }) => sum + (tokens?.output ?? 0), 0);
+  expect(total, 'three answers, each counted once').toBe(3 * USAGE.output);
+});
+
+const CONVERSATIONS = { claude: '.claude/projects', codex: '.codex/sessions', gemini: '.gemini/tmp' };
+
+test.each(VENDORS)('%s starts afresh when its conversation is gone', async (name) => {
+  const { p, id } = await limited(name);
+  fs.rmSync(path.join(p.home, CONVERSATIONS[name]), { recursive: true });
+  await p.ok('providers', 'up', name);
+  await p.agents('wait', id);
+
+  const task = p.task(id);
+  expect(p.story(id)).toEqual([`${name} quota`, `${name} error`, `${name} ok`]);
+  expect(task.attempts[1].lostConversation).toBe(true);
+  expect(task.attempts[2].sessionId).not.toBe(task.attempts[0].sessionId);
+  expect(p.model[name].requests.at(-1).text).not.toContain('only the conversation holds these words');
+  expect(p.filesOn(task)).toEqual(['README.md', 'first.txt', 'second.txt']);
+});

@@ -1,0 +1,93 @@
+// A throwaway project whose providers are the real CLIs, with invented keys and a mock for their models.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { execa } from 'execa';
+import { stringify } from 'smol-toml';
+import { which } from '../../src/process/which.ts';
+import { createProject, PACKAGE } from '../support/project.ts';
+import { startModelApi } from './mock/server.ts';
+
+export const VENDORS = ['claude', 'codex', 'gemini'];
+export const FULL = { permissions: 'full-host-unattended' };
+
+const INSTALLED = path.join(PACKAGE, '.cache', 'vendors', 'node_modules', '.bin');
+
+const DEFAULTS = {
+  claude: {},
+  codex: { unset_env: [] },
+  // With no model, Gemini first asks another model which one to use.
+  gemini: { model: 'gemini-2.5-pro' },
+};
+
+/**
+ * `providers` and `settings` are the user's. On the result, `model.claude` and so on are the mock's endpoints,
+ * and `cli` runs a vendor's CLI without nightq.
+ */
+export async function vendorProject({ providers = {}, settings = {}, git = true } = {}) {
+  const outward = Object.entries(os.networkInterfaces()).find(([, all]) => all.some(({ internal }) => !internal));
+  if (outward) throw new Error(`The real CLIs could reach a network through ${outward[0]}. Use npm run test:vendors.`);
+
+  const api = await startModelApi();
+  const merged = Object.entries({ ...DEFAULTS, ...providers }).map(([name, own]) => [
+    name,
+    { ...DEFAULTS[name], ...own },
+  ]);
+  const p = createProject({ git, settings, providers: Object.fromEntries(merged) });
+  for (const name of VENDORS) fs.symlinkSync(path.join(INSTALLED, name), path.join(p.bin, name));
+  for (const name of ['bash', 'bwrap', 'socat']) fs.symlinkSync(which(name), path.join(p.bin, name));
+  pointAt(p, api.url);
+
+  return Object.assign(p, {
+    model: { claude: api.anthropic, codex: api.openai, gemini: api.gemini },
+    cli: (name, args, { env, ...options } = {}) =>
+      execa(path.join(p.bin, name), args, {
+        cwd: p.path,
+        env: { ...p.env, ...env },
+        extendEnv: false,
+        reject: false,
+        all: true,
+        input: '',
+        ...options,
+      }),
+    /** Runs a task until nothing more can happen, and returns it. */
+    async work(chain, { agent = 'coder-agent', prompt = 'do the work', flags = [] } = {}) {
+      const { taskId } = await p.json('start', '--chain', chain, ...flags, '--', agent, prompt);
+      await p.agents('run', '--wait');
+      return p.task(taskId);
+    },
+    filesOn: ({ branch }) => p.git('ls-tree', '-r', '--name-only', branch).split('\n'),
+  });
+}
+
+function pointAt(p, url) {
+  Object.assign(p.env, {
+    SHELL: path.join(p.bin, 'bash'),
+    ANTHROPIC_BASE_URL: url,
+    CLAUDE_CODE_OAUTH_TOKEN: 'invented-claude-token',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    CODEX_API_KEY: 'invented-codex-key',
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_API_KEY: 'invented-gemini-key',
+    // Google's libraries otherwise look for a cloud machine's metadata server.
+    METADATA_SERVER_DETECTION: 'none',
+  });
+  p.write(
+    path.join(p.home, '.codex', 'config.toml'),
+    stringify({
+      openai_base_url: `${url}/v1`,
+      chatgpt_base_url: `${url}/backend-api`,
+      check_for_update_on_startup: false,
+      analytics: { enabled: false },
+      features: { plugins: false, apps: false, enable_request_compression: false },
+    }),
+  );
+  p.write(
+    path.join(p.home, '.gemini', 'settings.json'),
+    JSON.stringify({
+      security: { auth: { selectedType: 'gemini-api-key' } },
+      general: { enableAutoUpdate: false },
+      privacy: { usageStatisticsEnabled: false },
+    }),
+  );
+}
