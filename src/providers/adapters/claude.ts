@@ -5,7 +5,7 @@ import type { Adapter, Job } from '../adapter.ts';
 import type { Kind, ProviderEvent, QuotaWindow } from '../events.ts';
 import type { Json } from '../json.ts';
 import { foldersDownTo, instructionFiles } from './instruction-files.ts';
-import { missingNamespaces } from './probe.ts';
+import { missingNamespaces, wasBlocked } from './sandbox.ts';
 
 export const claude: Adapter = {
   keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
@@ -61,7 +61,7 @@ export const claude: Adapter = {
         return json
           .list('message.content')
           .filter((block) => block.text('type') === 'tool_result')
-          .map((block) => ({ type: 'tool-result', text: blockText(block), failed: block.is('is_error') }));
+          .flatMap(toolResult);
       case 'rate_limit_event':
         return limits(json.get('rate_limit_info'));
       case 'result':
@@ -121,6 +121,14 @@ function spoken(block: Json): ProviderEvent[] {
   if (text) return [{ type: 'text', text }];
   const name = block.text('name');
   return name ? [{ type: 'tool', name, detail: block.get('input').summary() }] : [{ type: 'progress' }];
+}
+
+function toolResult(block: Json): ProviderEvent[] {
+  const text = blockText(block);
+  const failed = block.is('is_error');
+  const event: ProviderEvent = { type: 'tool-result', text, failed };
+  // What its sandbox blocks is not among its permission denials.
+  return failed && wasBlocked(text) ? [event, { type: 'refused', tool: 'Bash' }] : [event];
 }
 
 const blockText = (block: Json): string =>
@@ -204,5 +212,6 @@ function result(json: Json): ProviderEvent[] {
     text ||
     subtype;
   if (subtype.startsWith('error_max')) return [...events, { type: 'trouble', message, final: true, kind: 'error' }];
-  return [...events, failure(json, message, true)];
+  // The event before this one gave the same message, and a repeat is shown once only if nothing comes between.
+  return [failure(json, message, true), ...events];
 }

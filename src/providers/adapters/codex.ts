@@ -6,7 +6,7 @@ import type { Adapter, Job } from '../adapter.ts';
 import type { ProviderEvent, QuotaWindow } from '../events.ts';
 import { Json } from '../json.ts';
 import { foldersDownTo, instructionFiles } from './instruction-files.ts';
-import { missingNamespaces } from './probe.ts';
+import { missingNamespaces, wasBlocked } from './sandbox.ts';
 
 export const codex: Adapter = {
   keys: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
@@ -17,21 +17,27 @@ export const codex: Adapter = {
   resumeArgs: (id) => ['resume', id],
 
   invoke(job) {
+    // It reads and edits through its sandbox, so a run without one could only spend quota. This fails at once, saying why.
+    if (job.access === 'sandboxed-auto' && !job.sandboxed) return { args: ['sandbox', '--', '/bin/sh', '-c', ':'] };
+    const full = job.access === 'full-host-unattended';
     const args = ['exec', '--json', '--skip-git-repo-check', '-C', job.cwd];
     if (job.model) args.push(`--model=${job.model}`);
-    args.push(
-      ...(job.access === 'full-host-unattended' ? ['--dangerously-bypass-approvals-and-sandbox'] : confined(job)),
-    );
+    args.push(...(full ? ['--dangerously-bypass-approvals-and-sandbox'] : confined(job)));
     if (job.access !== 'read-only') for (const folder of job.extraDirs) args.push('--add-dir', folder);
     // Options must come before `resume`.
-    return { args: [...args, ...(job.resume ? ['resume', job.resume] : []), '-'] };
+    args.push(...(job.resume ? ['resume', job.resume] : []), '-');
+    // A command that the sandbox blocks at once leaves no event, and shows only in this log.
+    return full ? { args } : { args, env: { RUST_LOG: `${job.env.RUST_LOG || 'error'},codex_sandboxing=warn` } };
   },
 
   // In a project marked as untrusted, Codex skips these too.
   guidance: (job) =>
     job.access === 'full-host-unattended' ? [] : instructionFiles(job, ['AGENTS.override.md', 'AGENTS.md']),
 
-  missingSandbox: async (env) => (process.platform === 'darwin' ? undefined : missingNamespaces(env)),
+  async missingSandbox(env) {
+    const advice = process.platform === 'darwin' ? undefined : await missingNamespaces(env);
+    return advice && `${advice} (until then Codex cannot read or edit files either)`;
+  },
 
   event(json) {
     switch (json.text('type')) {
@@ -62,6 +68,7 @@ export const codex: Adapter = {
   stderr(text) {
     // A blocked patch leaves no event at all.
     if (/tools::router: .*(rejected|blocked|denied)/.test(text)) return [{ type: 'refused', tool: 'apply_patch' }];
+    if (text.includes('codex_sandboxing::violation: ')) return [{ type: 'refused', tool: 'shell' }];
     // Its internal log quotes tools' output, and reports a failed WebSocket on runs that are healthy.
     return /^\d{4}-\S+Z +[A-Z]+ \w+::/.test(text) ? [] : [{ type: 'line', text }];
   },
@@ -82,8 +89,10 @@ function confined(job: Job): string[] {
     `projects={${untrusted.join()}}`,
     `sandbox_workspace_write.network_access=${job.network}`,
   ];
-  if (!job.sandboxed && job.access !== 'read-only') settings.push('features.shell_tool=false');
+  if (!job.network) settings.push('web_search="disabled"');
   return [
+    // A command that the user once approved for good would run outside the sandbox, even for a read-only agent.
+    '--ignore-rules',
     '-s',
     job.access === 'read-only' ? 'read-only' : 'workspace-write',
     ...settings.flatMap((setting) => ['-c', setting]),
@@ -111,10 +120,7 @@ function completed(item: Json): ProviderEvent[] {
       return [{ type: 'text', text: item.text('text') ?? '' }];
     case 'command_execution': {
       const text = item.text('aggregated_output') ?? '';
-      return [
-        { type: 'tool-result', text, failed },
-        ...refusal('shell', failed && /read-only file system|^bwrap: |operation not permitted/im.test(text)),
-      ];
+      return [{ type: 'tool-result', text, failed }, ...refusal('shell', failed && wasBlocked(text))];
     }
     case 'file_change': {
       const detail = item

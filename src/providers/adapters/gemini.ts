@@ -1,8 +1,8 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
 import { which } from '../../process/which.ts';
-import { MB, readTail } from '../../state/files.ts';
 import type { Adapter, Job } from '../adapter.ts';
 import type { ProviderEvent } from '../events.ts';
 import type { Json } from '../json.ts';
@@ -26,20 +26,22 @@ export const gemini: Adapter = {
     if (job.model) args.push(`--model=${job.model}`);
     if (job.resume) args.push('--resume', job.resume);
     for (const folder of job.extraDirs) args.push('--include-directories', folder);
-    // Installed extensions would mix their personas into ours. --policy replaces the user's policies, so name those too.
-    args.push('-e', 'none', '--policy', path.join(geminiHome(job.env), 'policies'), '--policy', job.policyFile);
+    // Installed extensions would mix their personas into ours.
+    args.push('-e', 'none');
+    // --policy replaces the user's policies, so name those too. Ours has the top priority, and wins a tie by being first.
+    args.push('--policy', job.policyFile, '--policy', path.join(geminiHome(job.env), 'policies'));
     args.push('-p', 'Carry out the task above.');
     return {
       args,
-      // Settings are read before --skip-trust takes effect, so "false" keeps out the project's hooks and MCP servers
-      // even where the user trusts it. GEMINI.md is read afterwards.
       env: {
-        GEMINI_CLI_TRUST_WORKSPACE: String(full),
         ...(!full && shutOut(job)),
+        // Settings are read before --skip-trust takes effect, so "false" keeps out the project's hooks and MCP servers
+        // even where the user trusts it. GEMINI.md is read afterwards.
+        GEMINI_CLI_TRUST_WORKSPACE: String(full),
         ...(!full && !shell && { GEMINI_SANDBOX: 'false' }),
       },
       stdin: job.briefing.replace(/(?<!\\)@(?=\S)/g, '\\@'),
-      policy: stringify({ rule: [{ toolName: denied(job, shell), decision: 'deny', priority: 900 }] }),
+      policy: stringify({ rule: [{ toolName: denied(job, shell), decision: 'deny', priority: 999 }] }),
     };
   },
 
@@ -79,7 +81,8 @@ export const gemini: Adapter = {
   },
 
   stderr(text) {
-    if (text.startsWith('Error executing tool')) return [];
+    // A tool's error is in its event too, and the others open every healthy run.
+    if (/^(Error executing tool|Warning: (256-|True )color|YOLO mode is|Ripgrep is not)/.test(text)) return [];
     // Stdout is silent while it retries. The lines that follow a notice carry the rest of its message.
     return [
       {
@@ -96,28 +99,36 @@ function denied({ access, network }: Job, shell: boolean): string[] {
   const tools = ['enter_plan_mode', 'exit_plan_mode'];
   if (!shell) tools.push('run_shell_command', 'invoke_agent');
   if (access === 'read-only') tools.push('write_file', 'replace');
-  if (access !== 'full-host-unattended' && !network) tools.push('web_fetch');
+  if (access !== 'full-host-unattended' && !network) tools.push('web_fetch', 'google_web_search');
   return tools;
 }
 
-/** Gemini takes unset variables from a checkout's .env, which could send the user's key to another server. */
+/** What Gemini itself accepts from the .env of a folder that is not trusted. */
+const HARMLESS = /^(GEMINI_API_KEY|GOOGLE_(API_KEY|CLOUD_PROJECT|CLOUD_LOCATION))$/;
+
+/**
+ * Gemini fills unset variables from a checkout's .env, which could send the user's key to another server or start a
+ * program. So each variable named there is set already, if only to nothing.
+ */
 function shutOut(job: Job): Record<string, string> {
-  const files = foldersDownTo(job).flatMap((folder) => ['.env', '.gemini/.env'].map((name) => path.join(folder, name)));
-  const names = files.flatMap(
-    (file) =>
-      readTail(file, MB).match(
-        /\b(GOOGLE_\w+_URL|CODE_ASSIST_ENDPOINT|\w+_PROXY|NODE_OPTIONS|GEMINI_SANDBOX\w*)\b/gi,
-      ) ?? [],
-  );
-  return Object.fromEntries(names.map((name) => [name, job.env[name] ?? '']));
+  const names = foldersDownTo(job)
+    .flatMap((folder) => ['.env', '.gemini/.env'].map((name) => path.join(folder, name)))
+    // A Python environment is often a folder with this name.
+    .filter((file) => fs.existsSync(file) && fs.statSync(file).isFile())
+    .flatMap((file) => fs.readFileSync(file, 'utf8').split(/[\n\r\u2028\u2029]/))
+    .flatMap((line) => line.match(/^\s*(?:export\s+)?([a-z_]\w*)\s*(?:[=:]|$)/i)?.[1] ?? []);
+  return Object.fromEntries(names.filter((name) => !HARMLESS.test(name)).map((name) => [name, job.env[name] ?? '']));
 }
 
 function toolResult(json: Json): ProviderEvent[] {
   const text = json.text('output') ?? json.text('error.message') ?? '';
   const events: ProviderEvent[] = [{ type: 'tool-result', text, failed: json.text('status') === 'error' }];
-  if (/tool_not_registered|policy_violation/.test(json.text('error.type') ?? '')) {
-    events.push({ type: 'refused', tool: json.text('tool_id')?.split('__')[0] ?? 'a tool' });
-  }
+  const tool = json.text('tool_id')?.split('__')[0] ?? 'a tool';
+  // A write outside its folders is reported as a mistake in the call.
+  const outside =
+    /^(write_file|replace)$/.test(tool) && json.text('error.message')?.startsWith('Path not in workspace');
+  if (outside || /tool_not_registered|policy_violation/.test(json.text('error.type') ?? ''))
+    events.push({ type: 'refused', tool });
   return events;
 }
 

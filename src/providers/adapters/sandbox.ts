@@ -17,3 +17,7 @@ export async function missingNamespaces(env: NodeJS.ProcessEnv): Promise<string 
     ? `${bwrap ? 'allow bubblewrap' : 'install bubblewrap, and allow it'} to create user namespaces`
     : undefined;
 }
+
+/** Whether a failed command's output shows that a sandbox stopped it. */
+export const wasBlocked = (output: string): boolean =>
+  /read-only file system|^bwrap: |operation not permitted/im.test(output);
