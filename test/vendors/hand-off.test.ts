@@ -26,7 +26,9 @@ test('one task is relayed from Claude to Codex to Gemini, and each leaves its fi
   // Gemini prints a delay, which is counted from when it was printed.
   expect(gemini).toBeGreaterThanOrEqual(resets.gemini - 1000);
   expect(gemini - resets.gemini).toBeLessThan(Date.parse(task.attempts[2].endedAt) - Date.parse(task.createdAt));
-  expect(p.model.gemini.requests[0].text).toMatch(/claude hit its quota.*codex hit its quota.*claude\.txt.*codex\.txt/s);
+  expect(p.model.gemini.requests[0].text).toMatch(
+    /claude hit its quota.*codex hit its quota.*claude\.txt.*codex\.txt/s,
+  );
   const states = (await p.json('providers')).map(({ name, state }) => `${name} ${state}`);
   expect(states).toEqual(['claude resting', 'codex resting', 'gemini resting', 'last up']);
 });
@@ -58,6 +60,17 @@ test.each(VENDORS)('%s resumes its own conversation after a rest, and can still 
   expect(p.filesOn(task)).toEqual(['README.md', 'first.txt', 'second.txt']);
   const total = task.attempts.reduce((sum, { tokens }) => sum + (tokens?.output ?? 0), 0);
   expect(total, 'three answers, each counted once').toBe(3 * USAGE.output);
+});
+
+test('Claude resumes by itself when the reset time that it gave has come', async () => {
+  const p = await vendorProject({ settings: { reset_margin: '0s' } });
+  p.model.claude.script({ write: 'first.txt', content: 'x\n' }, () => ({ limitUntil: Date.now() + 5000 }), {
+    text: 'Finished.',
+  });
+  const { attempts } = await p.work('claude');
+
+  expect(attempts).toMatchObject([{ outcome: 'quota' }, { outcome: 'ok', resumed: true }]);
+  expect(Date.parse(attempts[1].startedAt)).toBeGreaterThanOrEqual(Date.parse(attempts[0].resetAt));
 });
 
 const CONVERSATIONS = { claude: '.claude/projects', codex: '.codex/sessions', gemini: '.gemini/tmp' };

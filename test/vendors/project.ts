@@ -5,13 +5,15 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { stringify } from 'smol-toml';
 import { which } from '../../src/process/which.ts';
-import { createProject, PACKAGE } from '../support/project.ts';
+import { CLI, createProject, PACKAGE } from '../support/project.ts';
 import { startModelApi } from './mock/server.ts';
 
 export const VENDORS = ['claude', 'codex', 'gemini'];
 export const FULL = { permissions: 'full-host-unattended' };
 
 const INSTALLED = path.join(PACKAGE, '.cache', 'vendors', 'node_modules', '.bin');
+
+const NO_NAMESPACES = ['--dev-bind', '/', '/', '--unshare-user', '--disable-userns', '--cap-drop', 'ALL'];
 
 const DEFAULTS = {
   claude: {},
@@ -21,10 +23,10 @@ const DEFAULTS = {
 };
 
 /**
- * `providers` and `settings` are the user's. On the result, `model.claude` and so on are the mock's endpoints,
- * and `cli` runs a vendor's CLI without nightq.
+ * `providers` and `settings` are the user's. Without `namespaces`, no sandbox can be made, as in many containers.
+ * On the result, `model.claude` and so on are the mock's endpoints, and `cli` runs a vendor's CLI without nightq.
  */
-export async function vendorProject({ providers = {}, settings = {}, git = true } = {}) {
+export async function vendorProject({ providers = {}, settings = {}, git = true, namespaces = true } = {}) {
   const outward = Object.entries(os.networkInterfaces()).find(([, all]) => all.some(({ internal }) => !internal));
   if (outward) throw new Error(`The real CLIs could reach a network through ${outward[0]}. Use npm run test:vendors.`);
 
@@ -35,21 +37,31 @@ export async function vendorProject({ providers = {}, settings = {}, git = true 
   ]);
   const p = createProject({ git, settings, providers: Object.fromEntries(merged) });
   for (const name of VENDORS) fs.symlinkSync(path.join(INSTALLED, name), path.join(p.bin, name));
-  for (const name of ['bash', 'bwrap', 'socat']) fs.symlinkSync(which(name), path.join(p.bin, name));
+  for (const name of ['bash', 'bwrap', 'socat', 'curl']) fs.symlinkSync(which(name), path.join(p.bin, name));
   pointAt(p, api.url);
 
+  const run = (program, args, { env, ...options } = {}) =>
+    execa(program, args, {
+      cwd: p.path,
+      env: { ...p.env, ...env },
+      extendEnv: false,
+      reject: false,
+      all: true,
+      input: '',
+      ...options,
+    });
+  if (!namespaces) {
+    p.agents = (...args) => {
+      const options = typeof args.at(-1) === 'object' ? args.pop() : {};
+      return run('bwrap', [...NO_NAMESPACES, process.execPath, CLI, ...args], options);
+    };
+  }
+
   return Object.assign(p, {
+    url: api.url,
     model: { claude: api.anthropic, codex: api.openai, gemini: api.gemini },
-    cli: (name, args, { env, ...options } = {}) =>
-      execa(path.join(p.bin, name), args, {
-        cwd: p.path,
-        env: { ...p.env, ...env },
-        extendEnv: false,
-        reject: false,
-        all: true,
-        input: '',
-        ...options,
-      }),
+    cli: (name, args, options) => run(path.join(p.bin, name), args, options),
+    provider: async (name) => (await p.json('providers')).find((provider) => provider.name === name),
     /** Runs a task until nothing more can happen, and returns it. */
     async work(chain, { agent = 'coder-agent', prompt = 'do the work', flags = [] } = {}) {
       const { taskId } = await p.json('start', '--chain', chain, ...flags, '--', agent, prompt);

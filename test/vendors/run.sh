@@ -10,9 +10,9 @@ fail() {
 }
 
 PATH="$PATH:/usr/sbin:/sbin"
-for program in unshare ip bwrap socat; do
+for program in unshare ip bwrap socat curl; do
   command -v "$program" >/dev/null ||
-    fail "$program is not on PATH. These tests need Linux, with util-linux, iproute2, bubblewrap and socat."
+    fail "$program is not on PATH. These tests need Linux, with util-linux, iproute2, bubblewrap, socat and curl."
 done
 
 if unshare --net ip link set lo up 2>/dev/null; then

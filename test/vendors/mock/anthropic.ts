@@ -60,5 +60,7 @@ function allowance(status, { percentUsed, resetAt }) {
     '5h-reset': reset,
     '5h-utilization': percentUsed / 100,
   };
-  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [`anthropic-ratelimit-unified-${key}`, value]));
+  return Object.fromEntries(
+    Object.entries(fields).map(([key, value]) => [`anthropic-ratelimit-unified-${key}`, value]),
+  );
 }
