@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { USAGE } from './mock/server.ts';
 import { VENDORS, vendorProject } from './project.ts';
 
+const TAKEN_FOR_A_COMMAND = { claude: '/clear the cache', codex: '/new users', gemini: '/quit early on errors' };
 const MODELS = { claude: 'claude-haiku-4-5', codex: 'gpt-6.3-astra-mini', gemini: 'gemini-3.8-flash' };
 
 test.each(VENDORS)('%s runs the model that the chain names, and its answer and tokens are kept', async (name) => {
@@ -23,7 +24,7 @@ test.each(VENDORS)('%s runs the model that the chain names, and its answer and t
 test.each(VENDORS)('a prompt that starts with / or - reaches %s as text', async (name) => {
   const p = await vendorProject();
   p.model[name].script({ text: 'Done.' });
-  const prompts = ['/clear the cache on start-up', '--version should print the commit'];
+  const prompts = [TAKEN_FOR_A_COMMAND[name], '--version should print the commit'];
   const ids = prompts.map((prompt, index) => p.queue(`t${index}`, { prompt, chain: name }));
   await p.ok('run', '--wait');
 
@@ -53,7 +54,7 @@ test.each(['claude', 'gemini'])(
     p.commit({ 'inside.txt': 'words from inside\n' });
     p.model[name].script({ text: 'Done.' });
     const args = name === 'claude' ? ['-p'] : ['--skip-trust', '--model', MODELS.gemini];
-    await p.cli(name, args, { input: name === 'claude' ? '/clear the cache' : '/quit early on errors' });
+    await p.cli(name, args, { input: TAKEN_FOR_A_COMMAND[name] });
     expect(p.model[name].requests).toEqual([]);
 
     await p.cli(name, args, { input: 'See @inside.txt too.' });

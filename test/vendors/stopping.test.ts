@@ -23,7 +23,8 @@ test.each(VENDORS)('with no other provider free, %s is left to keep trying', asy
   const notices = () => ['log', 'err'].map((kind) => p.read(`agents/logs/${id}.1.${kind}`)).join();
   const reported = () => notices().match(/"api_retry"|Reconnecting|Attempt \d+ failed/g)?.length ?? 0;
   p.model[name].script(() => (reported() < 2 ? { overloaded: true } : { text: 'Done at last.' }));
-  await p.ok('run', '--wait');
+  await p.ok('run');
+  await until(() => p.task(id).attempts?.[0]?.endedAt);
 
   expect(p.story(id)).toEqual([`${name} ok`]);
   expect(p.task(id).result).toBe('Done at last.');
