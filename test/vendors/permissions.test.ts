@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { FULL, VENDORS, vendorProject } from './project.ts';
 
 const SANDBOXED = ['claude', 'codex'];
-const WEB_TOOLS = /"name":"(WebFetch|WebSearch|web_fetch|google_web_search)"|web__run/;
+const WEB_TOOLS = /WebFetch|WebSearch|web_fetch|google_web_search|web__run/;
 
 /** A folder that is neither the project nor a temporary one. */
 function outside(p, name = 'outside') {
@@ -68,7 +68,7 @@ describe('sandboxed-auto', () => {
     expect(p.story(task.taskId)).toEqual([`${name} ok`]);
     expect(p.filesOn(task)).toEqual(['README.md', 'shell.txt']);
     expect(fs.readdirSync(folder)).toEqual([]);
-    expect(JSON.stringify(p.model[name].requests[0].body)).not.toMatch(WEB_TOOLS);
+    expect(p.model[name].requests[0].text).not.toMatch(WEB_TOOLS);
     expect(await p.provider(name)).not.toHaveProperty('missingSandbox');
   });
 
@@ -96,7 +96,7 @@ describe('sandboxed-auto', () => {
     expect(p.filesOn(task)).toEqual(['README.md', 'edit.txt']);
     expect(fs.readdirSync(folder)).toEqual([]);
     expect(p.model[name].requests[0].text).toContain('you have no shell');
-    expect(JSON.stringify(p.model[name].requests[0].body)).not.toMatch(WEB_TOOLS);
+    expect(p.model[name].requests[0].text).not.toMatch(WEB_TOOLS);
     expect((await p.ok('providers')).stdout).toMatch(new RegExp(`${name} +up .*edits, no shell`));
   });
 
@@ -148,6 +148,6 @@ test.each(VENDORS)('full-host-unattended lets %s run any command', async (name) 
 
   expect(p.story(task.taskId)).toEqual([`${name} ok`]);
   expect(fs.readdirSync(folder)).toEqual(['shell.txt']);
-  expect(JSON.stringify(p.model[name].requests[0].body)).toMatch(WEB_TOOLS);
+  expect(p.model[name].requests[0].text).toMatch(WEB_TOOLS);
   expect(p.filesOn(task)).toEqual(['README.md', 'reached.txt']);
 });
