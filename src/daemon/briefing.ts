@@ -133,7 +133,7 @@ function conditions({ task, rules, workspace, provider, job }: Assignment): Part
     writes && task.here && "This is the user's own checkout. Do not commit, and leave their other changes alone.",
     confined &&
       (job.sandboxed
-        ? 'Commands run in a sandbox, which forbids writing outside this folder.'
+        ? 'Commands run in a sandbox, which forbids writing outside this folder and the temporary one.'
         : 'You can read and edit files in this folder, but you have no shell. Do not try to run commands or tests.'),
     confined && !job.network && 'Do not use the network: you cannot install packages or fetch pages.',
     job.extraDirs.length > 0 && `You may also use: ${job.extraDirs.join(', ')}.`,

@@ -74,7 +74,7 @@ async function providerProgram(
     cwd: workspace.cwd,
     top: workspace.top,
     access,
-    sandboxed: access === 'sandboxed-auto' && !provider.endpoint && !(await missingSandbox(roster, provider, access)),
+    sandboxed: access !== 'full-host-unattended' && !provider.endpoint && !missingSandbox(provider),
     network: provider.settings.network,
     model: entry.model ?? provider.settings.model ?? provider.endpoint?.model,
     extraDirs: extraDirs(settings),

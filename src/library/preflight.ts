@@ -12,11 +12,7 @@ import { someOf } from '../text/plain.ts';
 import { describeProviders } from './providers.ts';
 
 /** What would spoil the night for these tasks, while there is still time to mend it. */
-export async function checkBeforeBed(
-  dir: Directory,
-  configuration: Configuration,
-  tasks: readonly Task[],
-): Promise<string[]> {
+export function checkBeforeBed(dir: Directory, configuration: Configuration, tasks: readonly Task[]): string[] {
   const all = tasks.flatMap((task) => {
     const rules = rulesFor(task, configuration);
     return typeof rules === 'string' ? [] : [{ ...rules, here: task.here }];
@@ -54,8 +50,10 @@ export async function checkBeforeBed(
       `No verify command, so finished work will be untested. In ${file}: verify = "${guess.verify ?? '<your test command>'}"`,
     );
   }
-  for (const { name, state, reason, advice, missingSandbox } of await describeProviders(configuration, used)) {
+  for (const { name, state, reason, advice, missingSandbox } of describeProviders(configuration, used)) {
     if (state === 'down') warnings.push(`${name} is down (${reason}). ${advice}`);
+    else if (state === 'missing' && !reason?.endsWith('on PATH'))
+      warnings.push(`${name} will be passed over: ${reason}.`);
     else if (missingSandbox && writers.length > 0)
       warnings.push(`${name} has no sandbox here, so it can edit but not run tests. See: agents providers`);
   }

@@ -3,6 +3,7 @@ import { unknownProvider } from '../providers/chains.ts';
 import { currentWindows, isDown, restsInForce, withRest } from '../providers/rest-policy.ts';
 import { type Rest, readProviderRecord, updateProviderRecord } from '../providers/rests.ts';
 import { environmentFor, missingSandbox, type Provider, type Roster, unsetFor } from '../providers/roster.ts';
+import { type Scores, scoresBySkill } from '../providers/skills.ts';
 import { parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
@@ -29,6 +30,8 @@ export interface ProviderStatus {
   /** The variable holding the key that it is billed to. */
   key?: string;
   withheld: string[];
+  /** From `agents eval`. */
+  scores: Scores;
   /** The allowance with the least left, at the last reading. */
   quota: { window: string; percentLeft: number; resetAt: string } | null;
 }
@@ -39,18 +42,15 @@ export async function providers(dir: Directory): Promise<ProviderStatus[]> {
   return describeProviders(loadConfiguration(dir));
 }
 
-export function describeProviders(
-  { roster, ollama }: Configuration,
-  only?: ReadonlySet<string>,
-): Promise<ProviderStatus[]> {
+export function describeProviders({ roster, ollama }: Configuration, only?: ReadonlySet<string>): ProviderStatus[] {
   const isInUse = ({ name, account, endpoint }: Provider): boolean =>
     Boolean(endpoint?.key || (name === 'ollama' && ollama) || readProviderRecord(account).rests.length > 0);
   const isListed = (provider: Provider): boolean =>
     only?.has(provider.name) ?? (!provider.implicit || (!provider.missing && isInUse(provider)));
-  return Promise.all([...roster.values()].filter(isListed).map((provider) => describe(roster, provider)));
+  return [...roster.values()].filter(isListed).map((provider) => describe(roster, provider));
 }
 
-async function describe(roster: Roster, provider: Provider): Promise<ProviderStatus> {
+function describe(roster: Roster, provider: Provider): ProviderStatus {
   const { name, account, adapter, endpoint, guests, settings, missing } = provider;
   const now = Date.now();
   const record = readProviderRecord(account);
@@ -68,9 +68,10 @@ async function describe(roster: Roster, provider: Provider): Promise<ProviderSta
           ? ('library' as const)
           : ('command' as const),
     permissions: adapter && settings.permissions,
-    missingSandbox: await missingSandbox(roster, provider),
+    missingSandbox: settings.permissions === 'sandboxed-auto' ? missingSandbox(provider) : undefined,
     key: [adapter?.paidKey, endpoint?.key, ...settings.api_key_env].find((variable) => variable && env[variable]),
     withheld,
+    scores: scoresBySkill(record),
     quota: lowest ? { window: lowest.name, percentLeft: lowest.percentLeft, resetAt: iso(lowest.resetAt) } : null,
   };
   if (missing) return { name, state: 'missing', until: null, reason: missing, ...common };

@@ -86,7 +86,7 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
     .all()
     .flatMap((task) => task.attempts.filter((a) => a.provider && Date.parse(a.endedAt ?? iso(Date.now())) >= from));
   const total = timeIn(attempts);
-  const providers = (await describeProviders(configuration)).flatMap((provider) => {
+  const providers = describeProviders(configuration).flatMap((provider) => {
     const own = attempts.filter((attempt) => attempt.provider === provider.name);
     if (provider.state === 'missing' && own.length === 0) return [];
     const milliseconds = timeIn(own);

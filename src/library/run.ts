@@ -55,10 +55,7 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
   });
   const store = new TaskStore(dir).loadAll();
   const queued = store.active().filter((task) => !isFinished(task) && !task.hold && !isErrand(task));
-  const [reply, warnings] = await Promise.all([
-    ask(dir, flags.once ? { type: 'once' } : { type: 'open', path: process.env.PATH ?? '' }),
-    checkBeforeBed(dir, configuration, queued),
-  ]);
+  const reply = await ask(dir, flags.once ? { type: 'once' } : { type: 'open', path: process.env.PATH ?? '' });
 
   const { problems, waitOf, isQueued, isMoving } = survey(dir, store.loadAll({ quick: true }));
   const pid = findDaemon(dir)?.pid;
@@ -70,6 +67,6 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
       const reason = (!isQueued(task) || !isMoving(task)) && waitOf(task);
       return reason ? [{ task, reason }] : [];
     }),
-    warnings: [...problems.map(({ message }) => message), ...warnings],
+    warnings: [...problems.map(({ message }) => message), ...checkBeforeBed(dir, configuration, queued)],
   };
 }

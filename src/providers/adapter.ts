@@ -51,7 +51,9 @@ export interface Adapter extends Dialect {
   login: string;
   invoke(job: Job): Invocation;
   /** Nothing when its sandbox works here; otherwise, how to get one. */
-  missingSandbox(env: NodeJS.ProcessEnv): Promise<string | undefined>;
+  missingSandbox(env: NodeJS.ProcessEnv): string | undefined;
+  /** It reads and edits through its sandbox, so without one it can do nothing below full access. */
+  needsSandbox?: boolean;
   /** What the briefing must add because of how the CLI is run, such as instruction files that it will not load. */
   guidance?(job: Omit<Job, 'briefing'>): string[];
   /** Matches its complaint about a conversation that it cannot find. */

@@ -42,7 +42,7 @@ function widened(standard: string[], { roster, ollama }: ChainSources): string[]
   ];
   const apis = others.filter(({ endpoint, missing }) => endpoint?.model && !missing);
   // Nothing spends money by surprise.
-  const mayPay = programs.every((name) => roster.get(name)?.missing);
+  const mayPay = programs.every((name) => roster.get(name)?.missing && !roster.get(name)?.program);
   const paid = mayPay ? apis.filter(({ endpoint }) => endpoint?.key) : [];
   const free = apis.filter(({ endpoint }) => !endpoint?.key);
   return [

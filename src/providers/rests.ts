@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { withLock } from '../process/lock.ts';
 import { writeAtomic } from '../state/files.ts';
 import { providersFolder } from '../state/places.ts';
+import { SKILLS } from '../state/settings.ts';
 import { FAULTS } from '../state/task.ts';
 import { readRecord } from '../state/validate.ts';
 
@@ -28,6 +29,8 @@ const windowSchema = z.object({ name: z.string(), percentUsed: z.number(), reset
 
 const recordSchema = z.object({
   rests: z._default(z.array(restSchema), () => []),
+  /** The latest result of each eval case, by its name. */
+  evals: z.optional(z.record(z.string(), z.object({ skill: z.enum(SKILLS), passed: z.boolean(), at: time }))),
   reading: z.optional(z.object({ at: time, windows: z.array(windowSchema) })),
 });
 

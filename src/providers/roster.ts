@@ -6,6 +6,7 @@ import type { Directory } from '../state/directory.ts';
 import { type Guest, readGuests } from '../state/guests.ts';
 import { expandHome } from '../state/places.ts';
 import { defaultProviderSettings, type ProviderSettings, type Settings } from '../state/settings.ts';
+import { SECOND } from '../text/time.ts';
 import type { Adapter, Dialect } from './adapter.ts';
 import { type Endpoint, endpointOf, SERVICES } from './api/services.ts';
 import { keyFinder } from './keys.ts';
@@ -65,7 +66,14 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
       const adapter = settings.command ? undefined : VENDORS.get(name);
       const wanted = settings.command?.[0] ?? name;
       const program = which(expandHome(wanted), settings.env.PATH ?? searchPath, dir.project);
-      const missing = program ? undefined : `${wanted} is not on PATH`;
+      const advice =
+        adapter?.needsSandbox &&
+        settings.permissions === 'sandboxed-auto' &&
+        missingSandbox({ adapter, program, settings });
+      const useless = advice
+        ? `it cannot read or edit files without its sandbox: ${advice}, or set permissions = "full-host-unattended" under [providers.${name}]`
+        : undefined;
+      const missing = program ? useless : `${wanted} is not on PATH`;
       roster.set(name, { name, account: name, settings, keys, adapter, dialect: adapter ?? COMMAND, program, missing });
     }
   }
@@ -130,22 +138,22 @@ export function hideKeys(text: string, roster: Roster): string {
   return values.filter((value) => value.length >= 8).reduce((result, value) => result.replaceAll(value, '[key]'), text);
 }
 
-const probes = new Map<string, Promise<string | undefined>>();
+const probes = new Map<string, { advice?: string; until: number }>();
 
 /** Nothing when the vendor's sandbox works here; otherwise, how to get one. */
-export function missingSandbox(
-  roster: Roster,
-  provider: Provider,
-  access = provider.settings.permissions,
-): Promise<string | undefined> {
-  const { adapter, program, settings } = provider;
-  if (!adapter || !program || access === 'full-host-unattended') return Promise.resolve(undefined);
+export function missingSandbox({
+  adapter,
+  program,
+  settings,
+}: Pick<Provider, 'adapter' | 'program' | 'settings'>): string | undefined {
+  if (!adapter || !program) return undefined;
   const key = JSON.stringify([program, settings.env]);
-  const probe = probes.get(key) ?? adapter.missingSandbox(environmentFor(roster, provider));
-  probes.set(key, probe);
-  // Only a working sandbox is remembered, so that installing one takes effect.
-  void probe.then((advice) => advice && probes.delete(key));
-  return probe;
+  if ((probes.get(key)?.until ?? 0) < Date.now()) {
+    const advice = adapter.missingSandbox({ ...process.env, ...settings.env });
+    // A missing one is looked for again, so that installing it takes effect.
+    probes.set(key, { advice, until: advice ? Date.now() + 10 * SECOND : Infinity });
+  }
+  return probes.get(key)?.advice;
 }
 
 /** Gemini exits when an extra directory does not exist. */

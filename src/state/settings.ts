@@ -12,6 +12,8 @@ import { duration, filledText, listOf, table, timeLimit, validate, word } from '
 
 export const SKILLS = ['code', 'test', 'review', 'research', 'docs', 'plan'] as const;
 
+export type Skill = (typeof SKILLS)[number];
+
 const atLeast = (least: number) => z.int().check(z.gte(least));
 const argv = z
   .array(z.string(), 'must be a list of the program and its arguments, such as ["my-agent", "--headless"].')

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { USAGE } from './mock/server.ts';
+import { USAGE } from '../support/model-api/server.ts';
 import { VENDORS, vendorProject } from './project.ts';
 
 const MINUTE = 60_000;

@@ -104,10 +104,23 @@ describe('sandboxed-auto', () => {
     const p = await vendorProject({ namespaces: false, providers: { next: { script: 'echo done' } } });
     const task = await p.work('codex,next');
 
+    expect(p.story(task.taskId)).toEqual(['next ok']);
+    expect(await p.provider('codex')).toMatchObject({
+      state: 'missing',
+      reason: expect.stringContaining('cannot read or edit'),
+    });
+  });
+
+  test('with no sandbox, Codex fails a read-only task at once even when it has full access', async () => {
+    const p = await vendorProject({
+      namespaces: false,
+      providers: { codex: { permissions: 'full-host-unattended' }, next: { script: 'echo done' } },
+    });
+    const task = await p.json('start', 'reviewer-agent', 'look', '--chain', 'codex,next', '--wait');
+
     expect(p.story(task.taskId)).toEqual(['codex error', 'next ok']);
     expect(task.attempts[0].reason).toContain('namespace');
     expect(p.model.codex.requests).toEqual([]);
-    expect((await p.provider('codex')).missingSandbox).toContain('cannot read or edit');
   });
 
   test.each(VENDORS)('does not count it a success when %s is refused and changes nothing', async (name) => {

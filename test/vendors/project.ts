@@ -5,8 +5,8 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { stringify } from 'smol-toml';
 import { which } from '../../src/process/which.ts';
+import { startModelApi } from '../support/model-api/server.ts';
 import { CLI, createProject, PACKAGE } from '../support/project.ts';
-import { startModelApi } from './mock/server.ts';
 
 export const VENDORS = ['claude', 'codex', 'gemini'];
 export const FULL = { permissions: 'full-host-unattended' };

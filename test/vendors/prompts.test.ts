@@ -1,7 +1,7 @@
 // What goes to the model, and what comes back.
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { USAGE } from './mock/server.ts';
+import { USAGE } from '../support/model-api/server.ts';
 import { VENDORS, vendorProject } from './project.ts';
 
 const TAKEN_FOR_A_COMMAND = { claude: '/clear the cache', codex: '/new users', gemini: '/quit early on errors' };

@@ -38,6 +38,7 @@ function notes({
   missingSandbox,
   key,
   withheld,
+  scores,
 }: ProviderStatus): (string | false | null | undefined)[] {
   if (state === 'missing') return [reason];
   return [
@@ -45,6 +46,10 @@ function notes({
     advice,
     missingSandbox &&
       `It has no sandbox here, so it cannot run commands. To let it, ${missingSandbox}; or set permissions = "full-host-unattended" under [providers.${name}].`,
+    Object.keys(scores).length > 0 &&
+      `Evals passed: ${Object.entries(scores)
+        .map(([skill, { passed, cases }]) => `${skill} ${passed}/${cases}`)
+        .join(', ')}`,
     key && `Runs on the key in ${key}, which may be billed.`,
     withheld.length > 0 && `Withheld from it: ${withheld.join(', ')} (the unset_env setting).`,
   ];

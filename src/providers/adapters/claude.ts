@@ -41,7 +41,7 @@ export const claude: Adapter = {
     return [nested, ...(hasOwn ? [] : instructionFiles(job, ['AGENTS.md']))];
   },
 
-  async missingSandbox(env) {
+  missingSandbox(env) {
     if (process.platform === 'darwin') return undefined;
     return which('bwrap', env.PATH) && which('socat', env.PATH)
       ? missingNamespaces(env)

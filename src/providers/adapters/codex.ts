@@ -17,9 +17,9 @@ export const codex: Adapter = {
   resumeArgs: (id) => ['resume', id],
 
   invoke(job) {
-    // It reads and edits through its sandbox, so a run without one could only spend quota. This fails at once, saying why.
-    if (job.access === 'sandboxed-auto' && !job.sandboxed) return { args: ['sandbox', '--', '/bin/sh', '-c', ':'] };
     const full = job.access === 'full-host-unattended';
+    // A user with no sandbox may have given it full access, but it still cannot do a confined job. This fails at once, saying why.
+    if (!full && !job.sandboxed) return { args: ['sandbox', '--', '/bin/sh', '-c', ':'] };
     const args = ['exec', '--json', '--skip-git-repo-check', '-C', job.cwd];
     if (job.model) args.push(`--model=${job.model}`);
     args.push(...(full ? ['--dangerously-bypass-approvals-and-sandbox'] : confined(job)));
@@ -34,10 +34,8 @@ export const codex: Adapter = {
   guidance: (job) =>
     job.access === 'full-host-unattended' ? [] : instructionFiles(job, ['AGENTS.override.md', 'AGENTS.md']),
 
-  async missingSandbox(env) {
-    const advice = process.platform === 'darwin' ? undefined : await missingNamespaces(env);
-    return advice && `${advice} (until then Codex cannot read or edit files either)`;
-  },
+  needsSandbox: true,
+  missingSandbox: (env) => (process.platform === 'darwin' ? undefined : missingNamespaces(env)),
 
   event(json) {
     switch (json.text('type')) {

@@ -47,7 +47,7 @@ export const gemini: Adapter = {
 
   guidance: () => ['In this briefing, a backslash before an at sign was added in transit. It is not part of the text.'],
 
-  async missingSandbox(env) {
+  missingSandbox(env) {
     // Its sandbox pulls a container image, so it is used only when the user has chosen one.
     const chosen = env.GEMINI_SANDBOX;
     if (chosen && !['true', 'false'].includes(chosen) && which(chosen, env.PATH)) return undefined;

@@ -1,19 +1,15 @@
+import { spawnSync } from 'node:child_process';
 import { which } from '../../process/which.ts';
 import { SECOND } from '../../text/time.ts';
 
 /** Claude's and Codex's sandboxes on Linux are bubblewrap, which many containers and some distributions forbid. */
-export async function missingNamespaces(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+export function missingNamespaces(env: NodeJS.ProcessEnv): string | undefined {
   const bwrap = which('bwrap', env.PATH);
   const program = bwrap ?? which('unshare', env.PATH);
   if (!program) return undefined;
   const args = bwrap ? ['--ro-bind', '/', '/', '--unshare-all'] : ['--user', '--map-root-user', '--net'];
-  const { execa } = await import('execa');
-  const { failed } = await execa(program, [...args, '/bin/sh', '-c', ':'], {
-    timeout: 10 * SECOND,
-    reject: false,
-    stdio: 'ignore',
-  });
-  return failed
+  const { status } = spawnSync(program, [...args, '/bin/sh', '-c', ':'], { timeout: 10 * SECOND, stdio: 'ignore' });
+  return status !== 0
     ? `${bwrap ? 'allow bubblewrap' : 'install bubblewrap, and allow it'} to create user namespaces`
     : undefined;
 }

@@ -1,4 +1,4 @@
-// A scripted model API on loopback, in three wire formats. Each request takes the next step of its format's script,
+// A scripted model API on loopback, in four wire formats. Each request takes the next step of its format's script,
 // and the last step repeats. A step is one of these, or a function from the request to one, which may wait:
 //   { text }                  the answer
 //   { tool, input }           a call of any tool
@@ -7,15 +7,17 @@
 //   { overloaded: true }      an error that clients retry
 //   { status, body }          any other error
 // Any step may add `headers`, or `quota: { percentUsed, resetAt }` where the format reports one.
+// With `cut: 'closed'` or `cut: 'reset'`, the stream stops in that way after the start of the answer.
 import { once } from 'node:events';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { anthropic } from './anthropic.ts';
+import { chat } from './chat.ts';
 import { gemini } from './gemini.ts';
 import { openai } from './openai.ts';
 
-const FORMATS = { anthropic, openai, gemini };
+const FORMATS = { anthropic, openai, chat, gemini };
 
 /** What every answer is said to have cost. `input` leaves out `cached`. */
 export const USAGE = { input: 700, cached: 300, output: 40 };
@@ -36,7 +38,7 @@ class Endpoint {
   }
 }
 
-/** Returns `{ url, anthropic, openai, gemini }`. It closes when the test ends. */
+/** Returns `{ url, anthropic, openai, chat, gemini }`. It closes when the test ends. */
 export async function startModelApi() {
   const endpoints = Object.fromEntries(Object.keys(FORMATS).map((name) => [name, new Endpoint()]));
 
@@ -51,7 +53,7 @@ export async function startModelApi() {
     const step = await endpoints[name].next(request);
     const serial = endpoints[name].requests.length;
     const reply = step.status ? step : FORMATS[name].reply(step, { ...request, serial, usage: USAGE });
-    return { ...reply, headers: { ...reply.headers, ...step.headers } };
+    return { ...reply, cut: step.cut, headers: { ...reply.headers, ...step.headers } };
   }
 
   const server = http.createServer((incoming, response) => {
@@ -73,10 +75,17 @@ export async function startModelApi() {
   return { url: `http://127.0.0.1:${server.address().port}`, ...endpoints };
 }
 
-function send(response, { status = 200, headers, body, events }) {
+function send(response, { status = 200, headers, body, events, cut }) {
   response.writeHead(status, { 'content-type': events ? 'text/event-stream' : 'application/json', ...headers });
   const frame = (event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
-  response.end(events ? events.map(frame).join('') : JSON.stringify(body));
+  if (cut) {
+    const start = events.slice(
+      0,
+      events.findIndex((event) => /"(text|content)":"[^"]/.test(JSON.stringify(event))) + 1,
+    );
+    const text = start.map(frame).join('').replace(',"finishReason":"STOP"', '');
+    response.write(text, () => (cut === 'reset' ? response.destroy() : response.end()));
+  } else response.end(events ? events.map(frame).join('') : JSON.stringify(body));
 }
 
 function stringsIn(value) {
