@@ -72,7 +72,8 @@ function fromTroubles(all: readonly Trouble[], reading: Reading): Judgement | un
   const twin = troubles.find(({ message }) => message === last.message);
   const cap = troubles.findLast(({ kind }) => kind === 'quota');
   const structure = {
-    ...cap,
+    resetAt: last.resetAt ?? cap?.resetAt,
+    model: cap?.model,
     kind: last.kind ?? twin?.kind ?? cap?.kind,
     otherwise: twin?.otherwise ?? last.otherwise,
   };

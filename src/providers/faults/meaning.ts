@@ -5,26 +5,31 @@ import type { Kind } from '../events.ts';
 
 /** Any of the alternatives, as whole words. In them, `~` stands for a few more words of the same sentence. */
 function any(...alternatives: string[]): RegExp {
-  const source = alternatives.join('|').replaceAll('~', String.raw`\b(?:[^.!?]|\.\S){0,70}?\b`);
+  const source = alternatives.join('|').replaceAll('~', String.raw`\b(?:[^.!?]|\.\S){0,90}?\b`);
   return new RegExp(String.raw`\b(?:${source})\b`);
 }
 
+/** Both in one sentence, in either order. */
+const near = (a: string, b: string): string => `(?:${a})~(?:${b})|(?:${b})~(?:${a})`;
+
 const status = (codes: string): string =>
-  `(?:status|http(?:/[\\d.]+)?|code|error|err|returned|responded with|failed with|response|rejected)\\W{0,4}(?:${codes})|^(?:${codes})(?= [a-z{(<]|$)|(?<=\\()(?:${codes})(?=\\))`;
+  `(?:status|http(?:/[\\d.]+)?|code|error|err|returned|responded with|failed with|response|rejected|fehler|erreur|erro|errore)\\W{0,4}(?:${codes})|^(?:${codes})(?= [a-z{(<]|$)|(?<=\\()(?:${codes})(?=\\))`;
 
 /** Trouble on this machine, in the project or with another service, however much it sounds like a vendor's. */
 const ELSEWHERE = any(
   'edquot|enospc|emfile|enomem|e2big|eaddrinuse|disk quota|no space left|heap|out of memory|file watchers|open files|ulimit|rlimit\\w*',
   'mcp|hooks?|npm|pip|docker|registry|crates\\.io|graph ?ql|api\\.github|git (?:push|fetch|pull|clone)|publickey|postgres\\w*|mysql|redis|database',
-  'dom ?exception|(?:local ?)?storage|inodes?|assertion ?error|assert|tests? failed|^fail|expected~to (?:be|equal)',
-  'invalid (?:json )?schema|max tokens~must be|unknown option|unexpected argument|unrecognized arguments?|invalid (?:value|type)|approaching',
-  '(?:load|pars|read)ing (?:the )?(?:config|settings)\\w*',
+  'dom ?exception|(?:local ?)?storage|inodes?|assertion ?error|assert|tests? failed|^fail|expected(?! either)~to (?:be|equal)',
+  'invalid (?:json )?schema|max tokens~must be|unknown option|unexpected argument|unrecognized arguments?|invalid (?:value|type)(?!~model)|approaching',
+  'tool (?:use|result|call)s?~(?:concurrency|mismatch|ids?|without)|tool execution',
+  '(?:load|pars|read)ing (?:the )?(?:config|settings)\\w*|(?:config\\w*|settings)(?: file)?~not valid (?:json|toml|yaml)',
 );
 
 /** A bound on one run or one request. With a period or a time of return, the same words mean an allowance. */
 const OWN_BOUND = any(
   'max(?:imum)? (?:number of |session )?(?:turns|budget|steps|iterations)|(?:turn|step|iteration|recursion|tool call) limit|token budget|call stack|output tokens? maximum',
-  '(?:dimension|file size|page|pixel|depth|line|attachment|upload) limit|(?:image|pdf|file|attachment)~(?:exceeds?|too (?:large|big))',
+  '(?:at most|maximum of|more than|up to) \\d+ (?:tools|images|files|items|blocks|characters|pages)',
+  '(?:dimension|size|page|pixel|depth|line|attachment|upload|buffer|memory|length|character|time|output) limit|\\d ?[kmg]i?b~limit|limit~\\d+ ?[kmg]i?b|(?:image|pdf|file|attachment)~(?:exceeds?|too (?:large|big))',
 );
 
 /** A crash in the program itself, which says nothing about the account. */
@@ -37,19 +42,21 @@ const CONTEXT = any(
   '(?:prompt|input|conversation|request|messages?|payload|history|entity|thread)~(?:too (?:long|large|big)|(?:longer|larger|bigger) than|(?:does not|no longer|cannot) fits?)',
   '(?:input|prompt) (?:token count|tokens?|length)~(?:exceeds?|should be)|maximum (?:prompt|input) length|too many (?:input |total )?tokens(?!, please wait)',
   "token limit exceeded|exceed\\w* (?:the |this )?(?:model(?:'s)? )?(?:max\\w* )?(?:input|token) limit|(?:reduce|shorten) (?:the|your) (?:length|input|prompt|messages?)|out of (?:room|context)",
-  '\\d+ (?:input )?tokens~(?:only (?:supports|accepts|allows)|at most)',
+  '\\d+ (?:input )?tokens~(?:only (?:supports|accepts|allows)|at most|input limit|(?:model|window)~(?:limit|maximum|holds?|accepts?|supports?))',
+  '(?:input|prompt)(?: token)? limit|(?:no|not enough) (?:room|space)~(?:conversation|thread|context)|outgr[oe]wn?|conversation~(?:is full|length|no longer fits)',
   status('413'),
 );
 
 const BUSY = any(
-  'overload\\w*|(?:at|no|over|insufficient|out of|model|server) capacity|capacity (?:constraints?|exceeded|issues?|problems?)',
+  'overload\\w*|(?:at|no|over|insufficient|not enough|out of|(?:short|low) o[fn]|model|server|serving)(?: (?!your)\\w+)? capacity|capacity (?:constraints?|exceeded|issues?|problems?|is|shortage)',
+  '(?:more|lots? of|a flood of|unprecedented|exceptional\\w*|record) (?:demand|traffic|load)|(?:demand|traffic|load)~(?:high|heavy|exceeds?|spike)',
   '(?:high|heavy|peak|unusual|elevated|too much|keep\\w* up with|surge in|spike in|under) (?:demand|traffic|load|volume)|shedding load|(?:servers?|service|model|system|engine)s?~(?:busy|saturated|swamped)',
   "(?:unusually|very|too|extremely|really|currently|we're|we are) (?:busy|hot|popular)|busy (?:right now|at the moment)|congest\\w+|overwhelmed",
 );
 
 const SERVER = any(
   '(?:service|server|model|backend|api|upstream|temporarily|currently)~unavailable|^unavailable|internal server|server (?:had an )?error|bad gateway|gateway time ?out',
-  'no healthy upstream|maintenance|outage|incident|degraded|(?:backend|server|service)s?~(?:trouble|problems?|down)|on our (?:end|side)|internal error (?:encountered|has occurred|occurred)|error occurred while processing',
+  'no healthy upstream|maintenance|outage|incident|degraded|(?:backend|server|service|api|we)s?~(?:trouble|problems?|down|difficulties)|on our (?:end|side)|internal error (?:encountered|has occurred|occurred)|error occurred while processing',
 );
 
 const SERVER_STATUS = any(status('50[0-4]|52\\d'));
@@ -59,7 +66,7 @@ const PER_MINUTE = any(
 );
 
 const THROTTLED = any(
-  'rate ?limit\\w*|too many (?:requests|tokens|calls)|throttl\\w+|slow down|too (?:fast|quickly|frequent\\w*)|request rate|limiting requests',
+  'rate ?limit\\w*|too many (?:requests|tokens|calls|parallel|active)|throttl\\w+|slow down|too (?:fast|quickly|frequent\\w*)|request rate|limiting requests',
 );
 
 const ALLOWANCE =
@@ -74,13 +81,15 @@ const PERIODIC = any(
 );
 
 const USED_UP = any(
-  `${SPENT}~(?:limits?|quotas?|allowance|allocation|allotment|cap|usage|your capacity)|(?:quotas?|allowance|allocation|allotment|usage|cap)~(?:${SPENT}|is gone|run out)`,
+  'kontingent\\w*|\\w+kontingent|nutzungslimit|cuota|cota|limite? (?:de uso|diario|di[aá]rio|quotidienne|d.utilisation)',
+  `(?:you're|you are) at~(?:limit|cap)|usage~(?:full|empty)|${SPENT}~(?:limits?|quotas?|allowance|allocation|allotment|cap|usage|your capacity)|(?:quotas?|allowance|allocation|allotment|usage|cap)~(?:${SPENT}|is gone|run out)`,
   `(?:usage|plan|message|free|premium|opus|sonnet|model|tier) (?:limit|cap)|^(?:error:? )?limit (?:reached|exceeded|exhausted)|no (?:more )?quota|(?:out of|used (?:up )?all|no more|no)~(?:free|premium|included) \\w+|out of (?:messages|requests|prompts)`,
 );
 
 const MONEY = any(
   '(?:insufficient|no|not enough|have any|out of|low|negative|zero|more|depleted|used (?:up )?all)~(?:credits?|balance|funds)|(?:credits?|balance|funds|wallet)~(?:too low|exhausted|depleted|insufficient|used up|run out|empty|expired|zero|negative|not enough)',
   'payment|past due|overdue|unpaid|invoice|arrear\\w*|top up|recharge|insufficient quota|billing~(?:not|disabled|required|inactive|issue|problem|error|closed)|(?:enable|requires?) billing',
+  '(?:credits?|extra usage) (?:are |is )?(?:required|needed)|requires?~credits|good standing|(?:card|charge)~(?:declined|expired|failed)|(?:add|buy|purchase)~(?:funds|seats?|licen[cs]es?)|delinquent|outstanding (?:balance|bill)',
   '(?:subscription|trial|plan)~(?:expired|ended|lapsed|inactive|cancell?ed|required|not active|no longer active)|(?:no|requires? an?) (?:active|paid) (?:subscription|plan)',
   status('402'),
 );
@@ -93,8 +102,9 @@ const CHECK_BILLING = any(
 );
 
 const MODEL = any(
-  "(?:model|deployment)~(?:not found|not exist|doesn't exist|not supported|unsupported|not available|no longer|deprecated|retired|decommissioned|discontinued|removed|not enabled|is invalid|not recogni[sz]ed|not valid|not allowed|requires? (?:a newer|an? (?:upgrade|update)))",
-  '(?:not|no longer)~(?:list of|among the|available) models|(?:choose|pick|select) (?:another|a different) model|(?:unknown|invalid|unsupported|unrecogni[sz]ed|no such|not a valid) model|(?:selected|access to(?: the| this)?) model|no endpoints|not found error~model',
+  "end of life|(?:gpt|gemini|claude|grok)~(?:been|was|is) (?:sunset|retired|deprecated|discontinued|withdrawn)|(?:not|doesn't) (?:allow|permit)\\w*~model|(?:no route|cannot find|could not find|can't find|cannot use|can't use|not entitled|retired|deprecated|discontinued|sunset)~model",
+  "(?:model|deployment)~(?:not found|is unknown|end of life|sunset|shut down|withdrawn|not offered|not exist|doesn't exist|not supported|unsupported|not available|no longer|deprecated|retired|decommissioned|discontinued|removed|not enabled|is invalid|not recogni[sz]ed|not valid|not allowed|requires? (?:a newer|an? (?:upgrade|update)))",
+  '(?:not|no longer)~(?:list of|among the|available) models|(?:choose|pick|select) (?:another|an? (?:different|current|supported|newer|available)) model|(?:unknown|invalid|unsupported|unrecogni[sz]ed|no such|not a valid) model|(?:selected|access to(?: the| this)?) model|no endpoints|not found error~model',
 );
 
 const AUTH = any(
@@ -102,15 +112,31 @@ const AUTH = any(
   '(?:please|must|need to|run)~(?:log ?in|sign ?in|authenticate)|(?:authentication|authorization|auth|login|oauth)~(?:fail\\w*|required|error|expired|timed out|method|invalid|not found)',
   '(?:fail\\w*|error|unable)~(?:authenticat\\w+|log ?in|sign ?in|refresh~token)|no auth\\w*',
   '(?:invalid|incorrect|missing|no|bad|expired|revoked|wrong|without|specify|set)~(?:api key|credentials?|(?:access|auth|bearer|refresh|oauth) token|bearer|grant)',
-  '(?:api key|credentials?|token|login|session)~(?:invalid|not valid|expired|revoked|missing|not set|leaked|disabled|no longer valid|could not be refreshed|already (?:been )?used|invalidated|rejected)|(?:api key|credentials?)~(?:not found|required)',
-  "(?:account|organi[sz]ation|workspace|org|access)~(?:disabled|suspended|deactivated|banned|terminated|revoked)|ineligible|not eligible|(?:does not|doesn't|do not) have (?:permission|access)|verify your account|(?:country|region|location)~not supported|unsupported country|permission '\\S+(?: \\w+)*' denied|permission denied on",
+  '(?:api key|credentials?|token|login|session)~(?:invalid|not valid|expir\\w+|stale|revoked|missing|not set|leaked|disabled|no longer valid|could not be refreshed|already (?:been )?used|invalidated|rejected)|(?:api key|credentials?)~(?:not found|required)',
+  near(
+    'account|organi[sz]ation|workspace|org|access|seat',
+    'disabled|suspended|deactivated|banned|terminated|revoked|locked',
+  ),
+  near('seat|membership|your access', 'removed|unassigned'),
+  '(?:resolve|determine|find|load)~(?:authentication|credentials)',
+  "access denied|entitlement|not licen[cs]ed|(?:contact|ask) your admin\\w*|ineligible|not eligible|(?:does not|doesn't|do not) have (?:permission|access)|verify your account|(?:country|region|location)~not supported|unsupported country|permission '\\S+(?: \\w+)*' denied|permission denied on",
   status('40[13]'),
 );
 
 const NETWORK = any(
   'e(?:conn\\w+|notfound|timedout|hostunreach|netunreach|netdown|ai again)|getaddrinfo|dns|socket|fetch failed|failed to fetch|network|offline|internet|proxy~(?:error|fail\\w*)|tls|ssl|certificate|handshake',
   "(?:could ?n[o']t|can ?not|can't|unable to|failed to)~(?:connect|reach|resolve host|lookup)|connect\\w*~(?:error|refused|reset|closed|failed|lost|timed? ?out|aborted|dropped|interrupted)|(?:lost|closed|reset|dropped)~connection|protocol error|broken pipe",
-  'unreachable|no route to host|no such host|name resolution|disconnected|transport error|error sending request|(?:request|read|stream|api)~(?:timed out|timeout)|deadline exceeded|premature close|unexpected eof|api error: terminated|stream~(?:closed|ended|interrupted)',
+  'unreachable|no route to host|no such host|name resolution|disconnected|transport error|error sending request|(?:request|read|stream|api)~(?:timed out|timeout)|deadline exceeded|premature close|eof$|unexpected eof|api error: terminated|stream~(?:closed|ended|interrupted)',
+);
+
+const GONE = any(status('404|410'));
+
+const COMES_BACK = any(
+  '(?:resets?|renews?|refresh|quota|allowance|refills?|replenish|resumes?|reopens?|restore|unlock|limit)\\w*|available again|(?:come|be) back|paused|cool ?down|usage|too many|(?:try again|retry) (?:in|at|after|on)',
+);
+
+const PASSING = any(
+  '(?:try|retry|check back)(?: again)? (?:later|shortly|soon|in a (?:bit|moment|few|little|while))|temporar\\w+|transient',
 );
 
 const TOO_MANY = any('resource (?:has been )?exhausted', status('429'));
@@ -119,11 +145,13 @@ const TOO_MANY = any('resource (?:has been )?exhausted', status('429'));
 function normalize(message: string): string {
   return message
     .replace(/https?:\/\/[^\s"')]+|(?<![\w)])\/[\w.-]+\/[^\s"')]+/g, ' ')
-    .replace(/\bmodels\//g, 'model ')
+    .replace(/(?:[\w.-]+\/)*models\//g, 'model ')
+    .replace(/(?<=\d),(?=\d{3})/g, '')
     .replace(/\\+n|[_\u2010\u2011-]/g, ' ')
     .replace(/(?<=[a-z])(?=[A-Z][a-z])|(?<=API)(?=[A-Z][a-z])/g, ' ')
     .replace(/[‘’]/g, "'")
     .replace(/^[^\p{L}\d]+/u, '')
+    .replace(/\b(is|are|was|has|have)n't\b/gi, '$1 not')
     .replace(/\s+/g, ' ')
     .toLowerCase()
     .replace(DISCLAIMER, ' ');
@@ -151,12 +179,12 @@ export function meaning(message: string, wait?: number): Kind | undefined {
   const returns = wait !== undefined;
   const byWait = returns && wait > 15 * MINUTE ? 'quota' : 'rate_limit';
 
-  if (says(ELSEWHERE) || (says(OWN_BOUND) && !returns && !says(PERIODIC) && !says(/context/))) return 'error';
+  if (says(ELSEWHERE) || (says(OWN_BOUND) && !returns && !says(PERIODIC) && !says(CONTEXT))) return 'error';
   const inChinese = IN_CHINESE.find(([pattern]) => says(pattern))?.[1];
   if (inChinese) return inChinese;
   if (says(PER_MINUTE) && !says(/per day/)) return byWait;
   if (says(CONTEXT) && !says(PERIODIC)) return 'context';
-  if (says(BUSY) && !says(PERIODIC)) return 'overloaded';
+  if (says(BUSY) && !says(PERIODIC)) return says(/\b(?:in|on|for) your (?:plan|account|tier)/) ? 'quota' : 'overloaded';
   if (says(SPEND_LIMIT)) return returns ? 'quota' : 'billing';
   if (says(PERIODIC) && (returns || says(any(SPENT)) || says(THROTTLED))) return 'quota';
   if (says(THROTTLED)) return byWait;
@@ -169,19 +197,12 @@ export function meaning(message: string, wait?: number): Kind | undefined {
   if (says(SERVER_STATUS)) return 'overloaded';
   if (says(MODEL) && !says(/temporar|currently|right now/)) return 'model';
   if (says(AUTH) && !says(/\be(conn|notfound|timedout|ai again)|error sending request/)) return 'auth';
+  if (says(GONE) && says(/\bmodel/)) return 'model';
   if (says(SERVER)) return 'overloaded';
   if (says(NETWORK)) return 'network';
   // Whatever it is called, something that comes back at a stated time is a limit.
-  if (
-    returns &&
-    says(
-      any(
-        'resets?|renews?|refreshes|refills?|replenish\\w*|resumes?|available again|come back|paused|cool ?down|limit\\w*',
-      ),
-    )
-  )
-    return byWait;
-  return undefined;
+  if (returns && says(COMES_BACK)) return byWait;
+  return says(PASSING) && !says(/\bempty\b/) ? 'overloaded' : undefined;
 }
 
 /** The one model that a limit applies to: its name, or `true` when the message says only "this model". */

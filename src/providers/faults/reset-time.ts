@@ -4,7 +4,7 @@ import { DURATION, parseDuration } from '../../text/duration.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../text/time.ts';
 
 /** The words that introduce a time of return. A time without one is more likely a log's own stamp. */
-const CUE = String.raw`\b(?:resets?|resetting|try\w*|retry\w*|wait|again|until|till|back|available|resumes?|renews?|refresh(?:es)?|refills?|replenish\w*|restored|regain|returns?|unlocks?|lifts?|cool-?down|next|reopens?|rolls over)\b|将[在于]`;
+const CUE = String.raw`\b(?:resets?|resetting|try\w*|retry\w*|wait|again|until|till|back|available|resumes?|renews?|refresh(?:es)?|refills?|replenish\w*|restored|regain|returns?|unlocks?|lifts?|cool-?down|next|reopens?|rolls over|more|continue|starts?|begins?|ends?|expires?|clears?|frees? up|recovers?|wird am|redefinid\w+|restablec\w+|réinitialis\w+|ETA)\b|将[在于]`;
 
 /** A time that has passed by no more than this means "soon", not tomorrow. */
 const JUST_PASSED = 30 * MINUTE;
@@ -56,7 +56,7 @@ function inEnglish(text: string): string {
         return month === undefined ? whole : isoDate(year, month + 1, day);
       },
     )
-    .replace(/\b(\d\d?)\.(\d\d?)\.(\d{4}),?/g, (_, day: string, month: string, year: string) =>
+    .replace(/\b(\d\d?)\.(\d\d?)\.(\d{4})(?:,| um)?/g, (_, day: string, month: string, year: string) =>
       isoDate(year, month, day),
     )
     .replace(
@@ -74,6 +74,8 @@ function fromProse(text: string, now: number): number | undefined {
       /\b([a-z]+) (?=(?:second|minute|hour|day|week)s?\b)/gi,
       (words, word: string) => `${NUMBERS[word.toLowerCase()] ?? words.trim()} `,
     );
+  const left = parseDuration(prose.match(TIME_LEFT)?.[1] ?? '');
+  if (left !== undefined) return now + left;
   for (const cue of prose.matchAll(new RegExp(CUE, 'gi'))) {
     const clause = prose.slice(cue.index, cue.index + 120).split(/(?<![ap]\.m|\b[A-Z][a-z]{2})\. (?=[A-Z])/)[0] ?? '';
     const time = afterWait(clause, now) ?? atTime(clause, now);
@@ -81,6 +83,8 @@ function fromProse(text: string, now: number): number | undefined {
   }
   return undefined;
 }
+
+const TIME_LEFT = new RegExp(String.raw`\b(${DURATION}) (?:until|till|to go|to reset|left|remaining|from now)\b`, 'i');
 
 const WAIT = new RegExp(
   String.raw`(?:\b(?:in|after|for|within)|^\w+)[\s:~≈"'\\]+(?:(?:about|approximately|roughly|around|another|under)\s+)?(?:(${DURATION})|(\d+):(\d\d):(\d\d)\b(?!\s*(?:[AP]M|UTC)))`,
@@ -126,7 +130,8 @@ function atTime(clause: string, now: number): number | undefined {
   const hasDate = parsed.isCertain('day');
   const hasTime = parsed.isCertain('hour');
   const hasWeekday = parsed.isCertain('weekday');
-  if (!hasDate && !hasTime && !hasWeekday) return undefined;
+  // "Tomorrow" alone does not say in whose zone.
+  if (!hasTime && !hasWeekday && (!hasDate || /tomorrow/i.test(clause))) return undefined;
   const time = {
     hour: hasTime ? part('hour') : 0,
     minute: hasTime ? part('minute') : 0,
