@@ -1,9 +1,17 @@
+import { stepsOf } from '../library/find.ts';
 import type { FollowEvent } from '../library/narrator.ts';
 import { folderOf } from '../library/work.ts';
 import type { Directory } from '../state/directory.ts';
-import type { Task } from '../state/task.ts';
+import { type Task, title } from '../state/task.ts';
 import { count } from '../text/plain.ts';
 import { indent, print, printJson, STATUS_STYLES, tell, warn } from './terminal.ts';
+
+export function detachOnInterrupt(): void {
+  process.once('SIGINT', () => {
+    tell('\nDetached. The work goes on; see it with: agents status');
+    process.exit(130);
+  });
+}
 
 /** Shows a wait as it happens, with each answer. With --json the events go to stderr. Exit status 1 unless every task completes. */
 export async function showProgress(
@@ -12,24 +20,25 @@ export async function showProgress(
   follow: (onEvent: (event: FollowEvent) => void) => Promise<Task[]>,
   toJson: (tasks: Task[]) => unknown = (tasks) => tasks,
 ): Promise<void> {
-  process.once('SIGINT', () => {
-    tell('\nDetached. The work goes on; see it with: agents status');
-    process.exit(130);
-  });
+  detachOnInterrupt();
   let printing = Promise.resolve();
   const show = async (event: FollowEvent): Promise<void> => {
     if (event.type === 'notice') return warn(event.message);
     const line = event.type === 'finished' ? STATUS_STYLES[event.task.status] : undefined;
     (json ? tell : print)(event.message, line);
-    if (event.type === 'finished' && !json) await showResult(dir, event.task);
+    if (event.type === 'finished' && !json && !event.task.partOf) await showResult(dir, event.task);
   };
   const tasks = await follow((event) => {
     printing = printing.then(() => show(event));
   }).finally(() => printing);
 
-  const unfinished = tasks.filter(({ status }) => status !== 'complete');
-  if (json) printJson(toJson(tasks));
-  else if (tasks.length > 1)
+  const isDrafted = ({ status, draft, planned }: Task): boolean => Boolean(status === 'running' && draft && planned);
+  const unfinished = tasks.filter((task) => task.status !== 'complete' && !isDrafted(task));
+  if (json && toJson(tasks) !== undefined) printJson(toJson(tasks));
+  for (const goal of json ? [] : tasks.filter(isDrafted))
+    for (const step of stepsOf(dir, goal.taskId).filter(({ hold }) => hold))
+      print(`  ${title(step, 70)} (${step.skill})\n    ${dir.relative(dir.taskFile(step.taskId))}`);
+  if (!json && tasks.length > 1)
     print(
       `${tasks.length - unfinished.length} of ${count(tasks.length, 'task')} complete. For the whole picture: agents report`,
     );
@@ -44,5 +53,8 @@ async function showResult(dir: Directory, task: Task): Promise<void> {
   if (folder) print(`  Files:  ${folder}`);
   if (task.status === 'complete' && task.branch) print(`  Next:   agents diff ${id}, then agents merge ${id}\n`, 'dim');
   if (task.status === 'failed')
-    print(`  Next:   agents logs ${id}, then agents retry ${task.blockedBy ?? id}\n`, 'dim');
+    print(
+      `  Next:   agents ${task.kind ? 'status' : 'logs'} ${id}, then agents retry ${task.blockedBy ?? id}\n`,
+      'dim',
+    );
 }

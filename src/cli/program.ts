@@ -102,6 +102,31 @@ export function createProgram(): Command {
     .option('--only <providers>', 'use only these providers')
     .option('--until <time>', 'start nothing after this time')
     .option('--ollama <model>', 'add this local model as the last resort of the default chains');
+  add(
+    program,
+    'plan <goal...>',
+    'queue a goal, to be split into tasks that end in one branch',
+    'plan "add CSV export to every report" --wait',
+    async () => (await import('./commands/plan.ts')).plan,
+  )
+    .option('--wait', 'run it now, and follow it')
+    .option('--draft', 'plan it now, and hold its tasks until `agents release`')
+    .option('--chain <providers>', 'choose only among these providers')
+    .option('--at <time>', 'hold the goal until then')
+    .option('--verify <command>', 'a shell command that the whole branch must pass')
+    .option('--review', "have another provider review each task's diff")
+    .option('--no-review', 'skip the reviews that the settings ask for');
+  add(
+    program,
+    'pipeline <request...>',
+    'have five roles design and judge something, changing no file',
+    'pipeline "a rate limiter for the API" --rounds 2',
+    async () => (await import('./commands/plan.ts')).pipeline,
+  )
+    .option('--rounds <n>', "feed a rejection's fixes back in, for at most this many rounds")
+    .option('--build', 'hand an approved design to `plan`')
+    .option('--pipeline <name>', 'a pipeline of your own, from agents/pipelines/')
+    .option('--chain <providers>', 'the providers for every role');
   add(program, 'type', 'list the agents', 'type', async () => (await import('./commands/type.ts')).type);
 
   program.commandsGroup('Watch and steer:');
@@ -142,6 +167,13 @@ export function createProgram(): Command {
     'queue a failed or cancelled task again',
     'retry k3f9',
     async () => (await changes()).retry,
+  );
+  add(
+    program,
+    'release <id...>',
+    "end the hold on a task, or on a drafted goal's tasks",
+    'release k3f9',
+    async () => (await changes()).release,
   );
   add(
     program,

@@ -8,7 +8,7 @@ export interface Row {
 }
 
 const GAP = 2;
-const isAscii = (text: string): boolean => !/[^ -~…·→]/.test(text);
+const isAscii = (text: string): boolean => !/[^ -~…·→└]/.test(text);
 
 /** Lays out a table within the terminal. The last column gives way first, then the widest. */
 export async function table(headings: string[], rows: readonly Row[]): Promise<string[]> {

@@ -24,6 +24,7 @@ export async function showTask(dir: Directory, task: Task, notes: string, activi
     Agent: dotted(task.agent, task.chain?.join(', '), task.here && 'works in the project itself'),
     Created: clock(task.createdAt),
     Finished: task.completedAt && clock(task.completedAt),
+    'Part of': task.partOf,
     After: task.after?.join(', '),
     Branch: task.branch && `${task.branch}, from ${task.base}`,
     'Hand-offs': handOffs(task)
@@ -57,6 +58,7 @@ export async function showTask(dir: Directory, task: Task, notes: string, activi
           attempt.resetAt && ending(attempt),
           attempt.reason,
         ),
+        attempt.chosen && `Chosen as ${attempt.chosen}`,
       ],
     }));
     printPainted(['', ...(await table(['#', 'Step', 'By', 'Started', 'Took', 'Outcome'], rows))]);

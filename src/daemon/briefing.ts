@@ -5,10 +5,11 @@ import { ending } from '../schedule/story.ts';
 import type { Rules } from '../schedule/world.ts';
 import { readTail } from '../state/files.ts';
 import { NOTES_FILE, readNotes } from '../state/notes.ts';
-import { type Task, title } from '../state/task.ts';
+import { REVIEWER, type Task, title } from '../state/task.ts';
 import { cutMiddle, plain, someOf } from '../text/plain.ts';
-import { findAgent, REVIEWER } from './configuration.ts';
+import { findAgent } from './configuration.ts';
 import type { Reader } from './context.ts';
+import { answerFormat, goalState, VERDICT_FORMAT } from './goal-briefing.ts';
 import { changesToReview, filesChanged } from './workspace/changes.ts';
 import { locate, type Workspace } from './workspace/place.ts';
 
@@ -33,19 +34,21 @@ export async function writeBriefing(reader: Reader, assignment: Assignment | Sub
   const agent = findAgent(step === 'review' ? REVIEWER : task.agent, reader.configuration);
   const files = task.attempts.length > 0 ? await filesChanged(reader, workspace, task) : [];
   const sections = [
-    section('Your role', agent?.instructions.trim()),
+    section('Your role', ((step === 'work' && task.instructions) || agent?.instructions)?.trim()),
+    section('The goal that this is part of', ...goalState(reader, task)),
     section(step === 'review' ? 'The task that another agent was given' : 'Your task', task.prompt),
     section(
       'Changes that the user asked for afterwards, oldest first',
       ...(task.revisions ?? []).map((text) => quote(text)),
     ),
     section('Answers of the tasks that this one follows', ...parentAnswers(reader, task)),
-    section('Notes', quote(cutMiddle(readNotes(reader.dir, task.taskId), 32_000, '\n[… older notes cut …]\n'))),
+    section('Notes', quote(cutMiddle(readNotes(reader.dir, task), 32_000, '\n[… older notes cut …]\n'))),
     ...(step === 'work'
       ? [section('Earlier attempts', ...history(task)), section('Do this first', conflicts(task), repair(reader, task))]
       : []),
     section('Files changed so far', someOf(files, 200)),
     'job' in assignment && section('How to work here', ...conditions(assignment)),
+    step === 'work' && section('Your answer', ...answerFormat(task)),
     step === 'review' && section('Your review', ...(await review(reader, assignment))),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
@@ -70,7 +73,7 @@ function quote(text = ''): string {
 }
 
 function parentAnswers({ store }: Reader, task: Task): string[] {
-  return (task.after ?? []).flatMap((id) => {
+  return (task.reads ?? task.after ?? []).flatMap((id) => {
     const parent = store.get(id);
     return parent ? [`${id}: ${title(parent, 200)}`, quote(parent.result)] : [];
   });
@@ -157,6 +160,6 @@ async function review(reader: Reader, { task, workspace }: Subject): Promise<Par
       : 'The agent changed no files. Its answer was:',
     quote(diff || task.result),
     diff.length >= MAX_DIFF && 'The diff is cut short here. Read the rest of the changed files yourself.',
-    'Decide whether it does the task correctly and completely. List each thing that must be fixed. The last line of your answer must be exactly "VERDICT: APPROVED" or "VERDICT: REJECTED", without the quotes.',
+    `Decide whether it does the task correctly and completely. List each thing that must be fixed. ${VERDICT_FORMAT}`,
   ];
 }

@@ -10,7 +10,7 @@ import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
 import { readRunOptions } from '../state/run-state.ts';
 import { loadSettings } from '../state/settings.ts';
-import { DEFAULT_AGENT, isErrand, type Task } from '../state/task.ts';
+import { authors, DEFAULT_AGENT, isErrand, isMerge, PLANNER, REVIEWER, type Task } from '../state/task.ts';
 import { oneLine } from '../text/plain.ts';
 import { suggest } from '../text/suggest.ts';
 
@@ -75,17 +75,27 @@ export function unknownAgent(name: string, { agents, roster }: Configuration): s
   return `Unknown agent '${oneLine(name, 60)}'.${suggest(name, [...agents.keys(), ...roster.keys()])} List the agents with: agents type`;
 }
 
-export const REVIEWER = 'reviewer-agent';
+/** A plan or a stage only reads, whatever the project has made of its agent. */
+export const readsOnly = (task: Task, agent?: Agent): boolean =>
+  Boolean(agent?.read_only) || task.role === 'plan' || task.role === 'stage' || task.role === 'verdict';
+
+function rankBy(task: Task, agent: Agent, { settings }: Configuration): Rules['rankBy'] {
+  if (task.role !== 'plan') return task.skill;
+  const isWritten = Object.hasOwn(settings.chains, PLANNER) || agent.chain.join() !== PLANNER;
+  return task.chain || !isWritten ? 'judgement' : undefined;
+}
 
 /** The task's own fields beat its agent, which beats the settings. Text says why it cannot run. */
 export function rulesFor(task: Task, configuration: Configuration): Rules | string {
   const { settings, roster, agents, inGit } = configuration;
   const agent = findAgent(task.agent, configuration);
   if (!agent) return unknownAgent(task.agent, configuration);
-  const writes = !agent.read_only;
+  const writes = !readsOnly(task, agent);
   const gated = writes && !isErrand(task);
   const chain = resolveChain(task.chain ?? agent.chain, configuration);
-  const reviewed = gated && (task.review ?? agent.review ?? settings.review);
+  // In a merge, only what an agent had to mend is new.
+  const reviewed =
+    gated && (!isMerge(task) || authors(task).length > 0) && (task.review ?? agent.review ?? settings.review);
   // A program that brings its own providers has asked for no others.
   const reviewers = (task.guest && task.chain) || (agents.get(REVIEWER)?.chain ?? ['review']);
   const reviewChain = reviewed ? resolveChain(reviewers, configuration) : undefined;
@@ -93,6 +103,7 @@ export function rulesFor(task: Task, configuration: Configuration): Rules | stri
     unknownProvider([...chain, ...(reviewChain ?? [])], roster) ?? {
       chain,
       reviewChain,
+      rankBy: rankBy(task, agent, configuration),
       readOnly: !writes,
       setup: (gated && inGit && !task.here && settings.setup?.trim()) || undefined,
       verify: (gated && (task.verify ?? agent.verify ?? settings.verify)?.trim()) || undefined,

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive } from '../process/identity.ts';
 import type { Lock } from '../process/lock.ts';
-import { moving } from '../schedule/outlook.ts';
+
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
 import { readGuests, removeGuest } from '../state/guests.ts';
 import { removeLitter } from '../state/requests.ts';
 import { type DaemonNotice, writeDaemonNotice } from '../state/run-state.ts';
-import { isErrand, isFinished } from '../state/task.ts';
+import { isErrand, isFinished, openAttempt } from '../state/task.ts';
 import { taskIdOf } from '../state/task-file.ts';
 import { TaskStore } from '../state/task-store.ts';
 import { count } from '../text/plain.ts';
@@ -133,14 +133,14 @@ export class Daemon {
       return;
     }
     keeper.refresh({ quick: true });
-    const { world, decision } = keeper.pass();
+    const { world, decision, moving } = keeper.pass();
     this.#setTimers(decision.wakeAt);
 
     const hasWork =
       keeper.attendants.size > 0 ||
       keeper.jobs.busy ||
       keeper.inbox.waiting ||
-      [...moving(world, decision)].some((id) => !world.serving || world.serving.has(id));
+      [...moving()].some((id) => !world.serving || world.serving.has(id));
     const hasTasks = hasWork && world.tasks.length > 0;
     this.#awake.set(hasTasks);
     if (this.#hadWork && !hasWork && keeper.scope.open) {
@@ -151,8 +151,7 @@ export class Daemon {
         message: waiting > 0 ? `nothing more can run; ${count(waiting, 'task')} still waiting` : 'the queue is empty',
       });
     }
-    this.#hadWork =
-      world.tasks.some((task) => task.status === 'running' && !isErrand(task)) || (this.#hadWork && hasWork);
+    this.#hadWork = world.tasks.some((task) => openAttempt(task) && !isErrand(task)) || (this.#hadWork && hasWork);
     // The command that started it needs a moment to send its request.
     if (!keeper.scope.open && !hasWork && (keeper.inbox.hasServed || Date.now() - this.#started > SWEEP))
       this.stop('it has no more work');

@@ -2,7 +2,7 @@ import { processes } from '../process/table.ts';
 import { completed, waiting } from '../schedule/transitions.ts';
 import { readTail } from '../state/files.ts';
 import { readDone, removeSentinel } from '../state/sentinel.ts';
-import type { Task } from '../state/task.ts';
+import { isWorkflow, type Task } from '../state/task.ts';
 import type { Context } from './context.ts';
 
 /**
@@ -24,7 +24,7 @@ export function reconcileForeign(context: Context, task: Task): void {
   ) {
     const result = readTail(dir.path('logs', `${id}.log`), 16_000).trim() || undefined;
     context.update(id, (current) => ({ result, ...completed(current, done.time) }));
-  } else if (task.status === 'running' && !alive) {
+  } else if (task.status === 'running' && !alive && !isWorkflow(task)) {
     context.update(id, waiting);
     context.log('it was marked as running, but nothing runs it, so it is pending again', id);
   }

@@ -122,7 +122,14 @@ export class Inbox {
       );
     } else if (request.type === 'once') {
       holder.refresh();
-      const [order] = decide({ ...holder.world(), serving: undefined }).launches;
+      const {
+        launches: [order],
+        begun: [whole],
+      } = decide({ ...holder.world(), serving: undefined });
+      if (whole && !order) {
+        sendReply(dir, id, { refusal: `${whole.taskId} is a ${whole.kind}, which needs a daemon. Leave out --once.` });
+        return;
+      }
       if (order) holder.launch(order);
       this.#launches.set(id, order ? [order.task.taskId] : []);
     } else if (!this.#carryOut(request, id, (reply) => sendReply(dir, id, reply))) this.waiting = true;

@@ -4,15 +4,17 @@
 import type { Lock } from '../process/lock.ts';
 import { type Decision, decide, type Launch } from '../schedule/decide.ts';
 import { explainRefusal } from '../schedule/explain.ts';
+import { moving } from '../schedule/outlook.ts';
 import { beginning, conclusion, ending } from '../schedule/story.ts';
 import { blocked, cancelled, failed, retried, withAttempt } from '../schedule/transitions.ts';
 import type { World } from '../schedule/world.ts';
 import type { Entry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
-import { isErrand, isFinished, openAttempt, type Task } from '../state/task.ts';
+import { isErrand, isFinished, isWorkflow, openAttempt, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { iso } from '../text/time.ts';
+import { advance } from '../workflows/advance.ts';
 import { Attendant } from './attend.ts';
 import { type Configuration, loadConfiguration } from './configuration.ts';
 import type { Context } from './context.ts';
@@ -22,6 +24,7 @@ import { Jobs } from './jobs.ts';
 import { launch } from './launch.ts';
 import { logEvent } from './log.ts';
 import { notify } from './notify.ts';
+import { begin, makeMove } from './workflow.ts';
 import { CLOSED, isOrphan, readWorld, type Scope } from './world.ts';
 
 export interface KeeperOptions {
@@ -108,7 +111,7 @@ export class Keeper implements Context {
   }
 
   /** Finished work first, then requests, and new work last. */
-  pass(): { world: World; decision: Decision } {
+  pass(): { world: World; decision: Decision; moving: () => Set<string> } {
     this.reconcile();
     this.inbox.read();
     const world = this.world();
@@ -123,14 +126,33 @@ export class Keeper implements Context {
       this.update(task.taskId, (current) => failed(current, explainRefusal(task, wait, world), world.now));
     if (decision.blocked.length + decision.revived.length + decision.refused.length > 0) this.wake();
     for (const order of decision.launches) this.launch(order);
+    for (const task of decision.begun) this.#work(task.taskId, () => begin(this, task));
+    const moves = advance(world);
+    for (const { task, move } of moves) this.#work(task.taskId, () => makeMove(this, task, move));
     this.inbox.acknowledge();
-    return { world, decision };
+    return { world, decision, moving: () => moving(world, decision, moves) };
+  }
+
+  /** A job on a goal or a pipeline. It counts as a launch, since its steps are what `run` has to report. */
+  #work(id: string, work: () => Promise<void>): void {
+    if (!this.jobs.isFree(id)) return;
+    this.#launching.set(id, undefined);
+    const then = (): void => {
+      this.#launching.delete(id);
+      this.wake();
+    };
+    this.jobs.start([id], work, then, (message) => {
+      if (!this.update(id, (task) => (task.status === 'pending' ? failed(task, message, Date.now()) : task))?.error)
+        throw new Error(message);
+    });
   }
 
   reconcile(): void {
     for (const task of this.store.active()) {
       const id = task.taskId;
-      if (isOrphan(task) && !openAttempt(task)?.outcome)
+      const isUnwanted =
+        isOrphan(task) || (!isFinished(task) && this.store.get(task.partOf ?? '')?.status === 'cancelled');
+      if (isUnwanted && openAttempt(task)?.outcome !== 'cancelled')
         this.update(id, (current) =>
           openAttempt(current) ? withAttempt(current, { outcome: 'cancelled' }) : cancelled(current, Date.now()),
         );
@@ -139,7 +161,7 @@ export class Keeper implements Context {
       if (attempt) {
         this.attendants.set(id, new Attendant(this, task, attempt));
         this.look(id);
-      } else if (task.status === 'running') reconcileForeign(this, task);
+      } else if (task.status === 'running' && !isWorkflow(task)) reconcileForeign(this, task);
     }
   }
 
@@ -198,7 +220,7 @@ export class Keeper implements Context {
       this.log(`${beginning(task, task.attempts.length - 1)} (PID ${open.pid ?? open.external?.pid})`, id);
     else if (isFinished(task) && !isFinished(before)) {
       this.log(conclusion(task), id);
-      if (!isErrand(task))
+      if (!isErrand(task) && !task.partOf)
         notify(this, {
           event: 'task',
           taskId: id,

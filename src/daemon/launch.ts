@@ -7,6 +7,7 @@ import type { Launch } from '../schedule/decide.ts';
 import { nextStep } from '../schedule/steps.ts';
 import { began } from '../schedule/transitions.ts';
 
+import { notesFile } from '../state/notes.ts';
 import { removeSentinel } from '../state/sentinel.ts';
 import type { Task } from '../state/task.ts';
 import { iso } from '../text/time.ts';
@@ -14,6 +15,7 @@ import { markerOf, treeOf } from './attempt.ts';
 import { rulesFor } from './configuration.ts';
 import type { Context } from './context.ts';
 import { programFor } from './program.ts';
+import { merge } from './workflow.ts';
 import { prepare } from './workspace/prepare.ts';
 
 /** Starts an attempt. It starts nothing if the task has changed meanwhile; the next pass decides afresh. */
@@ -34,6 +36,7 @@ export async function launch(context: Context, order: Launch): Promise<void> {
     for (const file of [files.stdout, files.stderr]) fs.rmSync(file, { force: true });
   }
 
+  if (order.task.role === 'merge' && !order.task.head) return merge(context, order.task, rules.verify !== undefined);
   const { task, workspace } = await prepare(context, order.task);
   // A worktree that had to be made again needs its setup again.
   if (nextStep(task, rules).step !== order.step) return;
@@ -53,7 +56,7 @@ export async function launch(context: Context, order: Launch): Promise<void> {
     removeSentinel(dir, id, 'done');
     const { pid, start: pidStart } = supervisor?.identity ?? {};
     const attempt = { step: order.step, ...program.fields, pid, pidStart, startedAt: iso(Date.now()) };
-    const paths = { planFile: dir.relative(dir.planFile(id)), logFile: dir.relative(files.stdout) };
+    const paths = { planFile: dir.relative(notesFile(dir, task)), logFile: dir.relative(files.stdout) };
     if (context.update(id, (current) => ({ ...began(current, attempt), ...paths }))) return supervisor?.go();
     supervisor?.abandon();
   } catch (error) {

@@ -52,7 +52,7 @@ async function gateProgram(
 
 async function providerProgram(
   context: Context,
-  { task, step, entry, claimant }: Launch & { entry: Entry; step: 'work' | 'review' },
+  { task, step, entry, chosen, claimant }: Launch & { entry: Entry; step: 'work' | 'review' },
   rules: Rules,
   workspace: Workspace,
 ): Promise<Program> {
@@ -96,6 +96,7 @@ async function providerProgram(
     stdin: file(invocation.stdin ? 'stdin' : 'prompt'),
     fields: {
       ...entry,
+      chosen,
       access,
       api: provider.endpoint?.api,
       external,

@@ -6,8 +6,9 @@ import { readVerdict } from '../schedule/verdict.ts';
 import { ifPresent } from '../state/files.ts';
 import type { Done } from '../state/sentinel.ts';
 import { type Attempt, isFinished, type Task } from '../state/task.ts';
-import { cutMiddle, oneLine, someOf } from '../text/plain.ts';
+import { count, cutMiddle, oneLine, someOf } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
+import { readPlan } from '../workflows/plan.ts';
 import { rulesFor } from './configuration.ts';
 import type { Context } from './context.ts';
 import type { Monitor } from './monitor.ts';
@@ -15,6 +16,8 @@ import { naturalOutcome, recordUsage, tokensUsed } from './outcome.ts';
 import { locate } from './workspace/place.ts';
 import { revoke } from './workspace/revoke.ts';
 import { release, saveWork } from './workspace/save.ts';
+
+const NO_VERDICT = 'its answer did not end with a verdict';
 
 /**
  * Closes an attempt whose processes are all gone, and returns the change to make to its task. The rest, the notes and
@@ -55,7 +58,11 @@ export async function settle(
   if (attempt.step === 'work' && attempt.outcome === 'ok') {
     const git = task.branch ? workspace.repository?.git : undefined;
     const conflicts = git && head ? await unresolved(git, head, suspects) : [];
-    if (changed === false && transcript.refused.size > 0)
+    const plan = task.role === 'plan' ? readPlan(transcript.answer) : undefined;
+    if (typeof plan === 'object') fields.summary = `plan: ${count(plan.length, 'task')}`;
+    if (typeof plan === 'string') Object.assign(attempt, { outcome: 'error', reason: plan, invalidPlan: true });
+    else if (task.role === 'verdict' && !readVerdict(transcript.answer)) reject(NO_VERDICT);
+    else if (changed === false && transcript.refused.size > 0)
       reject(`it changed nothing, and was refused ${someOf([...transcript.refused])}`);
     else if (conflicts.length > 0) reject(`it left conflict markers in ${someOf(conflicts)}`);
     else Object.assign(fields, { result: transcript.answer, conflicts: undefined });
@@ -63,7 +70,7 @@ export async function settle(
   if (attempt.step === 'review' && attempt.outcome === 'ok') {
     attempt.verdict = readVerdict(transcript.answer);
     attempt.said = cutMiddle(transcript.answer, 16_000);
-    if (!attempt.verdict) reject('its answer did not end with a verdict');
+    if (!attempt.verdict) reject(NO_VERDICT);
     if (attempt.verdict === 'rejected') attempt.reason = oneLine(transcript.answer, 300);
   }
 

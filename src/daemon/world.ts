@@ -28,8 +28,11 @@ export function readWorld(dir: Directory, store: TaskStore, configuration: Confi
   const find: World['find'] = (id) => store.get(id) ?? (store.has(id) ? 'unreadable' : undefined);
   const providers = new Map<string, ProviderState>();
   for (const { name, account, missing, settings } of configuration.roster.values()) {
-    const { model, reserve, max_parallel: maxParallel } = settings;
+    const { model, reserve, skills, judgement, max_parallel: maxParallel } = settings;
     providers.set(name, {
+      name,
+      skills,
+      judgement,
       missing,
       record: missing ? { rests: [] } : readProviderRecord(account),
       model,
@@ -38,22 +41,20 @@ export function readWorld(dir: Directory, store: TaskStore, configuration: Confi
     });
   }
   const tasks = store.active();
+  const needed = (ids: readonly string[]): Set<string> =>
+    new Set(withAncestors(ids, find, (id) => store.stepsOf(id)).keys());
   return {
     now: Date.now(),
     tasks,
     find,
+    stepsOf: (id) => (store.hasUnreadableStep(id) ? 'unreadable' : store.stepsOf(id)),
     rules: (task) => rulesFor(task, configuration),
     providers,
     launching: new Map(),
     parallel: options.parallel ?? configuration.settings.parallel,
     only: options.only,
     until: options.until === undefined ? undefined : Date.parse(options.until),
-    serving: scope.open ? undefined : new Set(withAncestors(scope.serving, find).keys()),
-    foreground: new Set(
-      withAncestors(
-        tasks.filter(isAwaited).map(({ taskId }) => taskId),
-        find,
-      ).keys(),
-    ),
+    serving: scope.open ? undefined : needed(scope.serving),
+    foreground: needed(tasks.filter(isAwaited).map(({ taskId }) => taskId)),
   };
 }

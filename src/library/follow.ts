@@ -2,7 +2,7 @@ import type { Configuration } from '../daemon/configuration.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
 import { lastStop } from '../state/run-state.ts';
-import { isErrand, isFinished, type Task } from '../state/task.ts';
+import { isErrand, isFinished, isWorkflow, type Task } from '../state/task.ts';
 import { ask } from './ask.ts';
 import { findDaemon, type RunningDaemon } from './daemon.ts';
 import { type FollowEvent, Narrator } from './narrator.ts';
@@ -15,6 +15,8 @@ export interface FollowOptions {
   signal?: AbortSignal;
   /** The queue has been opened, and tasks that are added to it are followed too. */
   wholeQueue?: boolean;
+  /** When the caller last saw the tasks. */
+  since?: number;
 }
 
 /** Files are read one at a time, so a look can catch a change half made. This many in a row cannot. */
@@ -27,17 +29,18 @@ const QUIET_LOOKS = 4;
 export async function follow(
   dir: Directory,
   tasks: readonly Task[],
-  { onEvent = () => {}, signal, wholeQueue = false }: FollowOptions = {},
+  { onEvent = () => {}, signal, wholeQueue = false, since = Date.now() }: FollowOptions = {},
 ): Promise<Task[]> {
   const narrator = new Narrator();
   for (const task of tasks) narrator.add(task);
   const escort = new Escort(dir, wholeQueue, onEvent);
-  const since = Date.now();
+  const wholes = new Set(tasks.filter(isWorkflow).map(({ taskId }) => taskId));
   let configuration: Configuration | undefined;
   let quietLooks = 0;
   for await (const store of watchTasks(dir, { signal })) {
     if (!dir.exists()) throw new Refusal(`The state directory ${dir.root} was deleted.`);
     if (wholeQueue) narrator.addActive(store, since, (task) => !isErrand(task));
+    else if (wholes.size > 0) narrator.addActive(store, since, ({ partOf = '' }) => wholes.has(partOf));
     const view = survey(dir, store, configuration);
     configuration = view.configuration;
     for (const event of narrator.tell(store, view, quietLooks > 0)) onEvent(event);
@@ -49,7 +52,9 @@ export async function follow(
     quietLooks = canMove || asked ? 0 : quietLooks + 1;
     if (quietLooks >= QUIET_LOOKS) break;
   }
-  return narrator.tasks;
+  return narrator.tasks.filter(
+    (task) => !task.partOf || (!wholeQueue && tasks.some(({ taskId }) => taskId === task.taskId)),
+  );
 }
 
 /** What happens to any task from a time on. It only watches, and starts no daemon. */

@@ -1,5 +1,5 @@
 import { beginning, conclusion, ending } from '../schedule/story.ts';
-import { currentAttempts, isFinished, type Task, title } from '../state/task.ts';
+import { currentAttempts, inStepOrder, isFinished, isWorkflow, type Task, title } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { iso } from '../text/time.ts';
 import type { Survey } from './survey.ts';
@@ -35,16 +35,19 @@ export class Narrator {
   /** Adds the wanted tasks that have been unfinished at any moment since a time, to be told from then. */
   addActive(store: TaskStore, since: number, wanted: (task: Task) => boolean): void {
     const from = iso(since);
-    for (const task of store.unsorted()) {
-      const isActive = isFinished(task) ? (task.completedAt ?? '') >= from : !task.hold;
-      if (isActive && !this.#told.has(task.taskId) && wanted(task))
-        this.add({ ...task, attempts: task.attempts.filter(({ startedAt }) => startedAt < from) });
-    }
+    const isActive = (task: Task): boolean => (isFinished(task) ? (task.completedAt ?? '') >= from : !task.hold);
+    const found = [...store.unsorted()].filter(
+      (task) => isActive(task) && !this.#told.has(task.taskId) && wanted(task),
+    );
+    for (const task of found.sort(inStepOrder))
+      this.add({ ...task, attempts: task.attempts.filter(({ startedAt }) => startedAt < from) });
   }
 
   /** With `stuck`, nothing is about to change, so even a wait that needs a person is worth telling. */
   *tell(store: TaskStore, view: Survey, stuck: boolean): Generator<FollowEvent> {
-    for (const [id, told] of this.#told) {
+    // A goal ends after its steps do.
+    const inOrder = [...this.#told].sort(([, a], [, b]) => Number(isWorkflow(a.task)) - Number(isWorkflow(b.task)));
+    for (const [id, told] of inOrder) {
       const task = store.get(id);
       if (task) yield* tellOne(told, task, view, stuck);
     }
@@ -62,7 +65,9 @@ function* tellOne(told: Told, task: Task, view: Survey, stuck: boolean): Generat
   if (isFinished(task) && !told.concluded) yield { type: 'finished', task, message: conclusion(task) };
   told.concluded = isFinished(task);
 
-  const wait = (view.isMoving(task) ? !view.isQueued(task) : stuck) ? view.waitOf(task) : undefined;
+  const wait = (view.isMoving(task) ? !view.isQueued(task) : stuck && !(task.partOf && view.isQueued(task)))
+    ? view.waitOf(task)
+    : undefined;
   if (wait && wait !== told.wait) {
     const last = currentAttempts(task).at(-1);
     const message = `${last ? `${ending(last)}; ` : ''}"${title(task)}"${wait.startsWith('waits') ? '' : ':'} ${wait}`;

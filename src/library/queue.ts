@@ -1,6 +1,6 @@
 // What `open` returns, and what the CLI calls. Each operation is loaded when it is first used, so that commands start quickly.
 import type { Directory } from '../state/directory.ts';
-import { DEFAULT_AGENT, type Task } from '../state/task.ts';
+import { DEFAULT_AGENT, PLANNER, type Task } from '../state/task.ts';
 import type { FollowOptions } from './follow.ts';
 import type { Guest } from './guest.ts';
 import type { FollowEvent } from './narrator.ts';
@@ -8,6 +8,9 @@ import type { Run, RunFlags } from './run.ts';
 import type { StartOptions } from './start.ts';
 import type { Stopped } from './tasks.ts';
 import type * as Public from './types.ts';
+import type { PipelineOptions, PipelineResult } from './workflows.ts';
+
+export type GoalOptions = Pick<StartOptions, 'chain' | 'at' | 'verify' | 'review'> & { draft?: boolean };
 
 export class Queue implements Public.Queue {
   readonly #dir: Directory;
@@ -32,6 +35,31 @@ export class Queue implements Public.Queue {
   async start(prompt: string, options: Partial<StartOptions> = {}): Promise<Task> {
     const [task] = await this.startAll([prompt], options);
     return task as Task;
+  }
+
+  startGoal(
+    goal: string,
+    { draft, chain, at, verify, review, wait }: GoalOptions & { wait?: boolean } = {},
+  ): Promise<Task> {
+    return this.start(goal, { chain, at, verify, review, wait, fields: { kind: 'goal', draft } });
+  }
+
+  async plan(goal: string, options: GoalOptions & FollowOptions = {}): Promise<Task> {
+    return this.wait((await this.startGoal(goal, { ...options, wait: true })).taskId, options);
+  }
+
+  async pipeline(
+    request: string,
+    options: PipelineOptions & Pick<StartOptions, 'chain'> & FollowOptions = {},
+  ): Promise<PipelineResult> {
+    const { pipelineFields, pipelineResult } = await import('./workflows.ts');
+    const { taskId } = await this.start(request, {
+      agent: PLANNER,
+      chain: options.chain,
+      wait: true,
+      fields: pipelineFields(this.#dir, options),
+    });
+    return pipelineResult(this.#dir, await this.wait(taskId, options));
   }
 
   /** All or none. */
@@ -61,8 +89,11 @@ export class Queue implements Public.Queue {
   async waitAll(ids: readonly string[], options?: FollowOptions): Promise<Task[]> {
     const [{ follow }, { findTask }] = await Promise.all([import('./follow.ts'), import('./find.ts')]);
     const tasks = ids.map((id) => this.#started.get(id) ?? findTask(this.#dir, id));
-    for (const id of ids) this.#started.delete(id);
-    return follow(this.#dir, tasks, options);
+    const since = Math.min(
+      Date.now(),
+      ...tasks.flatMap(({ taskId, createdAt }) => (this.#started.delete(taskId) ? Date.parse(createdAt) : [])),
+    );
+    return follow(this.#dir, tasks, { onEvent: options?.onEvent, signal: options?.signal, since });
   }
 
   events({ signal }: { signal?: AbortSignal } = {}): AsyncIterable<FollowEvent> {

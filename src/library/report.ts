@@ -13,6 +13,7 @@ import {
   authors,
   isErrand,
   isFinished,
+  isWorkflow,
   type Status,
   type Task,
   type Tokens,
@@ -75,7 +76,8 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
     return found;
   };
   const tasks: TaskReport[] = [];
-  for (const task of store.all().filter((each) => !isErrand(each))) {
+  for (const own of store.all().filter((each) => !isErrand(each) && !store.get(each.partOf ?? ''))) {
+    const task = withSteps(own, store.stepsOf(own.taskId));
     const recent = !isFinished(task) || Date.parse(task.completedAt ?? task.createdAt) >= from;
     const mayWait = since === undefined && task.status !== 'cancelled' && task.merged?.head !== task.head;
     if (recent || (mayWait && (await standing(task)).state === 'unmerged'))
@@ -101,6 +103,14 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
     ];
   });
   return { since: iso(from), tasks, providers, problems: view.problems };
+}
+
+/** A goal is reported as one task, with the attempts of all its steps. */
+function withSteps(task: Task, steps: readonly Task[]): Task {
+  const attempts = [task, ...steps].flatMap((each) => each.attempts);
+  return steps.length > 0
+    ? { ...task, attempts: attempts.sort((a, b) => a.startedAt.localeCompare(b.startedAt)) }
+    : task;
 }
 
 const timeIn = (attempts: readonly Attempt[]): number =>
@@ -179,7 +189,7 @@ async function reportTask(
     reviewer: review?.provider ?? null,
     flags,
     providers: [...new Set(task.attempts.flatMap(({ step, provider }) => (step === 'work' && provider) || []))],
-    handOffs: handOffs(task),
+    handOffs: (isWorkflow(task) ? reader.store.stepsOf(task.taskId) : [task]).flatMap(handOffs),
     tokens: totalTokens(task.attempts),
     milliseconds: timeIn(task.attempts),
   };

@@ -61,10 +61,12 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
   const pid = findDaemon(dir)?.pid;
   return {
     daemon: pid ? { pid } : null,
-    launched: reply.taskIds.flatMap((id) => store.get(id) ?? []).filter(({ attempts }) => attempts.length > 0),
+    launched: reply.taskIds
+      .flatMap((id) => [store.get(id) ?? [], store.stepsOf(id)].flat())
+      .filter(({ attempts }) => attempts.length > 0),
     queued,
     waiting: store.active().flatMap((task) => {
-      const reason = (!isQueued(task) || !isMoving(task)) && waitOf(task);
+      const reason = (!isQueued(task) || !(isMoving(task) || task.partOf)) && waitOf(task);
       return reason ? [{ task, reason }] : [];
     }),
     warnings: [...problems.map(({ message }) => message), ...checkBeforeBed(dir, configuration, queued)],

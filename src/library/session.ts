@@ -81,7 +81,7 @@ export class Session {
       taskId: task.taskId,
       status: task.status,
       briefing,
-      notes: readNotes(dir, task.taskId),
+      notes: readNotes(dir, task),
       result: task.result,
     };
   }

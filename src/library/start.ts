@@ -32,6 +32,8 @@ export interface StartOptions {
   origin?: Origin;
   /** A model is choosing, and may not choose who is paid. */
   agentsOnly?: boolean;
+  /** What makes it a goal or a pipeline. */
+  fields?: Partial<Task>;
 }
 
 export interface Started {
@@ -74,6 +76,7 @@ export async function start(dir: Directory, prompts: readonly string[], options:
     verify: options.verify,
     review: options.review,
     attempts: [],
+    ...options.fields,
   };
   const rules = rulesFor(draft, configuration);
   if (typeof rules === 'string') throw new InputError(rules);
@@ -92,8 +95,12 @@ export async function start(dir: Directory, prompts: readonly string[], options:
     draft.base = base;
     if (unseen.length > 0)
       warnings.push(
-        `The agent will not see your uncommitted changes to ${count(unseen.length, 'file')} (${someOf(unseen, 3)}). Commit them before it starts, or use --here.`,
+        `The agent will not see your uncommitted changes to ${count(unseen.length, 'file')} (${someOf(unseen, 3)}). Commit them before it starts${draft.kind ? '' : ', or use --here'}.`,
       );
+  } else if (draft.kind === 'goal') {
+    warnings.push(
+      'This is not a git repository, so each task works in an empty folder of its own, and nothing is merged.',
+    );
   } else if (!options.here && !agent.read_only) {
     warnings.push(
       'This is not a git repository, so the agent starts in an empty folder. To work on the files here, use --here.',
@@ -158,7 +165,7 @@ function checkAccess(agent: Agent, options: StartOptions, origin: Origin | undef
       `${here ? '--here' : '--verify'} is refused from inside ${inside}, where a model may have chosen it. Run the command in your own terminal.`,
     );
   }
-  if (origin?.access === 'read-only' && !agent.read_only)
+  if (origin?.access === 'read-only' && (!agent.read_only || options.fields?.build))
     throw new Refusal(
       `A read-only task cannot start ${agent.name}, which writes. Run the command in your own terminal.`,
     );

@@ -3,7 +3,16 @@ import type { Usage } from '../process/usage.ts';
 import type { Directory } from '../state/directory.ts';
 import { readNotes } from '../state/notes.ts';
 import { type RunOptions, readRunOptions } from '../state/run-state.ts';
-import { isErrand, isFinished, openAttempt, type Status, type Task } from '../state/task.ts';
+import {
+  authors,
+  inStepOrder,
+  isErrand,
+  isFinished,
+  isWorkflow,
+  openAttempt,
+  type Status,
+  type Task,
+} from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
 import type { Problem } from '../state/task-store.ts';
 import { findId } from './find.ts';
@@ -36,17 +45,28 @@ export async function status(dir: Directory): Promise<QueueStatus> {
 
 const RECENT = 20;
 
-/** All unfinished tasks and the latest finished ones, oldest first. */
+/** All unfinished tasks and the latest finished ones, oldest first, with steps under their goal or pipeline. */
 export function selectTasks(
   tasks: readonly Task[],
   { only, all }: { only?: Status; all?: boolean },
 ): { shown: Task[]; hidden: number } {
-  const matching = tasks.filter((task) => (!only || task.status === only) && (all || !isErrand(task)));
+  const wholes = new Set(only ? [] : tasks.filter(isWorkflow).map(({ taskId }) => taskId));
+  const steps = tasks.filter(({ partOf = '' }) => wholes.has(partOf));
+  const matching = tasks.filter(
+    (task) => (!only || task.status === only) && (all || !isErrand(task)) && !wholes.has(task.partOf ?? ''),
+  );
+  // A merge that needed no agent says nothing that its task does not.
+  const isWorthARow = (step: Task): boolean =>
+    all || step.role !== 'merge' || step.status !== 'complete' || authors(step).length > 0;
+  const withSteps = (task: Task): Task[] =>
+    isWorkflow(task)
+      ? [task, ...steps.filter((step) => step.partOf === task.taskId && isWorthARow(step)).sort(inStepOrder)]
+      : [task];
   const byEnd = matching
     .filter(isFinished)
     .sort((a, b) => Date.parse(a.completedAt ?? a.createdAt) - Date.parse(b.completedAt ?? b.createdAt));
   const older = new Set(all ? [] : byEnd.slice(0, -RECENT));
-  return { shown: matching.filter((task) => !older.has(task)), hidden: older.size };
+  return { shown: matching.filter((task) => !older.has(task)).flatMap(withSteps), hidden: older.size };
 }
 
 /** CPU and memory of each running task, by id. */
@@ -67,5 +87,6 @@ export async function taskStatus(
 ): Promise<{ task: Task; notes: string; queue: QueueStatus }> {
   const id = findId(dir, typed);
   const queue = await status(dir);
-  return { task: readTask(dir, id), notes: readNotes(dir, id), queue };
+  const task = readTask(dir, id);
+  return { task, notes: readNotes(dir, task), queue };
 }

@@ -3,14 +3,15 @@ import { isHeld } from '../daemon/attempt.ts';
 import { type Configuration, loadConfiguration } from '../daemon/configuration.ts';
 import { isOrphan, readWorld } from '../daemon/world.ts';
 import { decide } from '../schedule/decide.ts';
-import { explainWait } from '../schedule/explain.ts';
+import { explainProgress, explainWait } from '../schedule/explain.ts';
 import { moving } from '../schedule/outlook.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, isShortage } from '../state/errors.ts';
 import { ifPresent, listFolder } from '../state/files.ts';
 import { sentinelOf } from '../state/sentinel.ts';
-import { openAttempt, type Task } from '../state/task.ts';
+import { isWorkflow, openAttempt, type Task } from '../state/task.ts';
 import { type Problem, TaskStore } from '../state/task-store.ts';
+import { advance } from '../workflows/advance.ts';
 import { findDaemon, type RunningDaemon } from './daemon.ts';
 
 /** The queue as the daemon sees it, or would. */
@@ -42,13 +43,14 @@ export function survey(dir: Directory, store: TaskStore, lastGood?: Configuratio
 
   const world = readWorld(dir, store, configuration, daemon ?? { open: true, serving: [] });
   const decision = decide(world);
-  const movers = moving(world, decision);
+  const movers = moving(world, decision, advance(world));
   return {
     daemon,
     configuration,
     problems,
     waitOf(task) {
       const wait = decision.waits.get(task.taskId);
+      if (task.status === 'running' && isWorkflow(task)) return explainProgress(task, world);
       if (task.status !== 'pending') return undefined;
       if (!daemon && (!wait || wait.type === 'slot')) return explainWait(task, { type: 'closed' }, world);
       return wait ? explainWait(task, wait, world) : 'about to start';
@@ -86,10 +88,11 @@ function needsReconciling(dir: Directory, store: TaskStore): boolean {
       return (
         attempt.outcome !== undefined ||
         task.status !== 'running' ||
+        store.get(task.partOf ?? '')?.status === 'cancelled' ||
         !isHeld(dir, task.taskId, attempt) ||
         isOrphan(task)
       );
-    return task.status === 'running' || isOrphan(task) || task.after !== undefined;
+    return task.status === 'running' || isOrphan(task) || task.after !== undefined || task.partOf !== undefined;
   };
   const hasRequests = listFolder(dir.path('requests')).some((name) => name.endsWith('.json'));
   return hasRequests || store.active().some(isUnsettled) || listFolder(dir.path('tasks')).some(sentinelOf);

@@ -6,7 +6,7 @@ import { InputError, Refusal } from '../state/errors.ts';
 import { MB } from '../state/files.ts';
 import { addNote } from '../state/notes.ts';
 import type { Request } from '../state/requests.ts';
-import { openAttempt, type Task } from '../state/task.ts';
+import { isFinished, isWorkflow, openAttempt, type Task } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
 import { TaskStore } from '../state/task-store.ts';
 import { ask } from './ask.ts';
@@ -30,7 +30,12 @@ async function change(dir: Directory, request: Extract<Request, { taskId: string
 export async function cancel(dir: Directory, typed: string): Promise<Changed> {
   const { taskId } = findTask(dir, typed);
   const changed = await change(dir, { type: 'cancel', taskId });
-  while (openAttempt(changed.task)?.outcome === 'cancelled') {
+  const store = new TaskStore(dir);
+  const hasLiveSteps = (): boolean =>
+    isWorkflow(changed.task) &&
+    changed.task.status === 'cancelled' &&
+    !store.loadAll({ quick: true }).stepsOf(taskId).every(isFinished);
+  while (openAttempt(changed.task)?.outcome === 'cancelled' || hasLiveSteps()) {
     await sleep(20);
     if (!findDaemon(dir)) await reconcile(dir);
     changed.task = readTask(dir, taskId);
@@ -40,6 +45,9 @@ export async function cancel(dir: Directory, typed: string): Promise<Changed> {
 
 export const retry = (dir: Directory, typed: string): Promise<Changed> =>
   change(dir, { type: 'retry', taskId: findId(dir, typed) });
+
+export const release = (dir: Directory, typed: string): Promise<Changed> =>
+  change(dir, { type: 'release', taskId: findId(dir, typed) });
 
 export const discard = (dir: Directory, typed: string): Promise<Changed> =>
   change(dir, { type: 'discard', taskId: findId(dir, typed) });
@@ -86,7 +94,7 @@ export function note(
   if (origin?.access === 'read-only' && origin.taskId !== task.taskId)
     throw new Refusal('A read-only task can leave notes only on itself.');
   dir.create();
-  addNote(dir, task.taskId, author ?? (origin ? `task ${origin.taskId}` : 'the user'), text);
+  addNote(dir, task, author ?? (origin ? `task ${origin.taskId}` : 'the user'), text);
   return task;
 }
 

@@ -59,6 +59,8 @@ export interface Task {
   prompt: string;
   createdAt: string;
   attempts: Attempt[];
+  /** The id of the goal or pipeline that it is a step of. */
+  partOf?: string;
   branch?: string;
   /** The final answer. */
   result?: string;
@@ -107,6 +109,29 @@ export interface WaitOptions {
   onEvent?: (event: QueueEvent) => void;
 }
 
+export interface PlanOptions extends WaitOptions, Pick<StartOptions, 'chain' | 'verify' | 'review'> {
+  /** Stop once it is planned, with its tasks on hold. */
+  draft?: boolean;
+}
+
+export interface PipelineOptions extends WaitOptions, Pick<StartOptions, 'chain'> {
+  /** The name of a file in `agents/pipelines/`. */
+  pipeline?: string;
+  rounds?: number;
+  /** Queue an approved design as a goal. */
+  build?: boolean;
+}
+
+export interface PipelineResult {
+  taskId: string;
+  verdict: 'approved' | 'rejected';
+  reasoning: string;
+  deliverable: string;
+  fixes: string[];
+  /** The id of the goal that `build` queued, to `wait` for. */
+  goal?: string;
+}
+
 /** Wrong input rejects with an error named `InputError`, and what cannot be done with one named `Refusal`. */
 export interface Queue {
   readonly dir: string;
@@ -117,6 +142,10 @@ export interface Queue {
   wait(id: string, options?: WaitOptions): Promise<Task>;
   /** What happens to any task, from this call until the signal aborts or the loop is left. */
   events(options?: { signal?: AbortSignal }): AsyncIterable<QueueEvent>;
+  /** Has a goal planned and carried out, and waits for it as `wait` does. */
+  plan(goal: string, options?: PlanOptions): Promise<Task>;
+  /** Rejects if the pipeline reaches no verdict. */
+  pipeline(request: string, options?: PipelineOptions): Promise<PipelineResult>;
   task(id: string): Promise<Task>;
   /** Oldest first. */
   tasks(): Promise<Task[]>;

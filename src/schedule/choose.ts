@@ -1,9 +1,10 @@
 import type { Entry } from '../state/chain.ts';
-import { type Attempt, authors, currentAttempts, type Task } from '../state/task.ts';
+import { type Attempt, authors, currentAttempts, isFault, type Task } from '../state/task.ts';
+import { type Candidate, ranked } from './assign.ts';
 import { type Obstacle, obstacleTo, worldOf } from './availability.ts';
 import type { Rules, World } from './world.ts';
 
-export type Choice = { entry: Entry } | { obstacles: Obstacle[]; forReviewer?: boolean };
+export type Choice = { entry: Entry; chosen?: string } | { obstacles: Obstacle[]; forReviewer?: boolean };
 
 /** The provider for a task's next work or review attempt. */
 export function choose(
@@ -13,33 +14,57 @@ export function choose(
   world: World,
   load: ReadonlyMap<string, number>,
 ): Choice {
-  const last = currentAttempts(task).findLast((attempt) => attempt.step === step);
-  const firstFree = (chain: Entry[]): Choice => {
-    const obstacles: Obstacle[] = [];
-    for (const entry of inTurn(chain, last)) {
-      const obstacle = obstacleTo(entry, worldOf(task, world), load, world.foreground.has(task.taskId));
-      if (!obstacle) return { entry };
-      obstacles.push(obstacle);
-    }
-    return { obstacles };
+  const earlier = currentAttempts(task).filter((attempt) => attempt.step === step);
+  const firstFree = (candidates: Candidate[]): Choice => {
+    const tried = candidates.map((candidate) => ({
+      ...candidate,
+      obstacle: obstacleTo(candidate.entry, worldOf(task, world), load, world.foreground.has(task.taskId)),
+    }));
+    const free = tried.filter(({ obstacle }) => !obstacle);
+    if (!free[0]) return { obstacles: tried.flatMap(({ obstacle }) => obstacle ?? []) };
+    if (!free[0].merit) return { entry: free[0].entry };
+    const how =
+      goesBack(earlier.at(-1)) && isBy(earlier.at(-1), free[0].entry)
+        ? 'the one that did the work so far'
+        : `the best free for ${rules.rankBy}`;
+    return { entry: free[0].entry, chosen: `${how}: ${free.map(({ merit }) => merit).join('; ')}` };
   };
-  if (step === 'work') return firstFree(rules.chain);
+  const inOrder = (chain: Entry[]): Candidate[] => inTurn(chain, earlier.at(-1)).map((entry) => ({ entry }));
+  if (step === 'work')
+    return firstFree(rules.rankBy ? byRecord(ranked(rules, world, load), earlier) : inOrder(rules.chain));
 
   const chain = rules.reviewChain ?? rules.chain;
   const wrote = authors(task);
-  const independent = firstFree(chain.filter(({ provider }) => !wrote.includes(provider)));
+  const independent = firstFree(inOrder(chain.filter(({ provider }) => !wrote.includes(provider))));
   if ('entry' in independent) return independent;
   // An author reviews only when nobody else will be back in time.
   const since = currentAttempts(task).findLast((attempt) => attempt.step !== 'review')?.endedAt;
   const deadline = (since ? Date.parse(since) : world.now) + rules.reviewWait;
   const coming = independent.obstacles.filter(({ type, until }) => type === 'busy' || (until ?? Infinity) <= deadline);
-  return coming.length > 0 ? { obstacles: coming, forReviewer: true } : firstFree(chain);
+  return coming.length > 0 ? { obstacles: coming, forReviewer: true } : firstFree(inOrder(chain));
 }
 
-/** After a failure the next in the chain goes first. A repair goes back to whoever did the work. */
+const isBy = (attempt: Attempt | undefined, { provider, model }: Entry): boolean =>
+  provider === attempt?.provider && model === attempt.model;
+
+/** A repair goes back to whoever did the work. */
+const goesBack = (last: Attempt | undefined): boolean =>
+  Boolean(last?.outcome === 'ok' || last?.lostConversation || last?.invalidPlan);
+
+/** After a failure the next in the chain goes first. */
 function inTurn(chain: Entry[], last: Attempt | undefined): Entry[] {
-  const index = chain.findIndex(({ provider, model }) => provider === last?.provider && model === last?.model);
-  if (!last || index === -1) return chain;
-  const start = last.outcome === 'ok' || last.lostConversation ? index : index + 1;
+  const index = chain.findIndex((entry) => isBy(last, entry));
+  if (index === -1) return chain;
+  const start = goesBack(last) ? index : index + 1;
   return [...chain.slice(start), ...chain.slice(0, start)];
+}
+
+/** However well it ranks, one that has failed at this task comes after those that have not. */
+function byRecord(candidates: Candidate[], earlier: readonly Attempt[]): Candidate[] {
+  const last = earlier.at(-1);
+  const failures = ({ entry }: Candidate): number =>
+    goesBack(last) && isBy(last, entry)
+      ? -1
+      : earlier.filter((attempt) => isBy(attempt, entry) && !goesBack(attempt) && !isFault(attempt.outcome)).length;
+  return candidates.toSorted((a, b) => failures(a) - failures(b));
 }

@@ -1,4 +1,4 @@
-import { isErrand, openAttempt, type Task } from '../state/task.ts';
+import { isErrand, isWorkflow, openAttempt, type Task } from '../state/task.ts';
 import { waitsRegardless, writesHere } from './decide.ts';
 import { explainWait } from './explain.ts';
 import { type NextStep, nextStep } from './steps.ts';
@@ -9,6 +9,7 @@ import type { World } from './world.ts';
 export function claimable(task: Task, world: World): NextStep | string {
   const attempt = openAttempt(task);
   if (attempt) return `${holder(attempt)} holds it`;
+  if (isWorkflow(task)) return `it is a ${task.kind}, whose steps do the work`;
   if (task.status !== 'pending') return `it is ${task.status}`;
   if (isErrand(task) || task.guest) return 'it belongs to the program that queued it';
   const wait = waitsRegardless(task, { ...world, until: undefined });

@@ -1,7 +1,7 @@
 import type { Identity } from '../process/identity.ts';
 import { needsPerson } from '../providers/rest-policy.ts';
 import type { Entry } from '../state/chain.ts';
-import { isErrand, openAttempt, type Task } from '../state/task.ts';
+import { isErrand, isWorkflow, openAttempt, type Task } from '../state/task.ts';
 import { currentLoad, type Obstacle } from './availability.ts';
 import { choose } from './choose.ts';
 import { failedParent, unfinishedParents } from './parents.ts';
@@ -11,6 +11,7 @@ import type { Rules, World } from './world.ts';
 export interface Launch extends NextStep {
   task: Task;
   entry?: Entry;
+  chosen?: string;
   /** The MCP server that has claimed it. */
   claimant?: Identity;
 }
@@ -26,6 +27,8 @@ export type Wait =
 
 export interface Decision {
   launches: Launch[];
+  /** Goals and pipelines whose turn has come. */
+  begun: Task[];
   /** Tasks to fail, because a parent failed or was cancelled. */
   blocked: { task: Task; parent: Task }[];
   /** Tasks that were failed that way, whose parent has been retried. */
@@ -42,7 +45,7 @@ export interface Decision {
  * With `hurried`, a task that could have no slot anyway is not asked what else it waits for.
  */
 export function decide(world: World, { hurried = false } = {}): Decision {
-  const decision: Decision = { launches: [], blocked: [], revived: [], refused: [], waits: new Map() };
+  const decision: Decision = { launches: [], begun: [], blocked: [], revived: [], refused: [], waits: new Map() };
   const isRunning = (task: Task): boolean =>
     task.status === 'running' || openAttempt(task) !== undefined || world.launching.has(task.taskId);
   const load = currentLoad(world);
@@ -50,17 +53,19 @@ export function decide(world: World, { hurried = false } = {}): Decision {
   let writer = running.find((task) => writesHere(task, world));
   let slots = world.parallel - running.filter(needsSlot).length;
 
-  const consider = (task: Task): Launch | Wait => {
+  const isClosed = (task: Task): boolean => world.serving?.has(task.taskId) === false;
+  const consider = (task: Task): Launch | Wait | undefined => {
     const hasSlot = slots > 0 || !needsSlot(task);
     if (hurried && !hasSlot) return { type: 'slot' };
     const early = waitsRegardless(task, world);
     if (early) return early;
     const rules = world.rules(task);
     if (typeof rules === 'string') return { type: 'invalid', message: rules };
+    if (isWorkflow(task)) return isClosed(task) ? { type: 'closed' } : undefined;
     if (writer && writesHere(task, world)) return { type: 'writer', id: writer.taskId };
     const launch = withProvider(task, rules, world, load);
     if ('type' in launch) return launch;
-    if (world.serving && !world.serving.has(task.taskId)) return { type: 'closed' };
+    if (isClosed(task)) return { type: 'closed' };
     return hasSlot ? launch : { type: 'slot' };
   };
 
@@ -72,6 +77,10 @@ export function decide(world: World, { hurried = false } = {}): Decision {
     } else if (parent) decision.blocked.push({ task, parent });
     else {
       const result = consider(task);
+      if (!result) {
+        decision.begun.push(task);
+        continue;
+      }
       if ('type' in result) {
         if (isErrand(task) && isHopeless(result)) decision.refused.push({ task, wait: result });
         decision.waits.set(task.taskId, result);
@@ -91,7 +100,7 @@ export function decide(world: World, { hurried = false } = {}): Decision {
 /** A claim is the user's own session at work. */
 function needsSlot(task: Task): boolean {
   const external = openAttempt(task)?.external;
-  return !isErrand(task) && (!external || external.guest !== undefined);
+  return !isErrand(task) && !isWorkflow(task) && (!external || external.guest !== undefined);
 }
 
 const isHopeless = (wait: Wait): boolean =>

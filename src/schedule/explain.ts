@@ -1,6 +1,6 @@
 import { isDown } from '../providers/rest-policy.ts';
 import { entryName } from '../state/chain.ts';
-import type { Task } from '../state/task.ts';
+import { isPlanned, type Task } from '../state/task.ts';
 import { someOf } from '../text/plain.ts';
 import { clock } from '../text/time.ts';
 import type { Obstacle } from './availability.ts';
@@ -15,7 +15,7 @@ export const NO_PROVIDER =
 export function explainWait(task: Task, wait: Wait, world: World): string {
   switch (wait.type) {
     case 'hold':
-      return 'on hold; remove "hold" from its file to release it';
+      return `on hold, until: agents release ${task.partOf ?? task.taskId}`;
     case 'closed':
       return 'waits for `agents run`';
     case 'slot':
@@ -36,7 +36,7 @@ export function explainWait(task: Task, wait: Wait, world: World): string {
 }
 
 function parents(task: Task, ids: string[], world: World): string {
-  const unknown = ids.filter((id) => !world.find(id));
+  const unknown = ids.filter((id) => task.after?.includes(id) && !world.find(id));
   if (unknown.length > 0) return `unknown parent ${someOf(unknown)}; correct "after" in its file`;
   const cycle = cycleThrough(task, world.find);
   return cycle
@@ -50,6 +50,16 @@ function providers(obstacles: Obstacle[], now: number, forReviewer = false): str
     return `no provider in its chain is installed (${obstacles.map(({ entry }) => entry.provider).join(', ')}). ${NO_PROVIDER}`;
   }
   return `waits for ${forReviewer ? 'an independent reviewer' : 'a provider'}: ${states(present, now)}`;
+}
+
+/** How far a running goal or pipeline has got. */
+export function explainProgress(task: Task, world: World): string {
+  const steps = world.stepsOf(task.taskId);
+  if (steps === 'unreadable') return 'waits for the file of one of its steps to be mended';
+  if (task.kind === 'goal' && !task.planned) return 'being planned';
+  const counted = task.kind === 'goal' ? steps.filter(isPlanned) : steps;
+  const held = steps.some(({ hold }) => hold) ? `; the rest wait for: agents release ${task.taskId}` : '';
+  return `${counted.filter(({ status }) => status === 'complete').length}/${counted.length} ${task.kind === 'goal' ? 'tasks' : 'stages'} done${held}`;
 }
 
 /** Why an errand has failed. */

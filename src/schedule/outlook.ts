@@ -1,17 +1,20 @@
-import { isFinished } from '../state/task.ts';
+import { isFinished, isWorkflow, type Task } from '../state/task.ts';
 import { type Decision, deadlineFor, type Wait } from './decide.ts';
 import type { World } from './world.ts';
 
-/** The tasks that will get further without a person acting. When none of its tasks is here, a waiting command ends. */
-export function moving(world: World, decision: Decision): Set<string> {
+/**
+ * The tasks that will get further without a person acting. When none of its tasks is here, a waiting command ends.
+ * `advancing` is the goals and pipelines that have a move to make.
+ */
+export function moving(world: World, decision: Decision, advancing: readonly { task: Task }[] = []): Set<string> {
   const ids = new Set(
-    [...decision.revived, ...[...decision.blocked, ...decision.refused].map(({ task }) => task)].map(
+    [...decision.revived, ...[...decision.blocked, ...decision.refused, ...advancing].map(({ task }) => task)].map(
       ({ taskId }) => taskId,
     ),
   );
   const children = new Map<string, string[]>();
   for (const task of world.tasks) {
-    if (isFinished(task)) continue;
+    if (isFinished(task) || (isWorkflow(task) && task.status === 'running')) continue;
     const id = task.taskId;
     const wait = decision.waits.get(id);
     if (!wait || ((!world.serving || world.serving.has(id)) && endsByItself(wait, deadlineFor(id, world)))) ids.add(id);
@@ -22,7 +25,14 @@ export function moving(world: World, decision: Decision): Set<string> {
     }
   }
   // A parent that is moving may yet complete, or fail the task.
-  for (const id of ids) for (const child of children.get(id) ?? []) ids.add(child);
+  for (const id of ids) {
+    const task = world.find(id);
+    for (const other of [
+      ...(children.get(id) ?? []),
+      ...((typeof task === 'object' && task.partOf && [task.partOf]) || []),
+    ])
+      ids.add(other);
+  }
   return ids;
 }
 

@@ -1,9 +1,23 @@
-import { isFinished, type Task } from '../state/task.ts';
+import { isFinished, isMerge, isPlanned, type Task } from '../state/task.ts';
 import type { World } from './world.ts';
+
+/** The step that merges a goal's task into the goal's branch. A revised task is merged again. */
+export const mergeIdOf = ({ taskId, revisions }: Task): string =>
+  `${taskId}.merge${revisions ? revisions.length + 1 : ''}`;
+
+/** A goal's task starts from the goal's branch, so it also waits for its parents to be merged there. */
+function awaited(task: Task, find: World['find']): string[] {
+  return (task.after ?? []).flatMap((id) => {
+    const parent = isPlanned(task) && find(id);
+    const isToMerge =
+      typeof parent === 'object' && parent.partOf === task.partOf && parent.status === 'complete' && parent.branch;
+    return isToMerge ? [id, mergeIdOf(parent)] : id;
+  });
+}
 
 /** The parent whose failure fails this task, if there is one. */
 export function failedParent(task: Task, find: World['find']): Task | undefined {
-  return (task.after ?? [])
+  return awaited(task, find)
     .map(find)
     .find(
       (parent): parent is Task =>
@@ -12,19 +26,26 @@ export function failedParent(task: Task, find: World['find']): Task | undefined 
 }
 
 export function unfinishedParents(task: Task, find: World['find']): string[] {
-  return (task.after ?? []).filter((id) => {
+  return awaited(task, find).filter((id) => {
     const parent = find(id);
-    return typeof parent !== 'object' || parent.status !== 'complete';
+    if (typeof parent !== 'object' || parent.status !== 'complete') return true;
+    const goal = isMerge(parent) && find(parent.partOf ?? '');
+    return typeof goal === 'object' && !goal.landed?.includes(id);
   });
 }
 
 /** The unfinished tasks that these wait for, directly or not, and these themselves. Each maps to the task that named it. */
-export function withAncestors(ids: Iterable<string>, find: World['find']): Map<string, string | undefined> {
+export function withAncestors(
+  ids: Iterable<string>,
+  find: World['find'],
+  stepsOf?: (id: string) => Task[],
+): Map<string, string | undefined> {
   const found = new Map<string, string | undefined>([...ids].map((id) => [id, undefined]));
   for (const id of found.keys()) {
     const task = find(id);
     if (typeof task !== 'object' || isFinished(task)) continue;
-    for (const parent of unfinishedParents(task, find)) if (!found.has(parent)) found.set(parent, id);
+    const steps = stepsOf?.(id).map(({ taskId }) => taskId) ?? [];
+    for (const parent of [...unfinishedParents(task, find), ...steps]) if (!found.has(parent)) found.set(parent, id);
   }
   return found;
 }

@@ -30,7 +30,9 @@ function setupAwaitsResolution(task: Task): boolean {
 export function awaitsBaseCheck(task: Task): boolean {
   const last = currentAttempts(task).findLast(({ step }) => step !== 'setup');
   const failed = last?.step === 'verify' && (last.outcome === 'error' || last.outcome === 'timeout');
-  return failed && task.branch !== undefined && !currentAttempts(task).some(({ onBase }) => onBase);
+  return (
+    failed && task.branch !== undefined && task.role !== 'verify' && !currentAttempts(task).some(({ onBase }) => onBase)
+  );
 }
 
 /** Whether verify failed on the base too, in which case the task's own work may not be at fault. */

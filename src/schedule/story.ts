@@ -28,6 +28,7 @@ export function ending(attempt: Attempt): string {
   const who = holder(attempt);
   if (verdict) return `${who} ${verdict} the work`;
   if (outcome === 'ok') return `${who} ${provider ? 'finished' : 'passed'}`;
+  if (attempt.invalidPlan) return `${who}'s plan is invalid (${oneLine(reason ?? '', 200)})`;
   if (attempt.released) return `${who} gave it back${reason ? ` (${oneLine(reason, 300)})` : ''}`;
   if (attempt.lostConversation) return `${who} could not resume its conversation`;
   const detail = resetAt
@@ -43,6 +44,7 @@ export function beginning(task: Task, index: number): string {
   const previous = task.attempts[index - 1];
   const name = `"${title(task)}"`;
   const who = holder(attempt);
+  if (task.role === 'plan') return `${previous ? `${ending(previous)}; ` : ''}${who} is orchestrating`;
   if (!previous) return attempt.provider ? `${who} takes ${name}` : `${who} runs for ${name}`;
   const purpose = attempt.step === 'review' ? ' for review' : isRepair(task, index) ? ' for repair' : '';
   return `${ending(previous)}; ${name} goes to ${who}${purpose}`;
@@ -61,6 +63,7 @@ function isRepair(task: Task, index: number): boolean {
 export function conclusion(task: Task): string {
   const last = task.attempts.at(-1);
   const name = `"${title(task)}"`;
+  if (task.status === 'complete' && task.summary) return task.summary;
   if (task.status === 'complete') return `${last ? `${ending(last)}; ` : ''}${name} is complete`;
   return task.status === 'failed' ? `${name} failed: ${task.error}` : `${name} was cancelled`;
 }

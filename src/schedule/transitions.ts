@@ -95,12 +95,15 @@ export function ended(task: Task, rules: Rules, chainLength: number, now: number
       if (outcome === 'error' && task.conflicts) return waiting(task);
       return outcome === 'lost' ? tryAgain() : failed(task, `setup failed: ${reason}`, now);
     case 'work':
+      if (attempt.invalidPlan) return repair(`its plan is invalid: ${reason}`);
       if (outcome !== 'ok') return tryAgain();
       return rules.verify ? goTo('verify') : review();
     case 'verify': {
       if (!attempt.onBase && outcome === 'ok') return review();
       if (!attempt.onBase && outcome === 'lost') return tryAgain();
       if (awaitsBaseCheck(task)) return goTo('verify');
+      // It may pass only when all of the goal is done, and the goal's last step sees to that.
+      if (task.partOf && failsOnBase(task)) return review();
       const own = task.attempts.findLast((earlier) => earlier.step === 'verify' && !earlier.onBase);
       return repair(`verify fails${failsOnBase(task) ? ', as it does on the base commit' : ''}: ${own?.reason}`);
     }

@@ -12,3 +12,6 @@ export function readVerdict(answer: string): Attempt['verdict'] {
   const word = lines.findLast(Boolean)?.match(/^verdict\s*:\s*(approved|rejected)\s*[.!]?$/i)?.[1];
   return word === undefined ? undefined : word.toLowerCase() === 'approved' ? 'approved' : 'rejected';
 }
+
+export const withoutVerdict = (answer: string): string =>
+  answer.slice(0, answer.search(/^.*verdict(?![\s\S]*verdict)/im));

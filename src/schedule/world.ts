@@ -1,12 +1,14 @@
-import type { ProviderRecord } from '../providers/rests.ts';
+import type { Rated } from '../providers/skills.ts';
 import type { Entry } from '../state/chain.ts';
-import type { Task } from '../state/task.ts';
+import type { Skill, Task } from '../state/task.ts';
 
 /** How a task is to be run, once its flags, its agent and the settings are put together. */
 export interface Rules {
   chain: Entry[];
   /** Absent when the task is not reviewed. */
   reviewChain?: Entry[];
+  /** Absent when the chain is taken in order. */
+  rankBy?: Skill | 'judgement';
   readOnly: boolean;
   setup?: string;
   verify?: string;
@@ -14,10 +16,10 @@ export interface Rules {
   reviewWait: number;
 }
 
-export interface ProviderState {
+export interface ProviderState extends Rated {
   /** Why it cannot run at all. */
   missing?: string;
-  record: ProviderRecord;
+
   /** The model in its settings. */
   model?: string;
   maxParallel?: number;
@@ -32,6 +34,8 @@ export interface World {
   tasks: readonly Task[];
   /** Any task. `unreadable` is one whose file has a problem. */
   find(id: string): Task | 'unreadable' | undefined;
+  /** `unreadable` when the file of any of them has a problem. */
+  stepsOf(id: string): Task[] | 'unreadable';
   /** Text says why the task cannot be run as it is written. */
   rules(task: Task): Rules | string;
   providers: ReadonlyMap<string, ProviderState>;

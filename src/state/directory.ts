@@ -39,6 +39,10 @@ export class Directory {
     return this.path('plans', `${id}_plan.md`);
   }
 
+  pipelineFile(id: string): string {
+    return this.path('plans', `${id}_pipeline.md`);
+  }
+
   /** Attempts count from 1. `stdin` is the briefing as one vendor needs it wrapped; `policy.toml` is Gemini's. */
   attemptFile(id: string, attempt: number, kind: 'log' | 'err' | 'prompt' | 'stdin' | 'policy.toml'): string {
     return this.path('logs', `${id}.${attempt}.${kind}`);

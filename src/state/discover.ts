@@ -68,5 +68,14 @@ function isOurs(root: string): boolean {
   if (names.some((name) => name.endsWith('.toml') && sets(name, name === 'config.toml' ? SETTING_NAMES : agentKeys))) {
     return true;
   }
-  return holdsOnlyTasks && names.every((name) => name === 'config.toml' || FOLDERS.some((folder) => folder === name));
+  const holdsOnlyToml = ['pipelines', 'evals'].every((folder) =>
+    visible(path.join(root, folder)).every((name) => name.endsWith('.toml')),
+  );
+  return (
+    holdsOnlyTasks &&
+    holdsOnlyToml &&
+    names.every(
+      (name) => ['config.toml', 'pipelines', 'evals'].includes(name) || FOLDERS.some((folder) => folder === name),
+    )
+  );
 }

@@ -6,13 +6,11 @@ import type { Directory } from './directory.ts';
 import { InputError } from './errors.ts';
 import { isInside } from './files.ts';
 import { expandHome, userSettingsFile } from './places.ts';
-import { FAULTS } from './task.ts';
+import { FAULTS, SKILLS } from './task.ts';
 import { readToml, type TomlFile } from './toml.ts';
 import { duration, filledText, listOf, table, timeLimit, validate, word } from './validate.ts';
 
-export const SKILLS = ['code', 'test', 'review', 'research', 'docs', 'plan'] as const;
-
-export type Skill = (typeof SKILLS)[number];
+export { SKILLS, type Skill } from './task.ts';
 
 const atLeast = (least: number) => z.int().check(z.gte(least));
 const argv = z

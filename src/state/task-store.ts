@@ -1,7 +1,7 @@
 import type { Directory } from './directory.ts';
 import { InputError, messageOf } from './errors.ts';
 import { signature } from './files.ts';
-import { isFinished, oldestFirst, openAttempt, type Task } from './task.ts';
+import { inStepOrder, isFinished, oldestFirst, openAttempt, type Task } from './task.ts';
 import { listTaskIds, readTask, writeTask } from './task-file.ts';
 
 /** A file that cannot be used. It is reported and left untouched. */
@@ -18,6 +18,7 @@ export class TaskStore {
   readonly #problems = new Map<string, Problem>();
   /** Tasks that something may still happen to, so that finished ones cost a pass nothing. */
   readonly #active = new Set<string>();
+  readonly #steps = new Map<string, Set<string>>();
   #order: string[] | undefined;
 
   constructor(dir: Directory) {
@@ -48,6 +49,18 @@ export class TaskStore {
       .sort(oldestFirst)
       .map((task) => task.taskId);
     return tasks(this.#order.filter((id) => this.#active.has(id)));
+  }
+
+  /** The steps of a goal or a pipeline. */
+  stepsOf(id: string): Task[] {
+    return [...(this.#steps.get(id) ?? [])]
+      .flatMap((step) => this.#tasks.get(step) ?? [])
+      .filter(({ partOf }) => partOf === id)
+      .sort(inStepOrder);
+  }
+
+  hasUnreadableStep(id: string): boolean {
+    return [...this.#problems.keys()].some((other) => other.startsWith(`${id}.`) || this.#steps.get(id)?.has(other));
   }
 
   problems(): Problem[] {
@@ -99,6 +112,7 @@ export class TaskStore {
     if (active && (!this.#active.has(id) || this.#tasks.get(id)?.createdAt !== task.createdAt)) this.#order = undefined;
     if (active) this.#active.add(id);
     else this.#active.delete(id);
+    if (task.partOf) this.#steps.set(task.partOf, (this.#steps.get(task.partOf) ?? new Set<string>()).add(id));
     this.#tasks.set(id, task);
     this.#problems.delete(id);
   }

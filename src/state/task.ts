@@ -6,6 +6,8 @@ import { filledText, listOf, word } from './validate.ts';
 
 export const FORMAT_VERSION = 1;
 export const DEFAULT_AGENT = 'coder-agent';
+export const REVIEWER = 'reviewer-agent';
+export const PLANNER = 'orchestrator';
 export const MAX_PROMPT = 4 * MB;
 export const MAX_TASK_FILE = 8 * MB;
 
@@ -16,10 +18,12 @@ export const STEPS = ['setup', 'work', 'verify', 'review'] as const;
  * gates, fails at once when no provider is free, is cancelled when its caller dies, and stays out of reports.
  */
 export const ERRANDS = ['smoke', 'eval', 'chat'] as const;
+export const SKILLS = ['code', 'test', 'review', 'research', 'docs', 'plan'] as const;
 /** Outcomes that are the provider's trouble, not the task's. */
 export const FAULTS = ['quota', 'rate_limit', 'overloaded', 'network', 'auth', 'billing', 'model'] as const;
 export const OUTCOMES = ['ok', ...FAULTS, 'context', 'error', 'timeout', 'lost', 'cancelled'] as const;
 
+export type Skill = (typeof SKILLS)[number];
 export type Status = (typeof STATUSES)[number];
 export type Step = (typeof STEPS)[number];
 export type Fault = (typeof FAULTS)[number];
@@ -48,6 +52,8 @@ const attemptSchema = z.looseObject({
     'The program that runs it, for an MCP claim or a library provider. It has no supervisor.',
   ),
   released: field(z.boolean(), 'Its claimant gave it back. This uses no try.'),
+  chosen: field(z.string(), "Why this provider was given a goal's task."),
+  invalidPlan: field(z.boolean(), 'Its plan could not be used. This uses a repair.'),
   command: field(z.string(), 'The setup or verify command.'),
   onBase: field(z.boolean(), 'A verify run on the commit that the task started from.'),
   pid: field(pid, 'The supervisor.'),
@@ -66,6 +72,14 @@ const attemptSchema = z.looseObject({
   changed: field(z.boolean(), 'Whether it changed any file.'),
   said: field(z.string(), "The model's last messages, for the next briefing. Kept for recent attempts only."),
   verdict: z.optional(z.enum(['approved', 'rejected'])),
+});
+
+const stageSchema = z.object({
+  name: z.string().check(z.regex(/^[\w.-]+$/)),
+  title: z.string(),
+  instructions: z.string(),
+  needs: z.array(z.string()),
+  chain: z.optional(chainSchema),
 });
 
 export const taskSchema = z.looseObject({
@@ -90,7 +104,23 @@ export const taskSchema = z.looseObject({
   review: field(z.boolean(), 'Have another provider review the diff.'),
   base: field(z.string(), 'The branch or commit to start from.'),
 
-  kind: field(z.enum(ERRANDS), 'Absent for an ordinary task.'),
+  title: field(z.string(), 'Shown in place of the prompt.'),
+  skill: field(word(SKILLS), 'Give it to the free provider in its chain that is best at this, not to the first.'),
+  kind: field(z.enum(['goal', 'pipeline', ...ERRANDS]), 'Absent for an ordinary task.'),
+  partOf: field(z.string(), 'The goal or pipeline that it is a step of.'),
+  role: field(
+    z.enum(['plan', 'revise', 'merge', 'verify', 'stage', 'verdict']),
+    'What that step is for. Absent for a task of the plan.',
+  ),
+  instructions: field(z.string(), "Used in place of the agent's."),
+  reads: field(z.array(z.string()), 'The tasks whose answers it is given. The default is those in `after`.'),
+  summary: field(z.string(), 'The line that announces that it is complete.'),
+  draft: field(z.boolean(), "Put a goal's planned tasks on hold."),
+  planned: field(z.boolean(), "Whether a goal's tasks have been created."),
+  landed: field(z.array(z.string()), "The steps whose work is on a goal's branch."),
+  stages: field(z.array(stageSchema), "A pipeline's stages."),
+  rounds: field(z.int(), 'How often a pipeline may run, while it is rejected.'),
+  build: field(z.boolean(), 'Make a goal of an approved pipeline.'),
   caller: field(identitySchema, 'The command that is waiting for it.'),
   guest: field(z.string(), 'The program that queued it for providers of its own.'),
   confined: field(z.boolean(), 'It was started by a sandboxed task, and so gets no more than sandboxed-auto.'),
@@ -123,6 +153,7 @@ export const taskSchema = z.looseObject({
 });
 
 export type Attempt = z.output<typeof attemptSchema>;
+export type Stage = z.output<typeof stageSchema>;
 export type Tokens = z.output<typeof tokens>;
 export type Task = z.output<typeof taskSchema> & { taskId: string; createdAt: string };
 
@@ -131,6 +162,16 @@ export const isFault = (outcome: Outcome | undefined): outcome is Fault => FAULT
 export const isFinished = (task: Task): boolean => task.status !== 'pending' && task.status !== 'running';
 
 export const isErrand = (task: Task): boolean => ERRANDS.some((kind) => kind === task.kind);
+
+/** It runs nothing itself, and holds no slot. Its steps do the work. */
+export const isWorkflow = ({ kind }: Task): boolean => kind === 'goal' || kind === 'pipeline';
+
+/** One of the tasks that a goal was split into. */
+export const isPlanned = ({ partOf, role }: Task): boolean =>
+  partOf !== undefined && (role === undefined || role === 'revise');
+
+/** A step whose branch becomes the goal's. */
+export const isMerge = ({ role }: Task): boolean => role === 'merge' || role === 'verify';
 
 /** The attempt that has begun and not yet been reconciled. */
 export function openAttempt(task: Task): Attempt | undefined {
@@ -151,7 +192,10 @@ export function totalTokens(attempts: readonly Attempt[]): Tokens {
   return { input: sum('input'), cached: sum('cached'), output: sum('output') };
 }
 
-export const title = (task: Task, length = 40): string => oneLine(task.prompt, length);
+export const title = (task: Task, length = 40): string => oneLine(task.title ?? task.prompt, length);
+
+export const inStepOrder = (a: Task, b: Task): number =>
+  Number(b.role === 'plan') - Number(a.role === 'plan') || oldestFirst(a, b);
 
 export function oldestFirst(a: Task, b: Task): number {
   return Date.parse(a.createdAt) - Date.parse(b.createdAt) || a.taskId.localeCompare(b.taskId, 'en', { numeric: true });

@@ -32,6 +32,11 @@ export const cancel = (call: Call): Promise<unknown> =>
 
 export const discard = (call: Call): Promise<unknown> => each(call, tasks.discard, 'is discarded.');
 
+export async function release(call: Call): Promise<void> {
+  await each(call, tasks.release, 'is released.');
+  tell(whenItStarts(call.dir));
+}
+
 export async function retry(call: Call): Promise<void> {
   await each(call, tasks.retry, 'is pending again.');
   tell(whenItStarts(call.dir));

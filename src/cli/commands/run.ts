@@ -9,9 +9,11 @@ import { print, printJson, tell } from '../terminal.ts';
 const MOST_WAITS = 5;
 
 export async function run({ dir, queue, flags }: Call<RunFlags & { wait?: boolean }>): Promise<void> {
+  const since = Date.now();
   const { daemon, launched, queued, waiting } = await queue.run(flags);
   if (queued.length === 0) tell('No task is waiting. Queue one with: agents start coder-agent "<what to do>"');
-  if (flags.wait) return showProgress(dir, flags.json, (onEvent) => follow(dir, queued, { wholeQueue: true, onEvent }));
+  if (flags.wait)
+    return showProgress(dir, flags.json, (onEvent) => follow(dir, queued, { wholeQueue: true, since, onEvent }));
   if (flags.json)
     return printJson({
       daemon,

@@ -28,7 +28,7 @@ export async function start(call: Call<Flags>): Promise<void> {
 
 export async function followNow(
   { dir, queue, flags }: Call,
-  tasks: Task[],
+  tasks: { taskId: string }[],
   toJson: (tasks: Task[]) => unknown,
 ): Promise<void> {
   const { showProgress } = await import('../events.ts');
@@ -55,11 +55,11 @@ function withoutFlags(args: string[], known: string[]): string[] {
   return args;
 }
 
+export const promptIn = async (words: string[]): Promise<string> =>
+  words.length === 1 && words[0] === '-' ? readInput('-', MAX_PROMPT + 3, PROMPT_TOO_LONG) : words.join(' ');
+
 async function prompts(words: string[], from?: string): Promise<string[]> {
-  if (from === undefined)
-    return [
-      words.length === 1 && words[0] === '-' ? await readInput('-', MAX_PROMPT + 3, PROMPT_TOO_LONG) : words.join(' '),
-    ];
+  if (from === undefined) return [await promptIn(words)];
   if (words.length > 0) throw new InputError('Give either a prompt or --from, not both.');
   const { promptsIn } = await import('../../library/task-list.ts');
   return promptsIn(await readInput(from, MAX_TASK_FILE, `${from} is over the limit of 8 MB. Split it.`), from);

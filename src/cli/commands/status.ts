@@ -7,8 +7,9 @@ import {
 } from '../../library/status.ts';
 import type { Usage } from '../../process/usage.ts';
 import { holder } from '../../schedule/story.ts';
+import type { Directory } from '../../state/directory.ts';
 import { MB } from '../../state/files.ts';
-import { openAttempt, STATUSES, type Task, title } from '../../state/task.ts';
+import { inStepOrder, openAttempt, STATUSES, type Task, title } from '../../state/task.ts';
 import { count, oneLine } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
 import type { Call } from '../call.ts';
@@ -23,7 +24,9 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
     announce(queue, flags.json);
     if (flags.json) return printJson(task);
     const { showTask } = await import('../task-view.ts');
-    return showTask(dir, task, notes, activity(task, queue, (await usageOfTasks(dir, [task])).get(task.taskId)));
+    await showTask(dir, task, notes, activity(task, queue, (await usageOfTasks(dir, [task])).get(task.taskId)));
+    const steps = queue.tasks.filter(({ partOf }) => partOf === task.taskId).sort(inStepOrder);
+    return printPainted(steps.length > 0 ? ['', ...(await taskTable(dir, steps, queue))] : []);
   }
 
   const queue = await queueStatus(dir);
@@ -32,12 +35,23 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
   if (flags.json)
     return printJson({ daemon: queue.daemon && { pid: queue.daemon.pid }, tasks: shown, problems: queue.problems });
 
+  if (shown.length > 0) printPainted(await taskTable(dir, shown, queue));
+  else print(only ? `No ${only} tasks.` : 'No tasks. Queue one with: agents start coder-agent "<what to do>"');
+  printPainted(wrap(footer(queue, hidden)).map((line, index) => (index === 0 ? `\n${line}` : line)));
+  for (const { message } of queue.problems) warn(message);
+}
+
+async function taskTable(dir: Directory, shown: readonly Task[], queue: QueueStatus): Promise<string[]> {
   const usage = await usageOfTasks(dir, shown);
-  const idOf = columns() < 110 ? shortIds(queue.tasks) : (task: Task) => task.taskId;
+  const short = shortIds(queue.tasks);
+  const idOf = ({ taskId, partOf }: Task): string => {
+    if (!partOf || !taskId.startsWith(partOf)) return columns() < 110 ? short(taskId) : taskId;
+    return `└ ${short(partOf)}${taskId.slice(partOf.length)}`;
+  };
   const rows = shown.map((task) => ({
     cells: [
       idOf(task),
-      task.agent,
+      task.kind ?? task.agent,
       { text: task.status, style: STATUS_STYLES[task.status] },
       clock(task.createdAt),
       String(task.pid ?? '-'),
@@ -45,10 +59,7 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
     ],
     notes: [activity(task, queue, usage.get(task.taskId))],
   }));
-  if (rows.length > 0) printPainted(await table(['Task ID', 'Agent', 'Status', 'Created At', 'PID', 'Prompt'], rows));
-  else print(only ? `No ${only} tasks.` : 'No tasks. Queue one with: agents start coder-agent "<what to do>"');
-  printPainted(wrap(footer(queue, hidden)).map((line, index) => (index === 0 ? `\n${line}` : line)));
-  for (const { message } of queue.problems) warn(message);
+  return table(['Task ID', 'Agent', 'Status', 'Created At', 'PID', 'Prompt'], rows);
 }
 
 function announce({ daemon, tasks, finished }: QueueStatus, json?: boolean): void {
@@ -72,11 +83,11 @@ function activity(task: Task, queue: QueueStatus, usage?: Usage): string | undef
 }
 
 /** On a narrow screen, the end of a generated id where that is unique. Every command accepts it. */
-function shortIds(tasks: readonly Task[]): (task: Task) => string {
+function shortIds(tasks: readonly Task[]): (taskId: string) => string {
   const uses = new Map<string, number>();
   for (const { taskId } of tasks)
     for (const part of new Set([taskId.slice(0, 4), taskId.slice(-4)])) uses.set(part, (uses.get(part) ?? 0) + 1);
-  return ({ taskId }) =>
+  return (taskId) =>
     /^task_\w{16}_\w{4}$/.test(taskId) && uses.get(taskId.slice(-4)) === 1 ? taskId.slice(-4) : taskId;
 }
 

@@ -5,7 +5,7 @@ import type { Context } from '../context.ts';
 import { claim, finish } from './external.ts';
 import { merge } from './merge.ts';
 import { discard, prune } from './remove.ts';
-import { type Apply, cancel, restore, retry, revise } from './tasks.ts';
+import { type Apply, cancel, releaseHold, restore, retry, revise } from './tasks.ts';
 
 /** The requests that change tasks, and not what the daemon runs. */
 export type Change = Exclude<Request, { type: 'open' | 'serve' | 'once' }>;
@@ -39,6 +39,8 @@ export async function answer(context: Context, request: Change, id?: string): Pr
         return retry(context, apply, load(request.taskId));
       case 'revise':
         return revise(context, apply, load(request.taskId), request);
+      case 'release':
+        return releaseHold(context, apply, load(request.taskId));
       case 'restore':
         return restore(context, load(request.taskId));
       case 'discard':

@@ -97,6 +97,6 @@ async function landingOf(context: Context, git: Git, task: Task, target: string)
 
 /** The prompt's first line, without a Markdown heading's marks. */
 function subject(task: Task): string {
-  const [line = ''] = task.prompt.trim().split('\n', 1);
+  const [line = ''] = (task.title ?? task.prompt).trim().split('\n', 1);
   return oneLine(line.replace(/^#+\s*/, ''), 72) || title(task, 72);
 }

@@ -6,7 +6,7 @@ import { Refusal } from '../../state/errors.ts';
 import { isInside, listFolder } from '../../state/files.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
-import { isErrand, isFinished, type Task } from '../../state/task.ts';
+import { isErrand, isFinished, isMerge, isWorkflow, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { family, standingOf, tipOf } from '../workspace/lineage.ts';
 import { baseFolder, checkedOutByUser, workspaceFolders } from '../workspace/place.ts';
@@ -22,8 +22,11 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
   const repository = await findRepository(context.dir.project);
   await refuseIfCheckedOut(context, task, 'discard');
   const tip = repository && task.branch && (await tipOf(repository.git, task));
-  await removeWork(context, repository, task);
+  const steps = context.store.stepsOf(id);
+  for (const step of steps) requireFinished(step, 'discard');
+  for (const each of [...steps, task]) await removeWork(context, repository, each);
   const gone = {
+    landed: undefined,
     branch: undefined,
     head: undefined,
     startCommit: undefined,
@@ -31,6 +34,13 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
     prepared: undefined,
     step: undefined,
   };
+  for (const step of steps)
+    context.update(step.taskId, (current) => ({
+      ...cancelled(current, Date.now()),
+      ...gone,
+      step: isMerge(step) ? 'verify' : undefined,
+      discarded: true,
+    }));
   apply(id, (current) => ({
     ...(current.merged && isFinished(current) ? current : cancelled(current, Date.now())),
     ...gone,
@@ -76,8 +86,16 @@ export async function prune(context: Context, before: number): Promise<Partial<R
   }
   // Even a merged task can be revised, and would then wait for a parent that is gone.
   const staying = all.filter((task) => !old.has(task));
-  const needed = new Set(family(store, staying).map(({ taskId }) => taskId));
-  for (const task of [...old]) if (needed.has(task.taskId)) keep(task, 'another task still follows it');
+  const needed = new Set(family(store, staying).map(({ taskId, partOf }) => partOf ?? taskId));
+  for (const task of [...old]) {
+    if (!needed.has(task.partOf ?? task.taskId)) continue;
+    if (task.partOf) old.delete(task);
+    else
+      keep(
+        task,
+        isWorkflow(task) ? 'one of its steps is kept, or another task follows it' : 'another task still follows it',
+      );
+  }
 
   const removed = new Set<string>();
   for (const task of old) {
@@ -85,7 +103,11 @@ export async function prune(context: Context, before: number): Promise<Partial<R
     // It may have been edited by hand while git was being asked.
     if (store.load(id)?.status !== task.status) continue;
     await removeWork(context, repository, task);
-    for (const file of [dir.planFile(id), ...[...SENTINELS, 'json' as const].map((kind) => dir.taskFile(id, kind))])
+    for (const file of [
+      dir.planFile(id),
+      dir.pipelineFile(id),
+      ...[...SENTINELS, 'json' as const].map((kind) => dir.taskFile(id, kind)),
+    ])
       fs.rmSync(file, { force: true });
     store.load(id);
     removed.add(id);

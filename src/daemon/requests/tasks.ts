@@ -2,7 +2,7 @@ import { failedParent } from '../../schedule/parents.ts';
 import { cancelled, retried, revised, withAttempt } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
 import type { Request } from '../../state/requests.ts';
-import { isFinished, openAttempt, type Task } from '../../state/task.ts';
+import { isFinished, isPlanned, openAttempt, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { checkedOutByUser } from '../workspace/place.ts';
 import { prepare } from '../workspace/prepare.ts';
@@ -43,7 +43,28 @@ export async function retry(context: Context, apply: Apply, task: Task): Promise
     throw new Refusal(`Task ${id} is ${task.status}. Only a failed or cancelled task can be retried.`);
   refuseIfBlocked(context, task);
   await refuseIfCheckedOut(context, task, 'retry');
+  for (const step of context.store.stepsOf(id))
+    if (step.status === 'cancelled' || (step.status === 'failed' && !step.blockedBy))
+      context.update(step.taskId, retried);
+  reviveWhole(context, task);
   apply(id, retried);
+  return [];
+}
+
+/** A goal or pipeline that has ended goes on when one of its steps does. */
+function reviveWhole(context: Context, { partOf }: Task): void {
+  if (partOf && context.store.has(partOf))
+    context.update(partOf, (whole) => (isFinished(whole) ? { ...retried(whole), status: 'running' } : whole));
+}
+
+export function releaseHold(context: Context, apply: Apply, task: Task): string[] {
+  const held = context.store
+    .loadAll()
+    .stepsOf(task.taskId)
+    .filter(({ hold }) => hold);
+  if (held.length === 0 && !task.hold && !task.draft) throw new Refusal(`Task ${task.taskId} is not on hold.`);
+  for (const step of held) context.update(step.taskId, (current) => ({ ...current, hold: undefined }));
+  apply(task.taskId, (current) => ({ ...current, hold: undefined, draft: undefined }));
   return [];
 }
 
@@ -58,7 +79,10 @@ export async function revise(
       `Task ${task.taskId} is ${task.status}. To tell its next holder something: agents note ${task.taskId} "<text>"`,
     );
   refuseIfBlocked(context, task);
+  if (task.kind === 'pipeline' || (task.partOf && !isPlanned(task)))
+    throw new Refusal(`Only a goal or one of its tasks can be revised. For a pipeline, run it again with --rounds.`);
   await refuseIfCheckedOut(context, task, 'revise');
+  reviveWhole(context, task);
   apply(task.taskId, (current) => ({ ...revised(current, feedback, update), caller }));
   return [];
 }
@@ -74,7 +98,8 @@ function refuseIfBlocked({ store }: Context, task: Task): void {
 /** Brings back the workspace, for the user to take over. */
 export async function restore(context: Context, task: Task): Promise<string[]> {
   if (task.status === 'running' || (!isFinished(task) && !task.hold)) requireFinished(task, 'open');
-  if (task.attempts.length === 0 || task.discarded) throw new Refusal(`Task ${task.taskId} has no work to open.`);
+  if ((task.attempts.length === 0 && !task.branch) || task.discarded)
+    throw new Refusal(`Task ${task.taskId} has no work to open.`);
   await prepare(context, task);
   return [];
 }

@@ -4,7 +4,7 @@ import { branchName, branchRef, checkoutOf, findRepository, type Repository } fr
 import { findWorktree, isForeign, realPlace, type Worktree } from '../../git/worktree.ts';
 import { expandHome } from '../../state/places.ts';
 import type { Task } from '../../state/task.ts';
-import { findAgent } from '../configuration.ts';
+import { findAgent, readsOnly } from '../configuration.ts';
 import type { Reader } from '../context.ts';
 
 /** Where an attempt runs. `top` is above `cwd` when the project is a subfolder of its repository. */
@@ -60,7 +60,7 @@ export async function checkedOutByUser(reader: Reader, task: Task): Promise<stri
 }
 
 export const isReadOnly = ({ configuration }: Reader, task: Task): boolean =>
-  findAgent(task.agent, configuration)?.read_only ?? false;
+  readsOnly(task, findAgent(task.agent, configuration));
 
 /** These have nothing to do with the project. */
 export const isScratch = ({ kind }: Task): boolean => kind === 'smoke' || kind === 'eval';

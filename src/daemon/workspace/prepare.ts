@@ -7,11 +7,21 @@ import type { Git } from '../../git/git.ts';
 import { branchName, branchRef, currentBase, findRepository, type Repository } from '../../git/repository.ts';
 import { addWorktree, type Worktree } from '../../git/worktree.ts';
 import { InputError } from '../../state/errors.ts';
-import { currentAttempts, isFinished, type Task } from '../../state/task.ts';
+import { currentAttempts, isFinished, isMerge, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { copyInto } from './copy.ts';
 import { baseTip, family, isMergedInto, notTheirsToBring, squashesOf, tipOf } from './lineage.ts';
 import { baseFolder, checkedOutByUser, isReadOnly, isScratch, locate, type Workspace } from './place.ts';
+
+/** Gives a goal, or a step that merges, its branch and no worktree. Returns the task as it then stands. */
+export async function startBranch(context: Context, task: Task): Promise<Task> {
+  const repository = await findRepository(context.dir.project);
+  if (!repository || task.head) return task;
+  const fields = await startingPoint(context, repository, task);
+  if (fields?.head) await repository.git.text(['update-ref', branchRef(task.taskId), fields.head]);
+  const step = fields?.conflicts ? undefined : task.step;
+  return context.update(task.taskId, (current) => ({ ...current, ...fields, step })) ?? task;
+}
 
 /** Makes the task's workspace, or finds it again. Each step is saved before the next, and is safe to repeat. */
 export async function prepare(context: Context, given: Task): Promise<{ task: Task; workspace: Workspace }> {
@@ -100,8 +110,9 @@ async function startingPoint(context: Context, repository: Repository, task: Tas
   const { git } = repository;
   const readOnly = isReadOnly(context, task);
   const parents = writersBefore(context, task);
-  if (readOnly && parents.length === 0) return undefined;
-  const base = task.base ?? (await currentBase(repository));
+  const goalBranch = task.role === 'plan' ? undefined : context.store.get(task.partOf ?? '')?.branch;
+  if (readOnly && parents.length === 0 && !goalBranch) return undefined;
+  const base = goalBranch ?? task.base ?? (await currentBase(repository));
   const tip = (await baseTip(git, base)) ?? (await rootCommit(repository, base));
   const unmerged: string[] = [];
   for (const parent of parents) {
@@ -115,7 +126,13 @@ async function startingPoint(context: Context, repository: Repository, task: Tas
     squashesOf(context.store, parents),
     'Merge the work that this task follows',
   );
-  const fields = { base, startCommit: head, head, conflicts: conflicts.length > 0 ? conflicts : undefined };
+  // A merge's own change is what it brings to the goal.
+  const fields = {
+    base,
+    startCommit: task.role === 'merge' ? tip : head,
+    head,
+    conflicts: conflicts.length > 0 ? conflicts : task.conflicts,
+  };
   if (readOnly) return fields;
   await refuseBlockedName(git);
   // A branch left by an earlier task of the same name is continued, never overwritten.
@@ -124,7 +141,7 @@ async function startingPoint(context: Context, repository: Repository, task: Tas
   return {
     ...fields,
     branch: branchName(task.taskId),
-    ...(existing && { startCommit: fork, head: existing, update: true }),
+    ...(existing && !isMerge(task) && { startCommit: fork, head: existing, update: true }),
   };
 }
 
@@ -160,10 +177,12 @@ async function refuseBlockedName(git: Git): Promise<void> {
 /** Merges a base that has moved into the branch. All of the worktree's work must be in `last`. */
 async function catchUp(context: Context, task: Task, worktree: Worktree, last: string): Promise<Partial<Task>> {
   const { git } = worktree;
-  const tip = task.branch && task.base && (await baseTip(git, task.base));
+  // Revising a goal brings the goal up to date.
+  const subject = (task.role === 'revise' && context.store.get(task.partOf ?? '')) || task;
+  const tip = task.branch && subject.base && (await baseTip(git, subject.base));
   if (!tip) return {};
-  const squashed = notTheirsToBring(context.store, [task]);
-  const message = `Merge ${task.base}`;
+  const squashed = notTheirsToBring(context.store, [subject]);
+  const message = `Merge ${subject.base}`;
   const { head, conflicts } = await mergeAll(git, last, [tip], squashed, message);
   const start = await mergeAll(git, task.startCommit ?? tip, [tip], squashed, message);
   const all = [...new Set([...(task.conflicts ?? []), ...conflicts])];

@@ -24,7 +24,7 @@ export async function saveWork(
     return {};
   }
   if (isReadOnly(reader, task)) return {};
-  collectNotes(reader.dir, task.taskId, attempt.provider ?? 'agent', workspace.cwd);
+  collectNotes(reader.dir, task, attempt.provider ?? 'agent', workspace.cwd);
   if (!repository || !task.branch || !task.head)
     return { changed: (await filesTouched(reader, workspace, attempt.startedAt)).length > 0 };
   if (worktree) {

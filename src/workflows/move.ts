@@ -1,0 +1,36 @@
+// A workflow is a task that holds no slot and runs nothing itself. Its steps are ordinary tasks, whose ids derive from
+// its own, so that creating one twice collides harmlessly. What it does next depends only on it and them.
+import { FORMAT_VERSION, type Task } from '../state/task.ts';
+
+export interface Move {
+  create?: Task[];
+  /** A finished merge, whose work goes on the goal's branch. */
+  land?: Task;
+  /** The workflow's Markdown, for plans/. */
+  document?: string;
+  /** Saved last. With a `status`, the workflow has ended. */
+  fields?: Partial<Task>;
+}
+
+export function newStep(whole: Task, name: string, fields: Pick<Task, 'agent' | 'prompt'> & Partial<Task>): Task {
+  const { taskId, createdAt, chain, guest, confined } = whole;
+  return {
+    version: FORMAT_VERSION,
+    taskId: `${taskId}.${name}`,
+    status: 'pending',
+    createdAt,
+    partOf: taskId,
+    chain,
+    guest,
+    confined,
+    attempts: [],
+    ...fields,
+  };
+}
+
+/** The first step that failed by itself, and not because of another. */
+export function whatFailed(steps: readonly Task[]): string | undefined {
+  const stopped = steps.filter(({ status }) => status === 'failed' || status === 'cancelled');
+  const first = stopped.find(({ blockedBy }) => !blockedBy) ?? stopped[0];
+  return first && `${first.taskId} ${first.status === 'failed' ? `failed: ${first.error}` : 'was cancelled'}`;
+}

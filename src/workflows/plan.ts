@@ -1,0 +1,91 @@
+import * as z from 'zod/mini';
+import { InputError } from '../state/errors.ts';
+import { SKILLS } from '../state/settings.ts';
+import { filledText, validate, word } from '../state/validate.ts';
+import { oneLine } from '../text/plain.ts';
+
+const MOST_TASKS = 50;
+
+export const PLAN_FORMAT = `Study the project, then split the goal into at most ${MOST_TASKS} tasks, and as few as will do. Each goes to an agent that sees the goal, the plan and its own prompt. It starts from the merged work of the tasks that it comes after, and should leave the project's tests passing. Tasks that do not depend on each other run at the same time, so keep them in different files.
+
+The skills are ${SKILLS.join(', ')}. A code, test or docs task changes files. The others only read, and their answers go to the tasks after them.
+
+Answer with JSON in this form:
+
+\`\`\`json
+{"tasks": [{"id": "a-short-name", "title": "a few words", "prompt": "what to do, and what done looks like", "skill": "code", "after": ["ids of earlier tasks"]}]}
+\`\`\``;
+
+const id = z.pipe(z.union([filledText, z.number()], 'must be an id.'), z.transform(String));
+
+const planSchema = z.object({
+  tasks: z
+    .array(
+      z.object({
+        id,
+        title: z.nullish(z.string()),
+        prompt: filledText,
+        skill: word(SKILLS),
+        after: z.nullish(z.array(id)),
+      }),
+    )
+    .check(z.minLength(1), z.maxLength(MOST_TASKS, `has more than ${MOST_TASKS} tasks.`)),
+});
+
+export type Plan = z.output<typeof planSchema>['tasks'];
+
+/** The plan in an orchestrator's answer. Text says what is wrong with it. */
+export function readPlan(answer: string): Plan | string {
+  const found = lastPlanIn(answer);
+  if (typeof found === 'string') return found;
+  try {
+    const { tasks } = validate(planSchema, found, () => 'in the plan');
+    return tangle(tasks) ?? tasks;
+  } catch (error) {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  }
+}
+
+/** Models restate the form, or a first draft, before the plan itself. */
+function lastPlanIn(answer: string): object | string {
+  let found: object | string = 'there is no JSON object with "tasks" in it.';
+  for (let start = answer.indexOf('{'); start !== -1; start = answer.indexOf('{', start + 1)) {
+    if (!/^\{\s*"/.test(answer.slice(start, start + 200))) continue;
+    const text = balanced(answer.slice(start));
+    try {
+      const value: unknown = JSON.parse(text);
+      if (typeof value !== 'object' || !value || !('tasks' in value)) continue;
+      found = value;
+      start += text.length - 1;
+    } catch (error) {
+      if (/^\{\s*"tasks"/.test(text)) found = `it is not valid JSON (${oneLine(String(error), 150)}).`;
+    }
+  }
+  return found;
+}
+
+/** Up to the brace that closes the first one. */
+function balanced(text: string): string {
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(/"(?:[^"\\]|\\.)*"|[{}]/gs)) {
+    depth += token === '{' ? 1 : token === '}' ? -1 : 0;
+    if (depth === 0) return text.slice(0, index + 1);
+  }
+  return text;
+}
+
+function tangle(tasks: Plan): string | undefined {
+  const ids = tasks.map((task) => task.id);
+  const twice = ids.find((each, index) => ids.indexOf(each) !== index);
+  if (twice) return `two tasks have the id '${twice}'.`;
+  const unknown = tasks.flatMap(({ after }) => after ?? []).find((each) => !ids.includes(each));
+  if (unknown) return `a task comes after '${unknown}', which is not in the plan.`;
+  let left = tasks;
+  for (let before = Infinity; left.length < before; ) {
+    before = left.length;
+    const waiting = new Set(left.map((task) => task.id));
+    left = left.filter(({ after }) => after?.some((each) => waiting.has(each)));
+  }
+  return left.length > 0 ? `there is a cycle among ${left.map((task) => task.id).join(', ')}.` : undefined;
+}
