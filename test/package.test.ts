@@ -32,7 +32,37 @@ async function expectDemo(p, program) {
   expect(p.exists('../home/.local')).toBe(false);
 }
 
-test('the packed tarball installs outside the checkout, and runs the demo', { timeout: 600_000 }, async () => {
+/** Runs the examples in the library's page as they stand, and checks them against the published types. */
+async function expectLibraryExamples(p, folder) {
+  const page = fs.readFileSync(path.join(PACKAGE, 'docs/library.md'), 'utf8');
+  const files = [...page.matchAll(/```js\n(.*?)```/gs)].map(([, source], index) => {
+    p.write(path.join(folder, `example${index}.mjs`), source);
+    return path.join(folder, `example${index}.mjs`);
+  });
+  fs.mkdirSync(p.path);
+  p.git('init', '--quiet');
+  p.commit({ 'README.md': '' });
+  p.configure({ providers: { a: 'echo x > x; echo done' } });
+  const printed = [];
+  for (const file of files)
+    printed.push((await execa(process.execPath, [file], { cwd: p.path, env: p.env, extendEnv: false })).stdout);
+  expect(printed).toEqual([expect.stringMatching(/a takes.*\ncomplete agents\/task_/s), "complete [ 'quota', 'ok' ]"]);
+
+  p.write(path.join(folder, 'wrong.mjs'), "import { open } from 'nightq';\n(await open()).start(1);");
+  const options =
+    '--noEmit --checkJs --module nodenext --target es2023 --noImplicitAny false --types node --typeRoots'.split(' ');
+  const tsc = path.join(PACKAGE, 'node_modules/.bin/tsc');
+  const { stdout } = await execa(
+    tsc,
+    [...options, path.join(PACKAGE, 'node_modules/@types'), '--skipLibCheck', ...files, 'wrong.mjs'],
+    { cwd: folder, reject: false },
+  );
+  expect(stdout).toMatch(/^wrong\.mjs\(2,\d+\): error TS2345[^\n]*$/);
+}
+
+test("the packed tarball installs outside the checkout, and runs the demo and the library's examples", {
+  timeout: 600_000,
+}, async () => {
   const p = createProject();
   await freshClone(p);
   await npm(p, ['pack', '--pack-destination', p.root], p.path);
@@ -40,6 +70,7 @@ test('the packed tarball installs outside the checkout, and runs the demo', { ti
   const tarball = fs.readdirSync(p.root).find((name) => name.endsWith('.tgz'));
   await npm(p, ['install', '--global', '--prefix', 'installed', `./${tarball}`]);
   await expectDemo(p, path.join(p.root, 'installed/bin/agents'));
+  await expectLibraryExamples(p, path.join(p.root, 'installed/lib'));
 });
 
 test('so does a git URL', { timeout: 600_000 }, async () => {

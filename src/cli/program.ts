@@ -270,6 +270,13 @@ export function createProgram(): Command {
     .option('--stderr <file>', 'what it printed on stderr')
     .requiredOption('--exit-code <n>', 'its exit code')
     .option('--now <time>', 'when it was printed, as an ISO time');
+  add(
+    program,
+    'eval [provider...]',
+    'score providers on small cases, to steer who gets which work',
+    'eval claude codex --skill code',
+    async () => (await import('./commands/eval.ts')).evaluate,
+  ).option('--skill <skills>', 'only the cases of these skills, as in code,review');
   const setup = program
     .command('setup')
     .description("connect a vendor's CLI to the queue, or install a service")

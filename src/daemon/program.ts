@@ -10,6 +10,7 @@ import { packageFile } from '../state/places.ts';
 import type { Attempt, Task } from '../state/task.ts';
 import { writeBriefing } from './briefing.ts';
 import type { Context } from './context.ts';
+import { referenceFor } from './reference.ts';
 import type { Workspace } from './workspace/place.ts';
 import { prepareBase } from './workspace/prepare.ts';
 
@@ -82,7 +83,8 @@ async function providerProgram(
     env: environmentFor(roster, provider),
     policyFile: file('policy.toml'),
   };
-  const briefing = await writeBriefing(context, { task, step, rules, workspace, provider, job });
+  const { hits, warning } = await referenceFor(context, task);
+  const briefing = await writeBriefing(context, { task, step, rules, workspace, provider, job, hits });
   const invocation = invoke(provider, { ...job, briefing }, dir.root);
   fs.writeFileSync(file('prompt'), briefing);
   if (invocation.stdin) fs.writeFileSync(file('stdin'), invocation.stdin);
@@ -97,6 +99,7 @@ async function providerProgram(
     fields: {
       ...entry,
       chosen,
+      warning,
       access,
       api: provider.endpoint?.api,
       external,

@@ -13,12 +13,16 @@ import {
   sendRequest,
   takeReply,
 } from '../state/requests.ts';
+import { lastStop } from '../state/run-state.ts';
 import { spawnDaemon } from './daemon.ts';
+
+export const STOPPED = 'The daemon was stopped, so nothing more will start. Go on with: agents run';
 
 /** Has the lock's holder apply a request. With no holder, this process becomes it for a moment, or starts a daemon. */
 export async function ask(dir: Directory, request: Request): Promise<Reply> {
   dir.create();
   const id = sendRequest(dir, request, identify(process.pid));
+  const stop = lastStop(dir);
   let spawning = false;
   let failure: Error | undefined;
   const startDaemon = async (): Promise<void> => {
@@ -35,6 +39,7 @@ export async function ask(dir: Directory, request: Request): Promise<Reply> {
       if (reply) return reply;
       if (failure) throw failure;
       if (!waiting) throw new Refusal(`${dir.root}, or the request in it, was deleted before an answer came.`);
+      if (needsDaemon(request) && lastStop(dir) !== stop) throw new Refusal(STOPPED);
       if (spawning || lockHolder(dir.path('run'))) continue;
       if (needsDaemon(request)) void startDaemon();
       else await (await import('../daemon/briefly.ts')).holdBriefly(dir);

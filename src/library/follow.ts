@@ -3,7 +3,7 @@ import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
 import { lastStop } from '../state/run-state.ts';
 import { isErrand, isFinished, isWorkflow, type Task } from '../state/task.ts';
-import { ask } from './ask.ts';
+import { ask, STOPPED } from './ask.ts';
 import { findDaemon, type RunningDaemon } from './daemon.ts';
 import { type FollowEvent, Narrator } from './narrator.ts';
 import { survey } from './survey.ts';
@@ -88,8 +88,7 @@ class Escort {
 
   /** Returns whether it had to ask one. */
   async keep(daemon: RunningDaemon | undefined, tasks: readonly Task[], canMove: boolean): Promise<boolean> {
-    if (lastStop(this.#dir) !== this.#stop)
-      throw new Refusal('The daemon was stopped, so nothing more will start. Go on with: agents run');
+    if (lastStop(this.#dir) !== this.#stop) throw new Refusal(STOPPED);
     this.#wasOpen = this.#wholeQueue || (daemon?.open ?? this.#wasOpen);
     // One that serves only these tasks exits by itself once they are stuck, and that is no crash.
     if (this.#asked !== undefined && (daemon ? daemon.pid === this.#asked : !canMove)) return false;

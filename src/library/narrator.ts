@@ -59,8 +59,11 @@ export class Narrator {
 
 function* tellOne(told: Told, task: Task, view: Survey, stuck: boolean): Generator<FollowEvent> {
   told.task = task;
-  for (let index = told.attempts; index < task.attempts.length; index++)
+  for (let index = told.attempts; index < task.attempts.length; index++) {
+    const warning = task.attempts[index]?.warning;
+    if (warning) yield { type: 'notice', message: warning };
     yield { type: 'attempt', task, message: beginning(task, index) };
+  }
   told.attempts = task.attempts.length;
   if (isFinished(task) && !told.concluded) yield { type: 'finished', task, message: conclusion(task) };
   told.concluded = isFinished(task);

@@ -1,13 +1,11 @@
 // The public types. The build publishes this file as it is, so it imports nothing. Whatever is here is kept for good.
 
-export type Skill = 'code' | 'test' | 'review' | 'research' | 'docs' | 'plan';
-
 /** A provider that runs in your own process. */
 export interface Provider {
   /** Lower-case letters, digits, `-` and `_`. It must not be the name of another provider. */
   name: string;
-  /** Best first. */
-  skills?: readonly Skill[];
+  /** Best first, from code, test, review, research, docs and plan. */
+  skills?: readonly string[];
   /** 0 to 10: the highest plans. */
   judgement?: number;
   /**

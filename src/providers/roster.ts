@@ -33,7 +33,8 @@ export interface Provider {
   guests?: Guest[];
 }
 
-export type Roster = ReadonlyMap<string, Provider>;
+/** `otherKeys` are the variables that hold keys of no provider's. */
+export type Roster = ReadonlyMap<string, Provider> & { otherKeys: string[] };
 
 /** The vendors' CLIs, the user's own providers, the APIs, then the guests'. A `command` replaces the vendor of the same name. */
 export function loadRoster(all: Settings, dir: Directory, searchPath = process.env.PATH): Roster {
@@ -78,7 +79,7 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
     }
   }
   for (const guest of readGuests(dir)) addGuest(roster, guest);
-  return roster;
+  return Object.assign(roster, { otherKeys: all.kb ? [all.kb.api_key_env] : [] });
 }
 
 function addGuest(roster: Map<string, Provider>, guest: Guest): void {
@@ -113,7 +114,13 @@ const keysOf = ({ adapter, endpoint, settings }: Provider): string[] => [
 
 /** Every variable known to hold a key. */
 export function allKeys(roster: Roster): string[] {
-  return [...new Set([...[...VENDORS.values()].flatMap(({ keys }) => keys), ...[...roster.values()].flatMap(keysOf)])];
+  return [
+    ...new Set([
+      ...[...VENDORS.values()].flatMap(({ keys }) => keys),
+      ...[...roster.values()].flatMap(keysOf),
+      ...roster.otherKeys,
+    ]),
+  ];
 }
 
 /** The variables that the user, or the default, keeps from this provider. */

@@ -71,6 +71,14 @@ const providerSchema = table({
   patterns: z._default(table(Object.fromEntries(PATTERN_KINDS.map((kind) => [kind, z.optional(listOf(pattern))]))), {}),
 });
 
+const kbSchema = table({
+  url: z.optional(address),
+  // agent-orchestrator keeps its port as text.
+  port: z.optional(z.pipe(z.coerce.number(), z.int().check(z.gte(1), z.lte(65_535)))),
+  api_key_env: z._default(variableName, 'KB_API_KEY'),
+  limit: z._default(z.int().check(z.gte(1), z.lte(10)), 4),
+});
+
 const insideProject = filledText.check(
   z.refine((file) => {
     const resolved = path.resolve('/project', file);
@@ -96,7 +104,14 @@ const anywhere = {
 };
 
 /** A cloned repository must not be able to widen permissions, run a hook or send a key elsewhere. */
-const userOnly = { providers: named(providerSchema), allow_dirs: listOf(filledText), notify: argv };
+const userOnly = {
+  providers: named(providerSchema),
+  allow_dirs: listOf(filledText),
+  notify: argv,
+  name: filledText,
+  tasks_root: filledText,
+  kb: kbSchema,
+};
 
 const fileSchema = z.partial(table({ ...anywhere, ...userOnly }));
 
