@@ -71,16 +71,22 @@ async function providerProgram(
       : task.confined
         ? 'sandboxed-auto'
         : provider.settings.permissions;
+  const { adapter } = provider;
+  const reach = { extraDirs: extraDirs(settings), env: environmentFor(roster, provider) };
+  const conversation = step === 'work' && adapter ? conversationOf(task, entry.provider) : undefined;
   const job: Omit<Job, 'briefing'> = {
+    ...reach,
     cwd: workspace.cwd,
     top: workspace.top,
     access,
-    sandboxed: access !== 'full-host-unattended' && !provider.endpoint && !missingSandbox(provider),
+    sandboxed:
+      access !== 'full-host-unattended' &&
+      !provider.endpoint &&
+      !missingSandbox(provider) &&
+      (adapter?.sandboxFits?.(reach) ?? true),
     network: provider.settings.network,
     model: entry.model ?? provider.settings.model ?? provider.endpoint?.model,
-    extraDirs: extraDirs(settings),
-    resume: step === 'work' && provider.adapter ? conversationOf(task, entry.provider) : undefined,
-    env: environmentFor(roster, provider),
+    resume: conversation && adapter?.hasConversation?.(conversation, reach.env) === false ? undefined : conversation,
     policyFile: file('policy.toml'),
   };
   const { hits, warning } = await referenceFor(context, task);
@@ -92,7 +98,7 @@ async function providerProgram(
   const guest = provider.guests?.find(({ id }) => id === task.guest) ?? provider.guests?.[0];
   const external = claimant ?? (guest?.process && { ...guest.process, guest: guest.id });
   return {
-    argv: external ? undefined : [provider.program ?? process.execPath, ...invocation.args],
+    argv: external ? undefined : commandLine(provider, invocation, refusalOf(provider, task, job)),
     cwd: job.cwd,
     env: { ...job.env, ...invocation.env },
     stdin: file(invocation.stdin ? 'stdin' : 'prompt'),
@@ -107,6 +113,22 @@ async function providerProgram(
       resumed: job.resume ? true : undefined,
     },
   };
+}
+
+function refusalOf({ adapter }: Provider, task: Task, job: Omit<Job, 'briefing'>): string | undefined {
+  // A smoke test's prompt is ours, and asks for no tool.
+  if (adapter?.alwaysWrites && job.access === 'read-only' && task.kind !== 'smoke') return 'it has no read-only mode';
+  return adapter?.refusal?.(job);
+}
+
+function commandLine(
+  { program = process.execPath }: Provider,
+  { args, piped }: Invocation,
+  refusal?: string,
+): string[] {
+  // A refusal is an attempt that fails at once, so that the task's story gives the reason.
+  if (refusal) return ['/bin/sh', '-c', 'printf "not started: %s\\n" "$1" >&2; exit 1', 'sh', refusal];
+  return piped ? ['/bin/sh', '-c', 'cat | "$@"', 'sh', program, ...args] : [program, ...args];
 }
 
 function invoke({ name, adapter, endpoint, settings }: Provider, job: Job, stateDirectory: string): Invocation {

@@ -8,6 +8,8 @@ const SET_BY_A_PARENT = [
   /^CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|(CHILD|MESSAGING|PERSONS|STARTER)_\w+|SESSION_(ID|ATTENDED))$/,
   /^CODEX_(CI|VERSION|(THREAD|SESSION|TOOL_CALL)_ID|(SANDBOX|MANAGED|APPLY_PATCH)\w*)$/,
   /^GEMINI_CLI(_IN_SHELL|_NO_RELAUNCH|_TRUST_WORKSPACE|_IDE_\w+)?$/,
+  /^(GROK_(SESSION_ID|WORKSPACE_ROOT|HOOK_(EVENT|NAME)|FOLDER_TRUST)|__GROK_\w+)$/,
+  /^ANTIGRAVITY_(AGENT|CONVERSATION_ID|LS_ADDRESS|CSRF_TOKEN)$/,
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|OBJECT_DIRECTORY)$/,
 ];
 
@@ -15,8 +17,13 @@ const SET_BY_A_PARENT = [
 const SET_BY_GEMINI =
   /^(GIT_(CONFIG_(COUNT|KEY_\d+|VALUE_\d+|NOSYSTEM|SYSTEM)|ASKPASS|TERMINAL_PROMPT)|SSH_ASKPASS|GCM_INTERACTIVE|GH_PROMPT_DISABLED|DISPLAY|DBUS_SESSION_BUS_ADDRESS)$/;
 
+/** Grok's shell marks itself with GROK_AGENT=1, and forces colour. Any other value is the user's choice of agent. */
+const SET_BY_GROK = /^(GROK_AGENT|FORCE_COLOR|CLICOLOR(_FORCE)?)$/;
+
 /** An environment less what a parent agent left in it. */
 export function ownEnvironment(env = process.env): NodeJS.ProcessEnv {
-  const patterns = env.GEMINI_CLI ? [...SET_BY_A_PARENT, SET_BY_GEMINI] : SET_BY_A_PARENT;
+  const patterns = [...SET_BY_A_PARENT];
+  if (env.GEMINI_CLI) patterns.push(SET_BY_GEMINI);
+  if (env.GROK_AGENT === '1') patterns.push(SET_BY_GROK);
   return Object.fromEntries(Object.entries(env).filter(([name]) => !patterns.some((pattern) => pattern.test(name))));
 }

@@ -37,6 +37,8 @@ export interface Invocation {
   env?: Record<string, string>;
   /** When the briefing cannot go in as it is. */
   stdin?: string;
+  /** Its stdin must be a pipe, and not a file. */
+  piped?: boolean;
   policy?: string;
 }
 
@@ -54,10 +56,18 @@ export interface Adapter extends Dialect {
   missingSandbox(env: NodeJS.ProcessEnv): string | undefined;
   /** It reads and edits through its sandbox, so without one it can do nothing below full access. */
   needsSandbox?: boolean;
+  /** Whether its sandbox, where it works, can hold this job. If not, the job runs without a shell. */
+  sandboxFits?(job: Pick<Job, 'extraDirs' | 'env'>): boolean;
+  /** It has no read-only mode. */
+  alwaysWrites?: boolean;
+  /** Why it cannot be held to the job's level in this checkout, and so must not be started. */
+  refusal?(job: Pick<Job, 'access' | 'top' | 'cwd' | 'env'>): string | undefined;
   /** What the briefing must add because of how the CLI is run, such as instruction files that it will not load. */
   guidance?(job: Omit<Job, 'briefing'>): string[];
   /** Matches its complaint about a conversation that it cannot find. */
   lostConversation: RegExp;
+  /** For a CLI that must not be asked for a conversation that is gone. */
+  hasConversation?(id: string, env: NodeJS.ProcessEnv): boolean;
   /** The arguments with which a person continues a conversation. */
   resumeArgs(id: string): string[];
   /** For a vendor that reports quota somewhere other than its output. */

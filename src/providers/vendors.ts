@@ -6,10 +6,10 @@ import { gemini } from './adapters/gemini.ts';
 import { grok } from './adapters/grok.ts';
 
 /** The CLIs that nightq runs, each found on PATH under its name. */
-export const VENDORS = new Map<string, Adapter>(Object.entries({ claude, codex, gemini }));
+export const VENDORS = new Map<string, Adapter>(Object.entries({ claude, codex, gemini, agy, grok }));
 
 /** The user's own program: the answer on stdout, and faults on stderr. */
 export const COMMAND: Dialect = { stderr: (text) => [{ type: 'line', text, alert: true }] };
 
 /** Every kind of output that nightq can judge. */
-export const DIALECTS = new Map<string, Dialect>([...VENDORS, ...Object.entries({ agy, grok, command: COMMAND })]);
+export const DIALECTS = new Map<string, Dialect>([...VENDORS, ['command', COMMAND]]);

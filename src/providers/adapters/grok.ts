@@ -1,19 +1,108 @@
-import type { Dialect } from '../adapter.ts';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { which } from '../../process/which.ts';
+import { listFolder } from '../../state/files.ts';
+import type { Adapter, Job } from '../adapter.ts';
+import { grokOutput, RETRY_LOG } from './grok-output.ts';
+import { isTrusted, TRUSTED_FILES } from './grok-trust.ts';
+import { instructionFiles } from './instruction-files.ts';
+import { firstPresent, outwardLinks } from './repository.ts';
+import { missingNamespaces } from './sandbox.ts';
 
-export const grok: Dialect = {
-  event(json) {
-    switch (json.text('type')) {
-      case 'text':
-        return [{ type: 'text', text: json.text('data') ?? '', fragment: true }];
-      case 'error':
-        return [{ type: 'trouble', message: json.text('message') ?? '', final: true }];
-      case 'end':
-        return [{ type: 'session', id: json.text('sessionId') ?? '' }, { type: 'success' }];
-      case undefined:
-        // `--output-format json` prints one object.
-        return json.text('stopReason') ? [{ type: 'success', answer: json.text('text') }] : [];
-      default:
-        return [];
-    }
+export const grok: Adapter = {
+  ...grokOutput,
+  keys: ['XAI_API_KEY', 'GROK_CODE_XAI_API_KEY'],
+  paidKey: 'XAI_API_KEY',
+  // It falls back to the key when the login lapses.
+  withholdsKey: true,
+  login: 'grok login',
+  lostConversation: /not found locally|cannot resume this session/i,
+  resumeArgs: (id) => ['--resume', id],
+
+  // Asked for one that it does not have, it signs in to look for a remote copy.
+  hasConversation(id, env) {
+    const sessions = path.join(env.GROK_HOME || path.join(env.HOME || os.homedir(), '.grok'), 'sessions');
+    return listFolder(sessions).some((folder) => fs.existsSync(path.join(sessions, folder, id)));
   },
+
+  invoke(job) {
+    const full = job.access === 'full-host-unattended';
+    // Without --verbatim, a long prompt is cut.
+    const args = ['--prompt-file', '/dev/stdin', '--verbatim', '--no-auto-update', '--no-plan'];
+    // The other stream names its conversation only on success.
+    args.push('--output-format', 'streaming-messages-json', '--include-partial-messages');
+    if (job.model) args.push(`--model=${job.model}`);
+    if (job.resume) args.push('--resume', job.resume);
+    args.push(...(full ? ['--always-approve'] : confined(job)));
+    return {
+      args,
+      // 0 treats every folder as trusted, for this run alone. A turn's summary costs a model call that nobody reads.
+      env: { GROK_FOLDER_TRUST: full ? '0' : '1', GROK_TURN_SUMMARY: '0', RUST_LOG: RETRY_LOG },
+      // It inlines an @path even with --verbatim or a backslash, but not after a word character.
+      stdin: job.briefing.replace(/(?<![a-z\d])@/gi, '_@'),
+      // Its sandbox closes before the prompt is read, and forbids opening a file in the state directory.
+      piped: true,
+    };
+  },
+
+  refusal(job) {
+    const file = job.access !== 'full-host-unattended' && firstPresent(job, TRUSTED_FILES);
+    return file && isTrusted(job)
+      ? `you trust this project in Grok, so it would load ${file}, which needs full access`
+      : undefined;
+  },
+
+  guidance(job) {
+    // It loads these itself only in a trusted folder, and its sandbox hides from it whose worktree this is.
+    const loads = job.access === 'full-host-unattended';
+    return [
+      'In this briefing, an underscore before an at sign was added in transit. It is not part of the text.',
+      ...(loads ? [] : ['AGENTS.md', 'CLAUDE.md'].flatMap((name) => instructionFiles(job, [name]))),
+    ];
+  },
+
+  missingSandbox(env) {
+    if (process.platform === 'darwin') return undefined;
+    return which('bwrap', env.PATH) ? missingNamespaces(env) : 'install bubblewrap';
+  },
+
+  // Only a profile in the user's own settings can add a folder.
+  sandboxFits: ({ extraDirs, env }) => extraDirs.length === 0 || chosenProfile(env) !== undefined,
 };
+
+function chosenProfile({ GROK_SANDBOX: name }: NodeJS.ProcessEnv): string | undefined {
+  return name && !/^(off|none|devbox)$/i.test(name) ? name : undefined;
+}
+
+function confined(job: Job): string[] {
+  const tools = ['read_file', 'grep', 'list_dir', 'todo_write', ...(job.network ? ['web_search', 'web_fetch'] : [])];
+  // These two reach MCP servers, and stay unless they are named.
+  const args = ['--disallowed-tools', 'search_tool,use_tool', '--no-subagents'];
+  if (!job.network) args.push('--disable-web-search');
+  if (job.access !== 'read-only') {
+    tools.push('search_replace', 'write');
+    args.push(...editRules('--deny', ['**/.git', '**/.git/**']));
+  }
+  if (job.access !== 'read-only' && job.sandboxed) {
+    tools.push('run_terminal_cmd');
+    args.push('--always-approve', `--sandbox=${chosenProfile(job.env) ?? (job.network ? 'workspace' : 'strict')}`);
+  } else {
+    args.push('--permission-mode', 'dontAsk');
+    if (job.network) args.push('--allow', 'WebFetch');
+    if (job.access !== 'read-only') args.push(...editsWithin(job));
+  }
+  return [...args, '--tools', tools.join()];
+}
+
+/** With no sandbox, only rules confine an edit. `acceptEdits` approves none in a headless run. */
+function editsWithin(job: Job): string[] {
+  const literal = (file: string): string => file.replace(/[*?[]/g, '[$&]');
+  const allowed = ['.', ...job.extraDirs.map(literal)].map((folder) => `${folder}/**`);
+  // An allow rule goes by the path as it is written, wherever that leads.
+  const links = outwardLinks(job).flatMap((link) => [literal(link), `${literal(link)}/**`]);
+  return [...editRules('--allow', allowed), ...editRules('--deny', links)];
+}
+
+const editRules = (flag: string, patterns: string[]): string[] =>
+  patterns.flatMap((pattern) => [flag, `Edit(${pattern})`]);
