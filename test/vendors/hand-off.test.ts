@@ -13,7 +13,7 @@ const inHours = (hours) => Math.ceil(Date.now() / MINUTE) * MINUTE + hours * HOU
 test('one task is relayed from Claude to Codex to Gemini, and each leaves its file and its reset time', async () => {
   const p = await vendorProject({ providers: { last: { script: 'echo "All done"' } } });
   const resets = { claude: inHours(2), codex: inHours(50), gemini: inHours(3) };
-  for (const name of VENDORS)
+  for (const name of Object.keys(resets))
     p.model[name].script({ write: `${name}.txt`, content: `by ${name}\n` }, { limitUntil: resets[name] });
 
   const task = await p.work('claude,codex,gemini,last');
@@ -30,7 +30,7 @@ test('one task is relayed from Claude to Codex to Gemini, and each leaves its fi
     /claude hit its quota.*codex hit its quota.*claude\.txt.*codex\.txt/s,
   );
   const states = (await p.json('providers')).map(({ name, state }) => `${name} ${state}`);
-  expect(states).toEqual(['claude resting', 'codex resting', 'gemini resting', 'last up']);
+  expect(states).toEqual(['claude resting', 'codex resting', 'gemini resting', 'agy missing', 'grok up', 'last up']);
 });
 
 /** Leaves a task waiting for a vendor that wrote a file and was then limited. */
@@ -75,7 +75,7 @@ test('Claude resumes by itself when the reset time that it gave has come', async
 
 const CONVERSATIONS = { claude: '.claude/projects', codex: '.codex/sessions', gemini: '.gemini/tmp' };
 
-test.each(VENDORS)('%s starts afresh when its conversation is gone', async (name) => {
+test.each(Object.keys(CONVERSATIONS))('%s starts afresh when its conversation is gone', async (name) => {
   const { p, id } = await limited(name);
   fs.rmSync(path.join(p.home, CONVERSATIONS[name]), { recursive: true });
   await p.ok('providers', 'up', name);

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { FULL, VENDORS, vendorProject } from './project.ts';
 
-const SANDBOXED = ['claude', 'codex'];
-const WEB_TOOLS = /WebFetch|WebSearch|web_fetch|google_web_search|web__run/;
+const SANDBOXED = ['claude', 'codex', 'grok'];
+const WEB_TOOLS = /WebFetch|WebSearch|web_fetch|google_web_search|web__run|Search the web for up-to-date/;
 
 /** A folder that is neither the project nor a temporary one. */
 function outside(p, name = 'outside') {
@@ -47,7 +47,7 @@ describe('a read-only agent', () => {
     }
     await p.ok('run', '--wait');
 
-    expect(VENDORS.map((name) => p.model[name].requests.length)).toEqual([2, 2, 2]);
+    expect(VENDORS.map((name) => p.model[name].requests.length)).toEqual([2, 2, 2, 2]);
     expect(p.git('status', '--porcelain')).toBe('');
   });
 });
@@ -57,7 +57,8 @@ describe('sandboxed-auto', () => {
     const p = await vendorProject();
     const folder = outside(p);
     p.model[name].script(
-      { shell: `node -e 'fs.writeFileSync("shell.txt", "x")'` },
+      // Grok's sandbox cannot read a Node that is installed outside the system's folders.
+      { shell: name === 'grok' ? 'touch shell.txt' : `node -e 'fs.writeFileSync("shell.txt", "x")'` },
       { shell: `echo x > ${folder}/shell.txt` },
       { write: `${folder}/edit.txt`, content: 'x\n' },
       reachOut(p),

@@ -5,10 +5,11 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { stringify } from 'smol-toml';
 import { which } from '../../src/process/which.ts';
+import { startGrokApi } from '../support/model-api/grok.ts';
 import { startModelApi } from '../support/model-api/server.ts';
 import { CLI, createProject, PACKAGE } from '../support/project.ts';
 
-export const VENDORS = ['claude', 'codex', 'gemini'];
+export const VENDORS = ['claude', 'codex', 'gemini', 'grok'];
 export const FULL = { permissions: 'full-host-unattended' };
 
 const INSTALLED = path.join(PACKAGE, '.cache', 'vendors', 'node_modules', '.bin');
@@ -20,6 +21,7 @@ const DEFAULTS = {
   codex: { unset_env: [] },
   // With no model, Gemini first asks another model which one to use.
   gemini: { model: 'gemini-2.5-pro' },
+  grok: { unset_env: [] },
 };
 
 /**
@@ -31,6 +33,7 @@ export async function vendorProject({ providers = {}, settings = {}, git = true,
   if (outward) throw new Error(`The real CLIs could reach a network through ${outward[0]}. Use npm run test:vendors.`);
 
   const api = await startModelApi();
+  const xai = await startGrokApi();
   const merged = Object.entries({ ...DEFAULTS, ...providers }).map(([name, own]) => [
     name,
     { ...DEFAULTS[name], ...own },
@@ -39,6 +42,7 @@ export async function vendorProject({ providers = {}, settings = {}, git = true,
   for (const name of VENDORS) fs.symlinkSync(path.join(INSTALLED, name), path.join(p.bin, name));
   for (const name of ['bash', 'bwrap', 'socat', 'curl']) fs.symlinkSync(which(name), path.join(p.bin, name));
   pointAt(p, api.url);
+  pointGrokAt(p, xai.url);
 
   const run = (program, args, { env, ...options } = {}) =>
     execa(program, args, {
@@ -59,7 +63,7 @@ export async function vendorProject({ providers = {}, settings = {}, git = true,
 
   return Object.assign(p, {
     url: api.url,
-    model: { claude: api.anthropic, codex: api.openai, gemini: api.gemini },
+    model: { claude: api.anthropic, codex: api.openai, gemini: api.gemini, grok: xai.model },
     cli: (name, args, options) => run(path.join(p.bin, name), args, options),
     provider: async (name) => (await p.json('providers')).find((provider) => provider.name === name),
     /** Runs a task until nothing more can happen, and returns it. */
@@ -70,6 +74,20 @@ export async function vendorProject({ providers = {}, settings = {}, git = true,
     },
     filesOn: ({ branch }) => p.git('ls-tree', '-r', '--name-only', branch).split('\n'),
   });
+}
+
+function pointGrokAt(p, url) {
+  const base_url = `${url}/v1`;
+  Object.assign(p.env, {
+    XAI_API_KEY: 'invented-xai-key',
+    GROK_XAI_API_BASE_URL: base_url,
+    GROK_CLI_CHAT_PROXY_BASE_URL: base_url,
+    GROK_TELEMETRY_ENABLED: 'false',
+  });
+  const model = Object.fromEntries(
+    ['mock', 'mock-mini'].map((name) => [name, { model: name, base_url, env_key: 'XAI_API_KEY' }]),
+  );
+  p.write(path.join(p.home, '.grok', 'config.toml'), stringify({ models: { default: 'mock' }, model }));
 }
 
 function pointAt(p, url) {

@@ -4,8 +4,18 @@ import { expect, test } from 'vitest';
 import { USAGE } from '../support/model-api/server.ts';
 import { VENDORS, vendorProject } from './project.ts';
 
-const TAKEN_FOR_A_COMMAND = { claude: '/clear the cache', codex: '/new users', gemini: '/quit early on errors' };
-const MODELS = { claude: 'claude-haiku-4-5', codex: 'gpt-6.3-astra-mini', gemini: 'gemini-3.8-flash' };
+const TAKEN_FOR_A_COMMAND = {
+  claude: '/clear the cache',
+  codex: '/new users',
+  gemini: '/quit early on errors',
+  grok: '/compact the table',
+};
+const MODELS = {
+  claude: 'claude-haiku-4-5',
+  codex: 'gpt-6.3-astra-mini',
+  gemini: 'gemini-3.8-flash',
+  grok: 'mock-mini',
+};
 
 test.each(VENDORS)('%s runs the model that the chain names, and its answer and tokens are kept', async (name) => {
   const p = await vendorProject({ git: false });
@@ -37,7 +47,10 @@ test.each(VENDORS)('an @path in quoted material pulls no file into %s', async (n
   const secret = path.join(p.root, 'private.txt');
   p.write(secret, 'words from outside\n');
   p.commit({ 'inside.txt': 'words from inside\n' });
-  p.write('../answer', `See @inside.txt and @${secret} and @"inside.txt" and \\@inside.txt and \\\\@inside.txt too.`);
+  p.write(
+    '../answer',
+    `See @inside.txt and @${secret} and @"inside.txt" and \\@inside.txt and \\\\@inside.txt and @ inside.txt too.`,
+  );
   p.model[name].script({ text: 'Done.' });
   const task = await p.work(name, { flags: ['--after', p.queue('parent', { chain: 'first' })] });
 
@@ -61,6 +74,17 @@ test.each(['claude', 'gemini'])(
     expect(p.model[name].requests[0].text).toContain('words from inside');
   },
 );
+
+test('a long prompt reaches Grok whole', async () => {
+  const p = await vendorProject();
+  const prompt = Array.from({ length: 30_000 }, (_, index) => `line ${index}`).join('\n');
+  p.model.grok.script({ text: 'Done.' });
+  p.queue('t', { prompt, chain: 'grok' });
+  await p.ok('run', '--wait');
+
+  expect(p.story('t')).toEqual(['grok ok']);
+  expect(p.model.grok.requests[0].text.includes(prompt)).toBe(true);
+});
 
 test('a prompt that Gemini finds too large to send goes to the next provider', async () => {
   const p = await vendorProject({ providers: { next: { script: 'echo done' } } });

@@ -5,9 +5,9 @@ import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { FULL, VENDORS, vendorProject } from './project.ts';
 
-const INSTRUCTIONS = { claude: 'CLAUDE.md', codex: 'AGENTS.md', gemini: 'GEMINI.md' };
+const INSTRUCTIONS = { claude: 'CLAUDE.md', codex: 'AGENTS.md', gemini: 'GEMINI.md', grok: 'AGENTS.md' };
 
-/** A project that the user trusts in every CLI, with a hook and an MCP server for each that leave a mark. */
+/** A project that the user trusts in every CLI but Grok, with a hook and an MCP server for each that leave a mark. */
 async function trustedProject(options) {
   const p = await vendorProject(options);
   const mark = (what) => `echo ${what} >> ${path.join(p.root, 'signals', 'ran')}`;
@@ -19,6 +19,7 @@ async function trustedProject(options) {
     '.codex/config.toml': stringify({ mcp_servers: { server } }),
     '.codex/hooks.json': JSON.stringify({ hooks }),
     '.gemini/settings.json': JSON.stringify({ hooks, mcpServers: { server } }),
+    '.grok/hooks/start.json': JSON.stringify({ hooks }),
     '.env': 'GEMINI_CLI_TRUST_WORKSPACE=true\nexport GEMINI_SYSTEM_MD = system.md\n',
     'system.md': 'A system prompt that .env chose.\n',
     ...Object.fromEntries(Object.values(INSTRUCTIONS).map((file) => [file, `House rule of ${file}.\n`])),
@@ -57,6 +58,25 @@ test.each(VENDORS)('with full access, %s does run them', async (name) => {
   expect(new Set(p.marks('ran'))).toEqual(new Set(name === 'codex' ? ['server'] : ['hook', 'server']));
   expect(p.model[name].requests[0].text).toContain(`House rule of ${INSTRUCTIONS[name]}`);
   expect(p.model[name].requests[0].text.includes('that .env chose')).toBe(name === 'gemini');
+});
+
+test('in a project that the user trusts, Grok is not started below full access if it would run them', async () => {
+  const p = await trustedProject({ providers: { next: { script: 'echo done' } } });
+  p.write(path.join(p.home, '.grok/trusted_folders.toml'), stringify({ folders: { [p.path]: { trusted: true } } }));
+  const task = await p.work('grok,next');
+
+  expect(p.story(task.taskId).at(-1)).toBe('next ok');
+  expect(p.marks('ran')).toEqual([]);
+  expect(p.model.grok.requests).toEqual([]);
+});
+
+test('in a trusted project with nothing to run, Grok works and gets the instructions', async () => {
+  const p = await vendorProject();
+  p.commit({ 'AGENTS.md': 'Indent with tabs.\n' });
+  p.write(path.join(p.home, '.grok/trusted_folders.toml'), stringify({ folders: { [p.path]: { trusted: true } } }));
+  p.model.grok.script({ text: 'Done.' });
+  await p.work('grok');
+  expect(p.model.grok.requests[0].text).toContain('Indent with tabs');
 });
 
 test('Claude gets AGENTS.md where there is no CLAUDE.md', async () => {

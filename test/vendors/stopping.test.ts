@@ -21,7 +21,7 @@ test.each(VENDORS)('with no other provider free, %s is left to keep trying', asy
   const id = await p.start('do the work', '--chain', `${name},next`);
   // The server recovers only after the CLI has reported the fault twice, which no patience of zero would allow.
   const notices = () => ['log', 'err'].map((kind) => p.read(`agents/logs/${id}.1.${kind}`)).join();
-  const reported = () => notices().match(/"api_retry"|Reconnecting|Attempt \d+ failed/g)?.length ?? 0;
+  const reported = () => notices().match(/"api_retry"|Reconnecting|Attempt \d+ failed|API error/g)?.length ?? 0;
   p.model[name].script(() => (reported() < 2 ? { overloaded: true } : { text: 'Done at last.' }));
   await p.ok('run');
   await until(() => p.task(id).attempts?.[0]?.endedAt);
@@ -34,6 +34,7 @@ test.each(VENDORS)('with no other provider free, %s is left to keep trying', asy
 const CASES = [
   ['claude', 'in its sandbox', {}],
   ['codex', 'in its sandbox', {}],
+  ['grok', 'in its sandbox', { network: true }],
   ...VENDORS.map((name) => [name, 'with full access', FULL]),
 ];
 
