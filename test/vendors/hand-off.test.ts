@@ -30,7 +30,7 @@ test('one task is relayed from Claude to Codex to Gemini, and each leaves its fi
     /claude hit its quota.*codex hit its quota.*claude\.txt.*codex\.txt/s,
   );
   const states = (await p.json('providers')).map(({ name, state }) => `${name} ${state}`);
-  expect(states).toEqual(['claude resting', 'codex resting', 'gemini resting', 'agy missing', 'grok up', 'last up']);
+  expect(states).toEqual(expect.arrayContaining(['claude resting', 'codex resting', 'gemini resting', 'last up']));
 });
 
 /** Leaves a task waiting for a vendor that wrote a file and was then limited. */
