@@ -5,7 +5,7 @@ import { loadRoster, type Provider } from '../providers/roster.ts';
 import { VENDORS } from '../providers/vendors.ts';
 import type { Rules } from '../schedule/world.ts';
 import { type Agent, loadAgents } from '../state/agents.ts';
-import { entryName, parseEntry } from '../state/chain.ts';
+import { type Entry, entryName, parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
 import { readRunOptions } from '../state/run-state.ts';
@@ -85,6 +85,12 @@ function rankBy(task: Task, agent: Agent, { settings }: Configuration): Rules['r
   return task.chain || !isWritten ? 'judgement' : undefined;
 }
 
+/** Less those with no read-only mode, unless that leaves nobody: then the attempt says why it cannot run. */
+function readers(chain: Entry[], roster: Configuration['roster']): Entry[] {
+  const able = chain.filter(({ provider }) => !roster.get(provider)?.adapter?.alwaysWrites);
+  return able.length > 0 ? able : chain;
+}
+
 /** The task's own fields beat its agent, which beats the settings. Text says why it cannot run. */
 export function rulesFor(task: Task, configuration: Configuration): Rules | string {
   const { settings, roster, agents, inGit } = configuration;
@@ -92,13 +98,14 @@ export function rulesFor(task: Task, configuration: Configuration): Rules | stri
   if (!agent) return unknownAgent(task.agent, configuration);
   const writes = !readsOnly(task, agent);
   const gated = writes && !isErrand(task);
-  const chain = resolveChain(task.chain ?? agent.chain, configuration);
   // In a merge, only what an agent had to mend is new.
   const reviewed =
     gated && (!isMerge(task) || authors(task).length > 0) && (task.review ?? agent.review ?? settings.review);
+  const named = resolveChain(task.chain ?? agent.chain, configuration);
+  const chain = writes ? named : readers(named, roster);
   // A program that brings its own providers has asked for no others.
   const reviewers = (task.guest && task.chain) || (agents.get(REVIEWER)?.chain ?? ['review']);
-  const reviewChain = reviewed ? resolveChain(reviewers, configuration) : undefined;
+  const reviewChain = reviewed ? readers(resolveChain(reviewers, configuration), roster) : undefined;
   return (
     unknownProvider([...chain, ...(reviewChain ?? [])], roster) ?? {
       chain,

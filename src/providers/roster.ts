@@ -67,19 +67,29 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
       const adapter = settings.command ? undefined : VENDORS.get(name);
       const wanted = settings.command?.[0] ?? name;
       const program = which(expandHome(wanted), settings.env.PATH ?? searchPath, dir.project);
-      const advice =
-        adapter?.needsSandbox &&
-        settings.permissions === 'sandboxed-auto' &&
-        missingSandbox({ adapter, program, settings });
-      const useless = advice
-        ? `it cannot read or edit files without its sandbox: ${advice}, or set permissions = "full-host-unattended" under [providers.${name}]`
-        : undefined;
-      const missing = program ? useless : `${wanted} is not on PATH`;
+      const missing = program
+        ? unusable({ name, adapter, program, settings }, dir.project)
+        : `${wanted} is not on PATH`;
       roster.set(name, { name, account: name, settings, keys, adapter, dialect: adapter ?? COMMAND, program, missing });
     }
   }
   for (const guest of readGuests(dir)) addGuest(roster, guest);
   return Object.assign(roster, { otherKeys: all.kb ? [all.kb.api_key_env] : [] });
+}
+
+/** Why an installed CLI could do no job in this project, at the access that it is set to. */
+function unusable(
+  provider: Pick<Provider, 'name' | 'adapter' | 'program' | 'settings'>,
+  project: string,
+): string | undefined {
+  const { name, adapter, settings } = provider;
+  const advice = adapter?.needsSandbox && settings.permissions === 'sandboxed-auto' && missingSandbox(provider);
+  if (advice)
+    return `it cannot read or edit files without its sandbox: ${advice}, or set permissions = "full-host-unattended" under [providers.${name}]`;
+  if (!adapter?.refusal) return undefined;
+  const env = { ...process.env, ...settings.env };
+  for (const key of [...VENDORS.values()].flatMap((vendor) => vendor.keys)) delete env[key];
+  return adapter.refusal({ access: settings.permissions, top: project, cwd: project, env });
 }
 
 function addGuest(roster: Map<string, Provider>, guest: Guest): void {

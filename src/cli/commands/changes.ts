@@ -61,9 +61,10 @@ export function note({ dir, args: [typed = '', ...words], flags }: Call): void {
     );
 }
 
-export async function prune({ dir, flags }: Call<{ olderThan: string }>): Promise<void> {
-  const { removed, remarks } = await tasks.prune(dir, flags.olderThan);
+export async function prune({ dir, flags }: Call<{ olderThan?: string }>): Promise<void> {
+  const { olderThan = '30d' } = flags;
+  const { removed, remarks } = await tasks.prune(dir, olderThan);
   for (const remark of remarks) tell(remark);
   if (flags.json) printJson({ removed });
-  else print(`Removed ${count(removed.length, 'task')} that finished more than ${flags.olderThan} ago.`);
+  else print(`Removed ${count(removed.length, 'task')} that finished more than ${olderThan} ago.`);
 }

@@ -2,4 +2,5 @@ import { Session } from '../../library/session.ts';
 import { serveMcp } from '../../mcp/server.ts';
 import type { Call } from '../call.ts';
 
-export const mcp = ({ dir, flags }: Call<{ as: string }>): Promise<void> => serveMcp(new Session(dir, flags.as));
+export const mcp = ({ dir, flags }: Call<{ as?: string }>): Promise<void> =>
+  serveMcp(new Session(dir, flags.as ?? 'mcp'));

@@ -174,3 +174,16 @@ test('in a default chain it goes just before Gemini, when it is installed', asyn
     'codex,claude,gemini,grok,last',
   ]);
 });
+
+test.each([
+  ['read-only', 'reviewer-agent', 'a.txt'],
+  ['with hooks', 'coder-agent', '.agents/hooks.json'],
+])('a task that it cannot take (%s) waits for another provider, and uses no tries', async (_, agent, file) => {
+  const p = withAgy();
+  p.commit({ [file]: '{}' });
+  await p.ok('providers', 'down', 'next');
+
+  await p.work({ agent });
+  expect(await p.json('status', 't')).toMatchObject({ status: 'pending' });
+  expect(p.story('t')).toEqual([]);
+});

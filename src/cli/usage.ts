@@ -1,0 +1,329 @@
+// Every command's words and flags. A command's code is loaded only when it is run.
+import type { Call } from './call.ts';
+
+export interface Usage {
+  /** Its name and operands, as commander takes them. */
+  words: string;
+  does: string;
+  example: string;
+  /** Each command declares the flags that it reads. */
+  load: () => Promise<(call: Call<never>) => unknown>;
+  flags?: Record<string, string>;
+  /** Shown in place of its operands. */
+  operands?: string;
+  more?: string;
+  /** It prints no result, so it has no --json. */
+  noJson?: boolean;
+  subcommands?: Usage[];
+}
+
+const start = () => import('./commands/start.ts');
+const plan = () => import('./commands/plan.ts');
+const run = () => import('./commands/run.ts');
+const changes = () => import('./commands/changes.ts');
+const work = () => import('./commands/work.ts');
+const daemon = () => import('./commands/daemon.ts');
+const providers = () => import('./commands/providers.ts');
+const setup = () => import('./commands/setup.ts');
+
+const WAIT = { '--wait': 'run it now, and follow it' };
+
+const QUEUE: Usage[] = [
+  {
+    words: 'start [agent] [prompt...]',
+    operands: '<agent> <prompt...>',
+    does: 'queue a task',
+    example: 'start coder-agent "add CSV export" --verify "npm test" --review',
+    more: 'A provider\'s name in place of the agent means that provider alone. A prompt of "-" is read from stdin.',
+    load: async () => (await start()).start,
+    flags: {
+      '--chain <providers>': 'the providers to try, in order, as in codex,claude:opus',
+      '--after <id>': 'wait for this task, and start from its work (repeatable)',
+      '--at <time>': 'hold the task until then, as in 23:00',
+      '--from <file>': 'queue one task for each top-level list item of a Markdown file',
+      '--here': 'work in the project itself, and commit nothing',
+      '--verify <command>': 'a shell command that must pass',
+      '--review': 'have another provider review the diff',
+      '--no-review': 'skip the review that the settings ask for',
+      ...WAIT,
+    },
+  },
+  {
+    words: 'plan <goal...>',
+    does: 'queue a goal, to be split into tasks that end in one branch',
+    example: 'plan "add CSV export to every report" --wait',
+    load: async () => (await plan()).plan,
+    flags: {
+      ...WAIT,
+      '--draft': 'plan it now, and hold its tasks until `agents release`',
+      '--chain <providers>': 'choose only among these providers',
+      '--at <time>': 'hold the goal until then',
+      '--verify <command>': 'a shell command that the whole branch must pass',
+      '--review': "have another provider review each task's diff",
+      '--no-review': 'skip the reviews that the settings ask for',
+    },
+  },
+  {
+    words: 'run',
+    does: 'start the daemon, and work through the queue',
+    example: 'run --until 07:00',
+    load: async () => (await run()).run,
+    flags: {
+      '--wait': 'print events until nothing more can happen (Ctrl-C only detaches)',
+      '--once': 'launch the oldest pending task, and leave no daemon',
+      '--parallel <n>': 'how many tasks at once',
+      '--only <providers>': 'use only these providers',
+      '--until <time>': 'start nothing after this time',
+      '--ollama <model>': 'add this local model as the last resort of the default chains',
+    },
+  },
+  {
+    words: 'type',
+    does: 'list the agents',
+    example: 'type',
+    load: async () => (await import('./commands/type.ts')).type,
+  },
+];
+
+const ASK: Usage[] = [
+  {
+    words: 'pipeline <request...>',
+    does: 'have five roles design and judge something, changing no file',
+    example: 'pipeline "a rate limiter for the API" --rounds 2',
+    load: async () => (await plan()).pipeline,
+    flags: {
+      '--rounds <n>': "feed a rejection's fixes back in, for at most this many rounds",
+      '--build': 'hand an approved design to `plan`',
+      '--pipeline <name>': 'a pipeline of your own, from agents/pipelines/',
+      '--chain <providers>': 'the providers for every role',
+    },
+  },
+];
+
+const WATCH: Usage[] = [
+  {
+    words: 'status [id-or-status]',
+    does: 'show the queue, or one task in full',
+    example: 'status failed',
+    load: async () => (await import('./commands/status.ts')).status,
+    flags: { '--all': 'list every finished task, not only the latest 20' },
+  },
+  {
+    words: 'logs <id>',
+    does: "print a task's logs",
+    example: 'logs k3f9 -f',
+    load: async () => (await import('./commands/logs.ts')).logs,
+    flags: { '-f, --follow': 'go on until the task is finished', '--raw': "the provider's output, byte for byte" },
+  },
+  {
+    words: 'wait <id...>',
+    does: 'run these tasks, and follow them to their end',
+    example: 'wait k3f9',
+    load: async () => (await run()).wait,
+  },
+  {
+    words: 'note <id> <text...>',
+    does: "leave a note for a task's next holder",
+    example: 'note k3f9 "keep the header row"',
+    load: async () => (await changes()).note,
+  },
+  {
+    words: 'cancel <id...>',
+    does: 'stop a task, and keep its work',
+    example: 'cancel k3f9',
+    load: async () => (await changes()).cancel,
+  },
+  {
+    words: 'retry <id...>',
+    does: 'queue a failed or cancelled task again',
+    example: 'retry k3f9',
+    load: async () => (await changes()).retry,
+  },
+  {
+    words: 'release <id...>',
+    does: "end the hold on a task, or on a drafted goal's tasks",
+    example: 'release k3f9',
+    load: async () => (await changes()).release,
+  },
+  {
+    words: 'stop',
+    does: 'end the daemon, and leave attempts running',
+    example: 'stop --all',
+    load: async () => (await daemon()).stop,
+    flags: { '--all': 'cancel the running tasks too' },
+  },
+];
+
+const MORNING: Usage[] = [
+  {
+    words: 'report',
+    does: 'what is ready to merge, and what needs you',
+    example: 'report --since 12h',
+    load: async () => (await import('./commands/report.ts')).report,
+    flags: {
+      '--since <duration>': 'how far back (default: a day, and older branches that are not merged)',
+      '--markdown': 'print it as Markdown',
+    },
+  },
+  {
+    words: 'diff <id>',
+    does: "show a task's changes",
+    example: 'diff k3f9 --stat',
+    load: async () => (await work()).diff,
+    flags: { '--stat': 'only the files and their sizes' },
+  },
+  {
+    words: 'merge <id...>',
+    does: 'add each task to the current branch, as one commit',
+    example: 'merge k3f9 p2xa',
+    load: async () => (await work()).merge,
+  },
+  {
+    words: 'revise <id> [feedback...]',
+    does: 'continue a finished task on its branch',
+    example: 'revise k3f9 "quote fields that hold commas"',
+    load: async () => (await changes()).revise,
+    flags: { '--no-update': 'do not merge in a base that has moved', ...WAIT },
+  },
+  {
+    words: 'open <id>',
+    does: "restore a task's worktree, to take over",
+    example: 'open k3f9',
+    load: async () => (await work()).open,
+  },
+  {
+    words: 'discard <id...>',
+    does: "delete a task's branch and workspace",
+    example: 'discard k3f9',
+    load: async () => (await changes()).discard,
+  },
+  {
+    words: 'prune',
+    does: 'remove old finished tasks, but never unmerged work',
+    example: 'prune --older-than 7d',
+    load: async () => (await changes()).prune,
+    flags: { '--older-than <duration>': 'how long ago they finished (default: 30d)' },
+  },
+];
+
+const PROVIDERS: Usage[] = [
+  {
+    words: 'providers',
+    operands: '[down|up|recover|smoke]',
+    does: "show each provider's state",
+    example: 'providers down codex 2h',
+    load: async () => (await providers()).list,
+    subcommands: [
+      {
+        words: 'down <name> [duration]',
+        does: 'give a provider no work',
+        example: 'providers down codex 2h',
+        load: async () => (await providers()).down,
+      },
+      {
+        words: 'up <name>',
+        does: "end a provider's rest",
+        example: 'providers up codex',
+        load: async () => (await providers()).up,
+      },
+      {
+        words: 'recover',
+        does: "end every provider's rest",
+        example: 'providers recover',
+        load: async () => (await providers()).up,
+      },
+      {
+        words: 'smoke [name...]',
+        does: 'send each provider a tiny prompt',
+        example: 'providers smoke',
+        load: async () => (await providers()).smoke,
+      },
+    ],
+  },
+  {
+    words: 'eval [provider...]',
+    does: 'score providers on small cases, to steer who gets which work',
+    example: 'eval claude codex --skill code',
+    load: async () => (await import('./commands/eval.ts')).evaluate,
+    flags: { '--skill <skills>': 'only the cases of these skills, as in code,review' },
+  },
+  {
+    words: 'classify <provider>',
+    does: "say how the daemon would judge a provider's output",
+    example: 'classify codex --stdout run.log --stderr run.err --exit-code 1',
+    load: async () => (await import('./commands/classify.ts')).classify,
+    flags: {
+      '--stdout <file>': 'what it printed on stdout',
+      '--stderr <file>': 'what it printed on stderr',
+      '--exit-code <n>': 'its exit code (required)',
+      '--now <time>': 'when it was printed, as an ISO time',
+    },
+  },
+];
+
+const SET_UP: Usage[] = [
+  {
+    words: 'demo',
+    does: 'show a hand-off, with scripted providers and no account',
+    example: 'demo',
+    load: async () => (await import('./commands/demo.ts')).demo,
+    noJson: true,
+  },
+  {
+    words: 'setup',
+    operands: '[claude|codex|gemini|service]',
+    does: 'choose your settings, connect a CLI to the queue, or install a service',
+    example: 'setup',
+    load: async () => (await import('./commands/wizard.ts')).wizard,
+    subcommands: [
+      {
+        words: 'claude',
+        does: 'register the MCP server with Claude Code',
+        example: 'setup claude',
+        load: async () => (await setup()).claude,
+      },
+      {
+        words: 'codex',
+        does: 'register the MCP server with Codex',
+        example: 'setup codex',
+        load: async () => (await setup()).codex,
+      },
+      {
+        words: 'gemini',
+        does: 'install the /agents: commands for Gemini CLI',
+        example: 'setup gemini',
+        load: async () => (await setup()).gemini,
+      },
+      {
+        words: 'service',
+        does: "write a systemd or launchd user unit for this project's daemon",
+        example: 'setup service',
+        load: async () => (await setup()).service,
+      },
+    ],
+  },
+  {
+    words: 'daemon',
+    does: 'run the daemon in the foreground',
+    example: 'daemon',
+    load: async () => (await daemon()).daemon,
+    noJson: true,
+  },
+  {
+    words: 'mcp',
+    does: 'serve the queue to an MCP client, on stdin and stdout',
+    example: 'mcp --as claude',
+    load: async () => (await import('./commands/mcp.ts')).mcp,
+    noJson: true,
+    flags: { '--as <name>': "the name that the client's claims and notes go by (default: mcp)" },
+  },
+];
+
+export const GROUPS: Record<string, Usage[]> = {
+  'Queue work': QUEUE,
+  'Ask now': ASK,
+  'Watch and steer': WATCH,
+  'The morning after': MORNING,
+  Providers: PROVIDERS,
+  'Set up': SET_UP,
+};
