@@ -310,6 +310,17 @@ const SET_UP: Usage[] = [
     noJson: true,
   },
   {
+    words: 'worker',
+    does: "take tasks from another machine's queue, in this clone",
+    example: 'worker --name buildbox --slots 4',
+    load: async () => (await import('./commands/worker.ts')).worker,
+    noJson: true,
+    flags: {
+      '--name <name>': "what it goes by (default: this machine's name)",
+      '--slots <n>': 'attempts at once (default: the parallel setting)',
+    },
+  },
+  {
     words: 'mcp',
     does: 'serve the queue to an MCP client, on stdin and stdout',
     example: 'mcp --as claude',

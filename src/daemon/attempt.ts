@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import { MARKER } from '../process/environment.ts';
 import { isAlive } from '../process/identity.ts';
 import type { Tree } from '../process/tree.ts';
@@ -21,7 +22,9 @@ export function treeOf(dir: Directory, id: string, { pid = -1, pidStart = '' }: 
 
 /** Whether the attempt's supervisor, or the program that runs an external one, is still there. */
 export function isHeld(dir: Directory, id: string, attempt: Attempt): boolean {
-  const { external } = attempt;
+  const { external, host } = attempt;
+  // Only the cluster can tell that a worker has gone, and it leaves a sentinel when one has.
+  if (host) return !fs.existsSync(dir.taskFile(id, 'done'));
   if (external?.guest && !readGuests(dir).some((guest) => guest.id === external.guest && guest.process)) return false;
   return isAlive(external ?? treeOf(dir, id, attempt).supervisor);
 }

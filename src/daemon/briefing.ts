@@ -33,6 +33,9 @@ const MAX_DIFF = 200_000;
 export async function writeBriefing(reader: Reader, assignment: Assignment | Subject): Promise<string> {
   const { task, step, workspace } = assignment;
   if (task.kind === 'smoke') return `${task.prompt}\n`;
+  // The coordinator has written the rest.
+  if (task.kind === 'remote' && 'job' in assignment)
+    return `${task.prompt}\n${section('How to work here', ...conditions(assignment))}\n`;
   const agent = findAgent(step === 'review' ? REVIEWER : task.agent, reader.configuration);
   const files = task.attempts.length > 0 ? await filesChanged(reader, workspace, task) : [];
   const sections = [

@@ -6,6 +6,7 @@ import { VENDORS } from '../providers/vendors.ts';
 import type { Rules } from '../schedule/world.ts';
 import { type Agent, loadAgents } from '../state/agents.ts';
 import { type Entry, entryName, parseEntry } from '../state/chain.ts';
+import { type Cluster, readCluster } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
 import { readRunOptions } from '../state/run-state.ts';
@@ -18,6 +19,8 @@ import { suggest } from '../text/suggest.ts';
 export interface Configuration extends ChainSources {
   agents: ReadonlyMap<string, Agent>;
   inGit: boolean;
+  /** Absent when none is set. */
+  cluster?: Cluster;
 }
 
 export function loadConfiguration(dir: Directory, searchPath?: string): Configuration {
@@ -37,13 +40,9 @@ export function loadConfiguration(dir: Directory, searchPath?: string): Configur
     if (meant && !meant.includes(`'${name}'`))
       throw new InputError(`${where(['chains', name])}: no agent uses a chain '${name}'.${meant}`);
   }
-  return {
-    settings,
-    agents,
-    roster,
-    ollama: readRunOptions(dir).ollama,
-    inGit: checkoutTop(dir.project) !== undefined,
-  };
+  const inGit = checkoutTop(dir.project) !== undefined;
+  const cluster = settings.cluster && inGit ? readCluster(dir) : undefined;
+  return { settings, agents, roster, ollama: readRunOptions(dir).ollama, inGit, cluster };
 }
 
 function contradiction({
@@ -52,12 +51,13 @@ function contradiction({
   adapter,
   endpoint,
   guests,
+  implicit,
 }: Provider): string | undefined {
   if (command && (api || mode === 'api')) return 'has both a command and an API. Remove one.';
   if (mode === 'api' && !endpoint) return 'has no API to switch to. Name one, such as api = "openai".';
   if (base_url && !endpoint && mode !== 'cli')
     return `has a base_url but no API. Add ${API_OF.has(name) ? 'mode = "api"' : 'api = "openai"'}.`;
-  if (command || adapter || endpoint || guests) return undefined;
+  if (command || adapter || endpoint || guests || implicit) return undefined;
   return `has no command.${suggest(name, [...VENDORS.keys(), ...Object.keys(SERVICES)]) || ' Give it one, such as command = ["my-agent", "--headless"], or an api.'}`;
 }
 
@@ -77,7 +77,11 @@ export function unknownAgent(name: string, { agents, roster }: Configuration): s
 
 /** A plan or a stage only reads, whatever the project has made of its agent. */
 export const readsOnly = (task: Task, agent?: Agent): boolean =>
-  Boolean(agent?.read_only) || task.role === 'plan' || task.role === 'stage' || task.role === 'verdict';
+  Boolean(agent?.read_only) ||
+  (task.kind === 'remote' && !task.branch) ||
+  task.role === 'plan' ||
+  task.role === 'stage' ||
+  task.role === 'verdict';
 
 function rankBy(task: Task, agent: Agent, { settings }: Configuration): Rules['rankBy'] {
   if (task.role !== 'plan') return task.skill;
@@ -114,6 +118,7 @@ export function rulesFor(task: Task, configuration: Configuration): Rules | stri
       readOnly: !writes,
       setup: (gated && inGit && !task.here && settings.setup?.trim()) || undefined,
       verify: (gated && (task.verify ?? agent.verify ?? settings.verify)?.trim()) || undefined,
+      ...(task.kind === 'remote' && { setup: task.setup, verify: task.verify }),
       repairs: settings.repairs,
       reviewWait: settings.review_wait,
     }

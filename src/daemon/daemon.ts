@@ -15,6 +15,7 @@ import { MINUTE, SECOND } from '../text/time.ts';
 import { Awake } from './awake.ts';
 import type { Configuration } from './configuration.ts';
 import { Keeper } from './keeper.ts';
+import { Link } from './link.ts';
 import { notify } from './notify.ts';
 import { watchState } from './watch.ts';
 
@@ -34,6 +35,7 @@ export interface DaemonOptions {
 export class Daemon {
   readonly #keeper: Keeper;
   readonly #lock: Lock;
+  readonly #link: Link;
   readonly #awake = new Awake();
   readonly #stopping = new AbortController();
   readonly #started = Date.now();
@@ -57,6 +59,7 @@ export class Daemon {
       onScope: () => this.#publish(),
       onLog,
     });
+    this.#link = new Link(this.#keeper);
     this.#keeper.scope = { ...this.#keeper.scope, open };
   }
 
@@ -78,7 +81,10 @@ export class Daemon {
     await unwatch();
     if (this.#lock.isHeld()) {
       // Any job can be cut short safely, but letting git finish is tidier.
-      await Promise.race([keeper.jobs.drain(), sleep(3 * SECOND, undefined, { ref: false })]);
+      await Promise.race([
+        Promise.all([keeper.jobs.drain(), this.#link.set(undefined)]),
+        sleep(3 * SECOND, undefined, { ref: false }),
+      ]);
     } else {
       // Nobody else could ever find the attempts of tasks that have gone with the directory.
       const orphans = [...keeper.attendants].filter(([id]) => !keeper.store.load(id));
@@ -135,6 +141,18 @@ export class Daemon {
     keeper.refresh({ quick: true });
     const { world, decision, moving } = keeper.pass();
     this.#setTimers(decision.wakeAt);
+    const hasWorker =
+      keeper.configuration.cluster !== undefined &&
+      readGuests(keeper.dir).some((guest) => guest.worker && guest.process && isAlive(guest.process));
+    // A worker's own daemon only runs its errands.
+    const coordinates =
+      !hasWorker &&
+      (this.#link.isSet ||
+        keeper.scope.open ||
+        world.tasks.some((task) => !isErrand(task) && world.serving?.has(task.taskId)));
+    void this.#link.set(
+      coordinates && keeper.configuration.cluster ? keeper.configuration.settings.cluster : undefined,
+    );
 
     const hasWork =
       keeper.attendants.size > 0 ||
@@ -153,7 +171,7 @@ export class Daemon {
     }
     this.#hadWork = world.tasks.some((task) => openAttempt(task) && !isErrand(task)) || (this.#hadWork && hasWork);
     // The command that started it needs a moment to send its request.
-    if (!keeper.scope.open && !hasWork && (keeper.inbox.hasServed || Date.now() - this.#started > SWEEP))
+    if (!keeper.scope.open && !hasWork && !hasWorker && (keeper.inbox.hasServed || Date.now() - this.#started > SWEEP))
       this.stop('it has no more work');
     this.#publish();
   }

@@ -8,7 +8,7 @@ import { moving } from '../schedule/outlook.ts';
 import { beginning, conclusion, ending } from '../schedule/story.ts';
 import { blocked, cancelled, failed, retried, withAttempt } from '../schedule/transitions.ts';
 import type { World } from '../schedule/world.ts';
-import type { Entry } from '../state/chain.ts';
+
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
 import { isErrand, isFinished, isWorkflow, openAttempt, type Task } from '../state/task.ts';
@@ -53,7 +53,7 @@ export class Keeper implements Context {
   readonly inbox = new Inbox(this);
   readonly attendants = new Map<string, Attendant>();
   #brokenSettings = '';
-  readonly #launching = new Map<string, Entry | undefined>();
+  readonly #launching = new Map<string, { provider?: string; host?: string } | undefined>();
   readonly #options: KeeperOptions;
 
   constructor(options: KeeperOptions) {
@@ -84,8 +84,7 @@ export class Keeper implements Context {
   world(): World {
     const launching = new Map(this.#launching);
     // An edit can hide a running attempt for a moment, and a request may be removing a task's worktree.
-    for (const [id, { attempt }] of this.attendants)
-      launching.set(id, attempt.provider ? { provider: attempt.provider } : undefined);
+    for (const [id, { attempt }] of this.attendants) launching.set(id, attempt);
     for (const id of this.inbox.subjects) if (!launching.has(id)) launching.set(id, undefined);
     return { ...readWorld(this.dir, this.store, this.configuration, this.scope), launching };
   }
@@ -189,7 +188,7 @@ export class Keeper implements Context {
   launch(order: Launch): void {
     const id = order.task.taskId;
     if (!this.jobs.isFree(id)) return;
-    this.#launching.set(id, order.entry);
+    this.#launching.set(id, { provider: order.entry?.provider, host: order.host });
     const work = async (): Promise<void> => {
       await launch(this, order);
       const task = this.store.get(id);
@@ -217,7 +216,7 @@ export class Keeper implements Context {
     const id = task.taskId;
     const [open, last] = [openAttempt(task), task.attempts.at(-1)];
     if (open && !openAttempt(before))
-      this.log(`${beginning(task, task.attempts.length - 1)} (PID ${open.pid ?? open.external?.pid})`, id);
+      this.log(`${beginning(task, task.attempts.length - 1)}${open.pid ? ` (PID ${open.pid})` : ''}`, id);
     else if (isFinished(task) && !isFinished(before)) {
       this.log(conclusion(task), id);
       if (!isErrand(task) && !task.partOf)

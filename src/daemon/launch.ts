@@ -15,6 +15,7 @@ import { markerOf, treeOf } from './attempt.ts';
 import { rulesFor } from './configuration.ts';
 import type { Context } from './context.ts';
 import { programFor } from './program.ts';
+import { prepareToSend, remoteProgram } from './remote.ts';
 import { merge } from './workflow.ts';
 import { prepare } from './workspace/prepare.ts';
 
@@ -37,10 +38,13 @@ export async function launch(context: Context, order: Launch): Promise<void> {
   }
 
   if (order.task.role === 'merge' && !order.task.head) return merge(context, order.task, rules.verify !== undefined);
-  const { task, workspace } = await prepare(context, order.task);
+  const { host } = order;
+  const { task, workspace } = await (host ? prepareToSend : prepare)(context, order.task);
   // A worktree that had to be made again needs its setup again.
-  if (nextStep(task, rules).step !== order.step) return;
-  const program = await programFor(context, { ...order, task }, rules, workspace);
+  if (nextStep(host ? { ...task, prepared: true } : task, rules).step !== order.step) return;
+  const program = await (host
+    ? remoteProgram(context, { ...order, task, host }, rules, workspace)
+    : programFor(context, { ...order, task }, rules, workspace));
   const env = {
     ...program.env,
     PWD: program.cwd,
@@ -71,6 +75,11 @@ function isSameTask(a: Task | undefined, b: Task): boolean {
 }
 
 /** Another attempt may have met the provider's limit while the workspace was being made. */
-function isStillFree(context: Context, { task, entry, claimant }: Launch): boolean {
-  return !entry || claimant !== undefined || !obstacleTo(entry, worldOf(task, context.world()), new Map(), true);
+function isStillFree(context: Context, { task, entry, claimant, host }: Launch): boolean {
+  return (
+    !entry ||
+    claimant !== undefined ||
+    host !== undefined ||
+    !obstacleTo(entry, worldOf(task, context.world()), new Map(), true)
+  );
 }

@@ -49,6 +49,8 @@ export class Monitor {
 
   /** The outcome to stop the attempt with, if it should be stopped. */
   async look(task: Task): Promise<Partial<Attempt> | undefined> {
+    // A worker watches its own attempts.
+    if (this.#attempt.host) return undefined;
     const { configuration } = this.#context;
     const now = performance.now();
     this.#age += Math.min(LONGEST_TICK, now - this.#lastLook);

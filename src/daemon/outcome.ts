@@ -25,9 +25,11 @@ export function naturalOutcome(
   if (exitCode === undefined)
     return {
       outcome: 'lost',
-      reason: attempt.external
-        ? 'the program that held it ended'
-        : 'its supervisor was killed, or the machine restarted',
+      reason: attempt.host
+        ? 'its worker fell silent'
+        : attempt.external
+          ? 'the program that held it ended'
+          : 'its supervisor was killed, or the machine restarted',
     };
   const { roster } = context.configuration;
   if (!attempt.provider) {
@@ -84,8 +86,8 @@ export async function recordUsage(
 ): Promise<void> {
   const { roster, settings } = context.configuration;
   const provider = roster.get(attempt.provider ?? '');
-  // A claimant only goes by a provider's name.
-  if (!provider || (attempt.external && !provider.guests)) return;
+  // A worker keeps its own rests, and a claimant only goes by a provider's name.
+  if (!provider || attempt.host || (attempt.external && !provider.guests)) return;
   const { outcome, reason = '', cappedModel: model } = attempt;
   const { sessionId, overage } = transcript;
   const askedAs = attempt.model ?? provider.settings.model;

@@ -15,7 +15,7 @@ import type { Workspace } from './workspace/place.ts';
 import { prepareBase } from './workspace/prepare.ts';
 
 export interface Program {
-  /** Absent for an external attempt. */
+  /** Absent for an external or a remote attempt. */
   argv?: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;

@@ -12,7 +12,7 @@ let trouble: { settings: string; message: string; retryAt: number } | undefined;
 /** What the knowledge base has on a task. Trouble with it never stops the work, and is a `warning` only when it is new. */
 export async function referenceFor(context: Context, task: Task): Promise<{ hits: Hit[]; warning?: string }> {
   const { kb } = context.configuration.settings;
-  if (!kb || !addressOf(kb) || isScratch(task)) return { hits: [] };
+  if (!kb || !addressOf(kb) || isScratch(task) || task.kind === 'remote') return { hits: [] };
   const settings = JSON.stringify(kb);
   if (trouble?.settings === settings && Date.now() < trouble.retryAt) return { hits: [] };
   try {

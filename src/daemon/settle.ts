@@ -13,6 +13,7 @@ import { rulesFor } from './configuration.ts';
 import type { Context } from './context.ts';
 import type { Monitor } from './monitor.ts';
 import { naturalOutcome, recordUsage, tokensUsed } from './outcome.ts';
+import { resultOf, takeIn } from './remote.ts';
 import { locate } from './workspace/place.ts';
 import { revoke } from './workspace/revoke.ts';
 import { release, saveWork } from './workspace/save.ts';
@@ -42,36 +43,55 @@ export async function settle(
     sessionId: transcript.sessionId ?? open.sessionId,
     tokens: tokensUsed(task, transcript),
   };
+  const result = open.host && !open.outcome && done?.attempt ? resultOf(context, task) : undefined;
+  if (result?.attempt) {
+    const setupFailed = result.attempt.step === 'setup' && !open.onBase;
+    Object.assign(
+      attempt,
+      { reason: undefined, resetAt: undefined, cappedModel: undefined },
+      result.attempt,
+      setupFailed ? { provider: undefined, model: undefined } : { step: open.step },
+    );
+  }
+  const answer = result?.answer ?? transcript.answer;
   await recordUsage(context, attempt, transcript, endedAt);
 
   const workspace = await locate(context, task);
   const revoked = open.external && !done?.attempt ? await revoke(context, workspace, task) : undefined;
-  const { head = task.head, changed, unmerged = [] } = revoked ? {} : await saveWork(context, workspace, task, attempt);
+  const {
+    head = task.head,
+    changed,
+    unmerged = [],
+  } = open.host
+    ? await takeIn(context, workspace, task, attempt, result)
+    : revoked
+      ? {}
+      : await saveWork(context, workspace, task, attempt);
   if (revoked?.generation)
     context.log(`what ${open.provider} had not handed in is left in ${workspace.top}`, task.taskId);
   const suspects = [...new Set([...(task.conflicts ?? []), ...unmerged])];
   const fields: Partial<Task> = { ...revoked, head, conflicts: suspects.length > 0 ? suspects : undefined };
   const reject = (reason: string): void => void Object.assign(attempt, { outcome: 'error', reason });
   attempt.changed = changed;
-  if (attempt.provider) attempt.said = cutMiddle(transcript.lastMessages.join('\n\n'), 4000) || undefined;
+  if (attempt.provider && !result) attempt.said = cutMiddle(transcript.lastMessages.join('\n\n'), 4000) || undefined;
 
   if (attempt.step === 'work' && attempt.outcome === 'ok') {
     const git = task.branch ? workspace.repository?.git : undefined;
     const conflicts = git && head ? await unresolved(git, head, suspects) : [];
-    const plan = task.role === 'plan' ? readPlan(transcript.answer) : undefined;
+    const plan = task.role === 'plan' ? readPlan(answer) : undefined;
     if (typeof plan === 'object') fields.summary = `plan: ${count(plan.length, 'task')}`;
     if (typeof plan === 'string') Object.assign(attempt, { outcome: 'error', reason: plan, invalidPlan: true });
-    else if (task.role === 'verdict' && !readVerdict(transcript.answer)) reject(NO_VERDICT);
+    else if (task.role === 'verdict' && !readVerdict(answer)) reject(NO_VERDICT);
     else if (changed === false && transcript.refused.size > 0)
       reject(`it changed nothing, and was refused ${someOf([...transcript.refused])}`);
     else if (conflicts.length > 0) reject(`it left conflict markers in ${someOf(conflicts)}`);
-    else Object.assign(fields, { result: transcript.answer, conflicts: undefined });
+    else Object.assign(fields, { result: answer, conflicts: undefined });
   }
   if (attempt.step === 'review' && attempt.outcome === 'ok') {
-    attempt.verdict = readVerdict(transcript.answer);
-    attempt.said = cutMiddle(transcript.answer, 16_000);
+    attempt.verdict = readVerdict(answer);
+    attempt.said = cutMiddle(answer, 16_000);
     if (!attempt.verdict) reject(NO_VERDICT);
-    if (attempt.verdict === 'rejected') attempt.reason = oneLine(transcript.answer, 300);
+    if (attempt.verdict === 'rejected') attempt.reason = oneLine(answer, 300);
   }
 
   const change = (current: Task): Task =>
@@ -86,10 +106,13 @@ function moveOn(context: Context, task: Task): Task {
   const now = Date.now();
   const rules = rulesFor(task, context.configuration);
   if (typeof rules === 'string') return failed(task, rules, now);
-  const { providers, only } = worldOf(task, context.world());
+  const { providers, only, cluster } = worldOf(task, context.world());
+  const machines = [providers, ...(cluster?.hosts ?? []).map((host) => host.providers)];
   const chain = (task.attempts.at(-1)?.step === 'review' && rules.reviewChain) || rules.chain;
   const usable = chain.filter(
-    ({ provider }) => !providers.get(provider)?.missing && (!only || only.includes(provider)),
+    ({ provider }) =>
+      machines.some((offered) => offered.has(provider) && !offered.get(provider)?.missing) &&
+      (!only || only.includes(provider)),
   );
   return ended(task, rules, usable.length, now);
 }

@@ -1,4 +1,5 @@
 import { isAlive } from '../process/identity.ts';
+import { lockHolder } from '../process/lock.ts';
 import { readProviderRecord } from '../providers/rests.ts';
 import { withAncestors } from '../schedule/parents.ts';
 import type { ProviderState, World } from '../schedule/world.ts';
@@ -21,6 +22,20 @@ const isAwaited = ({ caller }: Task): boolean => caller !== undefined && isAlive
 
 /** An errand whose caller has gone. */
 export const isOrphan = (task: Task): boolean => isErrand(task) && !isFinished(task) && !isAwaited(task);
+
+/** Only what the present daemon has heard is believed. */
+function clusterOf(dir: Directory, { cluster }: Configuration): World['cluster'] {
+  if (!cluster) return undefined;
+  const unsettled = cluster.problem !== undefined || cluster.seenBy !== lockHolder(dir.path('run'))?.pid;
+  const hosts = (unsettled ? [] : cluster.hosts.filter(({ connected }) => connected)).map(
+    ({ name, slots, providers }) => ({
+      name,
+      slots,
+      providers: new Map(providers.map((provider) => [provider.name, provider])),
+    }),
+  );
+  return { hosts, unsettled };
+}
 
 /** Gathers what the scheduler needs. The daemon acts on this, and `status` explains from it. */
 export function readWorld(dir: Directory, store: TaskStore, configuration: Configuration, scope: Scope): World {
@@ -51,6 +66,7 @@ export function readWorld(dir: Directory, store: TaskStore, configuration: Confi
     rules: (task) => rulesFor(task, configuration),
     providers,
     launching: new Map(),
+    cluster: clusterOf(dir, configuration),
     parallel: options.parallel ?? configuration.settings.parallel,
     only: options.only,
     until: options.until === undefined ? undefined : Date.parse(options.until),

@@ -1,7 +1,7 @@
 import { type Configuration, loadConfiguration } from '../daemon/configuration.ts';
 import { unknownProvider } from '../providers/chains.ts';
 import { currentWindows, isDown, restsInForce, withRest } from '../providers/rest-policy.ts';
-import { type Rest, readProviderRecord, updateProviderRecord } from '../providers/rests.ts';
+import { type ProviderRecord, type Rest, readProviderRecord, updateProviderRecord } from '../providers/rests.ts';
 import { environmentFor, missingSandbox, type Provider, type Roster, unsetFor } from '../providers/roster.ts';
 import { type Scores, scoresBySkill } from '../providers/skills.ts';
 import { parseEntry } from '../state/chain.ts';
@@ -22,7 +22,9 @@ export interface ProviderStatus {
   model?: string;
   /** What the user can do about a provider that is down or missing. */
   advice?: string;
-  mode: 'cli' | 'api' | 'command' | 'library';
+  mode: 'cli' | 'api' | 'command' | 'library' | 'remote';
+  /** The worker that has it. Its name is then `<provider>@<host>`. */
+  host?: string;
   /** For a vendor's CLI. */
   permissions?: string;
   /** How to get a sandbox, when it has none here. */
@@ -39,7 +41,21 @@ export interface ProviderStatus {
 export async function providers(dir: Directory): Promise<ProviderStatus[]> {
   // An attempt that ended with no daemon to see it may have met a limit.
   if (!findDaemon(dir)) await reconcile(dir);
-  return describeProviders(loadConfiguration(dir));
+  const configuration = loadConfiguration(dir);
+  const { seenBy, hosts = [] } = configuration.cluster ?? {};
+  const isCurrent = seenBy !== undefined && seenBy === findDaemon(dir)?.pid;
+  const remote = hosts.flatMap(({ name: host, connected, providers: offered }) =>
+    offered.map(({ name, record, api }): ProviderStatus => {
+      const away = isCurrent ? `worker ${host} is not connected` : 'no daemon is running, so its worker cannot be seen';
+      const standing = standingOf(
+        record,
+        connected && isCurrent ? undefined : away,
+        () => `On ${host}: agents providers up ${name}`,
+      );
+      return { name: `${name}@${host}`, host, mode: api ? 'api' : 'remote', withheld: [], ...standing };
+    }),
+  );
+  return [...describeProviders(configuration), ...remote];
 }
 
 export function describeProviders({ roster, ollama }: Configuration, only?: ReadonlySet<string>): ProviderStatus[] {
@@ -52,39 +68,39 @@ export function describeProviders({ roster, ollama }: Configuration, only?: Read
 
 function describe(roster: Roster, provider: Provider): ProviderStatus {
   const { name, account, adapter, endpoint, guests, settings, missing } = provider;
-  const now = Date.now();
-  const record = readProviderRecord(account);
-  const rests = restsInForce(record, now);
-  const rest = rests.find(({ model }) => model === undefined) ?? rests[0];
-  const [lowest] = currentWindows(record, now).sort((a, b) => a.percentLeft - b.percentLeft);
   const env = environmentFor(roster, provider);
   const withheld = unsetFor(provider).filter((variable) => process.env[variable] && !env[variable]);
-  const common = {
-    mode: adapter
-      ? ('cli' as const)
-      : endpoint
-        ? ('api' as const)
-        : guests
-          ? ('library' as const)
-          : ('command' as const),
+  return {
+    name,
+    ...standingOf(readProviderRecord(account), missing, (rest) => adviceFor(provider, rest, withheld)),
+    mode: adapter ? 'cli' : endpoint ? 'api' : guests ? 'library' : 'command',
     permissions: adapter && settings.permissions,
     missingSandbox: settings.permissions === 'sandboxed-auto' ? missingSandbox(provider) : undefined,
     key: [adapter?.paidKey, endpoint?.key, ...settings.api_key_env].find((variable) => variable && env[variable]),
     withheld,
+  };
+}
+
+type Standing = Pick<ProviderStatus, 'state' | 'until' | 'reason' | 'model' | 'advice' | 'scores' | 'quota'>;
+
+function standingOf(record: ProviderRecord, missing: string | undefined, advise: (rest: Rest) => string): Standing {
+  const now = Date.now();
+  const rests = restsInForce(record, now);
+  const rest = rests.find(({ model }) => model === undefined) ?? rests[0];
+  const [lowest] = currentWindows(record, now).sort((a, b) => a.percentLeft - b.percentLeft);
+  const common = {
     scores: scoresBySkill(record),
     quota: lowest ? { window: lowest.name, percentLeft: lowest.percentLeft, resetAt: iso(lowest.resetAt) } : null,
   };
-  if (missing) return { name, state: 'missing', until: null, reason: missing, ...common };
-  if (!rest) return { name, state: 'up', until: null, reason: null, ...common };
+  if (missing) return { state: 'missing', until: null, reason: missing, ...common };
+  if (!rest) return { state: 'up', until: null, reason: null, ...common };
   const returns = !isDown(rest) || rest.cause === 'manual';
-  const advice = isDown(rest) ? adviceFor(provider, rest, withheld) : undefined;
   return {
-    name,
     state: isDown(rest) ? 'down' : 'resting',
     until: (returns && rest.until) || null,
     reason: rest.reason,
     model: rest.model,
-    advice,
+    advice: isDown(rest) ? advise(rest) : undefined,
     ...common,
   };
 }
@@ -105,7 +121,8 @@ function known(dir: Directory, typed: string): Provider {
   const entry = parseEntry(typed);
   const { roster } = loadConfiguration(dir);
   const provider = roster.get(entry.provider);
-  if (!provider) throw new InputError(unknownProvider([entry], roster));
+  if (!provider)
+    throw new InputError(unknownProvider([entry], Object.assign(new Map(roster), { otherKeys: [], isOpen: false })));
   if (entry.model)
     throw new InputError(`Name the provider alone, as '${entry.provider}'. This applies to all of its models.`);
   return provider;

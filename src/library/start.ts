@@ -127,7 +127,7 @@ function chainWarnings(chain: readonly Entry[], named: boolean, { roster }: Conf
   const usable = providers.filter(({ missing }) => !missing);
   const keyless = providers.filter(({ endpoint, missing }) => endpoint && missing);
   const warnings = keyless.map(({ name, missing }) => `${name} will be passed over: ${missing}.`);
-  if (usable.length + keyless.length === 0)
+  if (usable.length + keyless.length === 0 && !roster.isOpen)
     warnings.push(
       `No provider for this task is installed (${providers.map(({ name }) => name).join(', ')}), so it will wait. ${NO_PROVIDER}`,
     );

@@ -8,6 +8,7 @@ import { moving } from '../schedule/outlook.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, isShortage } from '../state/errors.ts';
 import { ifPresent, listFolder } from '../state/files.ts';
+import { userSettingsFile } from '../state/places.ts';
 import { sentinelOf } from '../state/sentinel.ts';
 import { isWorkflow, openAttempt, type Task } from '../state/task.ts';
 import { type Problem, TaskStore } from '../state/task-store.ts';
@@ -41,6 +42,12 @@ export function survey(dir: Directory, store: TaskStore, lastGood?: Configuratio
   }
   if (!configuration) return { daemon, problems, waitOf: () => undefined, isQueued: () => true, isMoving: () => true };
 
+  const { cluster } = configuration;
+  if (daemon && cluster?.problem && cluster.seenBy === daemon.pid)
+    problems.push({
+      file: userSettingsFile(),
+      message: `${cluster.problem} Until then, work runs only on this machine.`,
+    });
   const world = readWorld(dir, store, configuration, daemon ?? { open: true, serving: [] });
   const decision = decide(world);
   const movers = moving(world, decision, advance(world));

@@ -38,11 +38,13 @@ function widened(standard: string[], { roster, ollama }: ChainSources): string[]
   const first = standard.flatMap((name) => (name === 'gemini' && roster.get('agy')?.program ? ['agy', name] : name));
   const programs = [
     ...first,
-    ...others.flatMap(({ name, endpoint, missing, adapter }) => (endpoint || (missing && adapter) ? [] : name)),
+    ...others.flatMap(({ name, endpoint, missing, adapter, remote }) =>
+      remote !== 'standard' && (endpoint || (missing && (adapter || remote))) ? [] : name,
+    ),
   ];
   const apis = others.filter(({ endpoint, missing }) => endpoint?.model && !missing);
   // Nothing spends money by surprise.
-  const mayPay = programs.every((name) => roster.get(name)?.missing && !roster.get(name)?.program);
+  const mayPay = !roster.isOpen && programs.every((name) => roster.get(name)?.missing && !roster.get(name)?.program);
   const paid = mayPay ? apis.filter(({ endpoint }) => endpoint?.key) : [];
   const free = apis.filter(({ endpoint }) => !endpoint?.key);
   return [
@@ -52,7 +54,7 @@ function widened(standard: string[], { roster, ollama }: ChainSources): string[]
 
 /** What is wrong with the first entry that names no provider, if there is one. */
 export function unknownProvider(entries: readonly Entry[], roster: Roster): string | undefined {
-  const unknown = entries.find(({ provider }) => !roster.has(provider))?.provider;
+  const unknown = entries.find(({ provider }) => !roster.has(provider) && !(roster.isOpen && provider))?.provider;
   if (unknown === undefined) return undefined;
   const names = [...roster.keys()];
   return `Unknown provider '${unknown}'.${suggest(unknown, names)} The providers are ${names.join(', ')}.`;

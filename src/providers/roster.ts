@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { ownEnvironment } from '../process/environment.ts';
 import { isAlive } from '../process/identity.ts';
 import { which } from '../process/which.ts';
+import { readCluster } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
 import { type Guest, readGuests } from '../state/guests.ts';
 import { expandHome } from '../state/places.ts';
@@ -31,10 +32,16 @@ export interface Provider {
   endpoint?: Endpoint;
   /** The running programs that offer it. */
   guests?: Guest[];
+  /** A worker has it: for default chains, or only when it is named. */
+  remote?: 'standard' | 'named';
 }
 
 /** `otherKeys` are the variables that hold keys of no provider's. */
-export type Roster = ReadonlyMap<string, Provider> & { otherKeys: string[] };
+export type Roster = ReadonlyMap<string, Provider> & {
+  otherKeys: string[];
+  /** In a cluster, a name that is not known may be that of a worker that has yet to connect. */
+  isOpen: boolean;
+};
 
 /** The vendors' CLIs, the user's own providers, the APIs, then the guests'. A `command` replaces the vendor of the same name. */
 export function loadRoster(all: Settings, dir: Directory, searchPath = process.env.PATH): Roster {
@@ -74,7 +81,20 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
     }
   }
   for (const guest of readGuests(dir)) addGuest(roster, guest);
-  return Object.assign(roster, { otherKeys: all.kb ? [all.kb.api_key_env] : [] });
+  for (const { name, namedOnly } of all.cluster ? readCluster(dir).hosts.flatMap(({ providers }) => providers) : []) {
+    const known = roster.get(name) ?? {
+      name,
+      account: name,
+      settings: defaultProviderSettings(),
+      keys: {},
+      dialect: COMMAND,
+      missing: `${name} is not on PATH`,
+      implicit: true,
+    };
+    roster.set(name, { ...known, remote: namedOnly && known.remote !== 'standard' ? 'named' : 'standard' });
+  }
+  const otherKeys = [all.kb?.api_key_env, all.cluster?.password_env].filter((key) => key !== undefined);
+  return Object.assign(roster, { otherKeys, isOpen: all.cluster !== undefined });
 }
 
 /** Why an installed CLI could do no job in this project, at the access that it is set to. */

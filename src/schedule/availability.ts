@@ -5,18 +5,18 @@ import { isErrand, openAttempt, type Task } from '../state/task.ts';
 import type { World } from './world.ts';
 
 /** Why a provider cannot take work now. `until` is when it will be able to without anyone acting. */
-export type Obstacle = { entry: Entry; until?: number } & (
-  | { type: 'excluded' | 'busy' | 'reserved' }
+export type Obstacle = { entry: Entry; host?: string; until?: number } & (
+  | { type: 'excluded' | 'busy' | 'reserved' | 'away' }
   | { type: 'missing'; reason: string }
   | { type: 'rest'; rest: Rest }
 );
 
-/** How many attempts each provider is running. */
-export function currentLoad(world: World): Map<string, number> {
+/** How many attempts each provider is running, here or on one worker. */
+export function currentLoad(world: World, host?: string): Map<string, number> {
   const load = new Map<string, number>();
   for (const task of world.tasks) {
-    const provider = openAttempt(task)?.provider ?? world.launching.get(task.taskId)?.provider;
-    if (provider) load.set(provider, (load.get(provider) ?? 0) + 1);
+    const { provider, host: where } = openAttempt(task) ?? world.launching.get(task.taskId) ?? {};
+    if (provider && where === host) load.set(provider, (load.get(provider) ?? 0) + 1);
   }
   return load;
 }

@@ -4,7 +4,9 @@ import { type Candidate, ranked } from './assign.ts';
 import { type Obstacle, obstacleTo, worldOf } from './availability.ts';
 import type { Rules, World } from './world.ts';
 
-export type Choice = { entry: Entry; chosen?: string } | { obstacles: Obstacle[]; forReviewer?: boolean };
+export type Choice =
+  | { entry: Entry; turn: number; chosen?: string; byAuthor?: boolean }
+  | { obstacles: Obstacle[]; forReviewer?: boolean };
 
 /** The provider for a task's next work or review attempt. */
 export function choose(
@@ -22,12 +24,13 @@ export function choose(
     }));
     const free = tried.filter(({ obstacle }) => !obstacle);
     if (!free[0]) return { obstacles: tried.flatMap(({ obstacle }) => obstacle ?? []) };
-    if (!free[0].merit) return { entry: free[0].entry };
+    const turn = tried.indexOf(free[0]);
+    if (!free[0].merit) return { entry: free[0].entry, turn };
     const how =
       goesBack(earlier.at(-1)) && isBy(earlier.at(-1), free[0].entry)
         ? 'the one that did the work so far'
         : `the best free for ${rules.rankBy}`;
-    return { entry: free[0].entry, chosen: `${how}: ${free.map(({ merit }) => merit).join('; ')}` };
+    return { entry: free[0].entry, turn, chosen: `${how}: ${free.map(({ merit }) => merit).join('; ')}` };
   };
   const inOrder = (chain: Entry[]): Candidate[] => inTurn(chain, earlier.at(-1)).map((entry) => ({ entry }));
   if (step === 'work')
@@ -41,7 +44,9 @@ export function choose(
   const since = currentAttempts(task).findLast((attempt) => attempt.step !== 'review')?.endedAt;
   const deadline = (since ? Date.parse(since) : world.now) + rules.reviewWait;
   const coming = independent.obstacles.filter(({ type, until }) => type === 'busy' || (until ?? Infinity) <= deadline);
-  return coming.length > 0 ? { obstacles: coming, forReviewer: true } : firstFree(inOrder(chain));
+  return coming.length > 0
+    ? { obstacles: coming, forReviewer: true }
+    : { ...firstFree(inOrder(chain)), byAuthor: true };
 }
 
 const isBy = (attempt: Attempt | undefined, { provider, model }: Entry): boolean =>

@@ -5,13 +5,20 @@ import { isErrand, isWorkflow, openAttempt, type Task } from '../state/task.ts';
 import { currentLoad, type Obstacle } from './availability.ts';
 import { choose } from './choose.ts';
 import { failedParent, unfinishedParents } from './parents.ts';
-import { type NextStep, nextStep } from './steps.ts';
-import type { Rules, World } from './world.ts';
+import { mayTravel, type Place, placeStep, workerPlaces } from './place.ts';
+import type { NextStep } from './steps.ts';
+import type { World } from './world.ts';
 
 export interface Launch extends NextStep {
   task: Task;
   entry?: Entry;
   chosen?: string;
+  /** The entry's place in the order in which they were tried. */
+  turn?: number;
+  /** No independent reviewer could be had. */
+  byAuthor?: boolean;
+  /** The worker that runs it. */
+  host?: string;
   /** The MCP server that has claimed it. */
   claimant?: Identity;
 }
@@ -48,25 +55,30 @@ export function decide(world: World, { hurried = false } = {}): Decision {
   const decision: Decision = { launches: [], begun: [], blocked: [], revived: [], refused: [], waits: new Map() };
   const isRunning = (task: Task): boolean =>
     task.status === 'running' || openAttempt(task) !== undefined || world.launching.has(task.taskId);
-  const load = currentLoad(world);
   const running = world.tasks.filter(isRunning);
   let writer = running.find((task) => writesHere(task, world));
-  let slots = world.parallel - running.filter(needsSlot).length;
+  const isHere = (task: Task): boolean => !(openAttempt(task)?.host ?? world.launching.get(task.taskId)?.host);
+  const here: Place = {
+    world,
+    load: currentLoad(world),
+    slots: world.parallel - running.filter(needsSlot).filter(isHere).length,
+  };
+  const workers = workerPlaces(world);
 
   const isClosed = (task: Task): boolean => world.serving?.has(task.taskId) === false;
   const consider = (task: Task): Launch | Wait | undefined => {
-    const hasSlot = slots > 0 || !needsSlot(task);
-    if (hurried && !hasSlot) return { type: 'slot' };
+    const hasSlot = here.slots > 0 || !needsSlot(task);
+    if (hurried && !hasSlot && !workers.some(({ slots }) => slots > 0)) return { type: 'slot' };
     const early = waitsRegardless(task, world);
     if (early) return early;
     const rules = world.rules(task);
     if (typeof rules === 'string') return { type: 'invalid', message: rules };
     if (isWorkflow(task)) return isClosed(task) ? { type: 'closed' } : undefined;
     if (writer && writesHere(task, world)) return { type: 'writer', id: writer.taskId };
-    const launch = withProvider(task, rules, world, load);
+    const launch = placeStep(task, rules, here, workers, hasSlot);
     if ('type' in launch) return launch;
     if (isClosed(task)) return { type: 'closed' };
-    return hasSlot ? launch : { type: 'slot' };
+    return hasSlot || launch.host ? launch : { type: 'slot' };
   };
 
   for (const task of [...world.tasks.filter(isErrand), ...world.tasks.filter((each) => !isErrand(each))]) {
@@ -89,9 +101,10 @@ export function decide(world: World, { hurried = false } = {}): Decision {
         continue;
       }
       decision.launches.push(result);
-      if (needsSlot(task)) slots--;
+      const place = workers.find(({ host }) => host === result.host) ?? here;
+      if (needsSlot(task)) place.slots--;
       if (writesHere(task, world)) writer = task;
-      if (result.entry) load.set(result.entry.provider, (load.get(result.entry.provider) ?? 0) + 1);
+      if (result.entry) place.load.set(result.entry.provider, (place.load.get(result.entry.provider) ?? 0) + 1);
     }
   }
   return decision;
@@ -124,13 +137,6 @@ export function waitsRegardless(task: Task, world: World): Wait | undefined {
 export const deadlineFor = (id: string, world: World): number =>
   (world.foreground.has(id) ? undefined : world.until) ?? Infinity;
 
-function withProvider(task: Task, rules: Rules, world: World, load: ReadonlyMap<string, number>): Launch | Wait {
-  const next = nextStep(task, rules);
-  if (next.step === 'setup' || next.step === 'verify') return { task, ...next };
-  const choice = choose(task, next.step, rules, world, load);
-  return 'entry' in choice ? { task, ...next, ...choice } : { type: 'providers', ...choice };
-}
-
 function wakeTimes(wait: Wait): number[] {
   if (wait.type === 'at') return [wait.time];
   if (wait.type !== 'providers') return [];
@@ -148,5 +154,10 @@ export function hasAlternative(task: Task, world: World): boolean {
   if (!attempt || typeof rules === 'string' || world.now >= deadlineFor(task.taskId, world)) return false;
   const others = (chain: Entry[]): Entry[] => chain.filter(({ provider }) => provider !== attempt.provider);
   const without = { ...rules, chain: others(rules.chain), reviewChain: rules.reviewChain && others(rules.reviewChain) };
-  return 'entry' in choose(task, attempt.step === 'review' ? 'review' : 'work', without, world, currentLoad(world));
+  const step = attempt.step === 'review' ? 'review' : 'work';
+  const workers = mayTravel(task, world) ? workerPlaces(world).filter(({ slots }) => slots > 0) : [];
+  return (
+    'entry' in choose(task, step, without, world, currentLoad(world)) ||
+    workers.some((place) => 'entry' in choose(task, step, rules, place.world, place.load))
+  );
 }

@@ -79,11 +79,13 @@ function states(obstacles: Obstacle[], now: number): string {
 }
 
 function state(obstacle: Obstacle, now: number): string {
-  const name = entryName(obstacle.entry);
+  const name = entryName(obstacle.entry) + (obstacle.host ? `@${obstacle.host}` : '');
   const until = obstacle.until === undefined ? '' : clock(obstacle.until, now);
   switch (obstacle.type) {
     case 'missing':
       return `${name} cannot run (${obstacle.reason})`;
+    case 'away':
+      return 'no worker that has one is connected';
     case 'excluded':
       return `${name} is left out by run --only`;
     case 'busy':
@@ -94,7 +96,7 @@ function state(obstacle: Obstacle, now: number): string {
       const { rest, entry } = obstacle;
       if (until) return `${name} is ${isDown(rest) ? 'down' : 'resting'} until ${until}`;
       const cause = rest.cause === 'manual' ? '' : ` (${rest.reason}), mend that`;
-      return `${name} is down${cause} and needs \`agents providers up ${entry.provider}\``;
+      return `${name} is down${cause} and needs \`agents providers up ${entry.provider}\`${obstacle.host ? ' there' : ''}`;
     }
   }
 }

@@ -38,6 +38,8 @@ export function moving(world: World, decision: Decision, advancing: readonly { t
 
 function endsByItself(wait: Wait, deadline: number): boolean {
   if (wait.type === 'providers')
-    return wait.obstacles.some(({ type, until }) => type === 'busy' || (until ?? Infinity) < deadline);
+    return wait.obstacles.some(
+      ({ type, until }) => type === 'busy' || type === 'away' || (until ?? Infinity) < deadline,
+    );
   return wait.type === 'slot' || wait.type === 'at' || wait.type === 'writer';
 }

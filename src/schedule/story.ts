@@ -19,8 +19,8 @@ const STOPPED: Record<Outcome, string> = {
   cancelled: 'was cancelled',
 };
 
-export const holder = ({ provider, model, step, onBase }: Attempt): string =>
-  provider ? entryName({ provider, model }) : onBase ? 'verify on the base' : step;
+export const holder = ({ provider, model, step, onBase, host }: Attempt): string =>
+  (provider ? entryName({ provider, model }) : onBase ? 'verify on the base' : step) + (host ? `@${host}` : '');
 
 /** How an attempt ended, as in `codex hit its quota (back at 19:20)`. */
 export function ending(attempt: Attempt): string {

@@ -87,6 +87,8 @@ export function ended(task: Task, rules: Rules, chainLength: number, now: number
   };
   const review = (): Task => (rules.reviewChain ? goTo('review') : completed(task, now));
 
+  // A worker runs one attempt, and the coordinator decides what follows from it.
+  if (task.kind === 'remote' && (step !== 'setup' || outcome !== 'ok')) return completed(task, now);
   if (isFault(outcome) || attempt.lostConversation || attempt.released) return waiting(task);
   switch (step) {
     case 'setup':

@@ -40,7 +40,12 @@ export interface World {
   rules(task: Task): Rules | string;
   providers: ReadonlyMap<string, ProviderState>;
   /** Tasks that are being launched, and so count as running. */
-  launching: ReadonlyMap<string, Entry | undefined>;
+  launching: ReadonlyMap<string, { provider?: string; host?: string } | undefined>;
+  /** The workers that can take jobs. `unsettled` while the daemon has yet to hear of them, or cannot. */
+  cluster?: {
+    hosts: { name: string; slots: number; providers: ReadonlyMap<string, ProviderState> }[];
+    unsettled: boolean;
+  };
   parallel: number;
   only?: readonly string[];
   until?: number;

@@ -44,7 +44,11 @@ export class Directory {
   }
 
   /** Attempts count from 1. `stdin` is the briefing as one vendor needs it wrapped; `policy.toml` is Gemini's. */
-  attemptFile(id: string, attempt: number, kind: 'log' | 'err' | 'prompt' | 'stdin' | 'policy.toml'): string {
+  attemptFile(
+    id: string,
+    attempt: number,
+    kind: 'log' | 'err' | 'prompt' | 'stdin' | 'policy.toml' | 'order' | 'result',
+  ): string {
     return this.path('logs', `${id}.${attempt}.${kind}`);
   }
 

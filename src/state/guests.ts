@@ -11,6 +11,8 @@ const guestSchema = z.object({
   id: z.string(),
   /** Absent once it has closed. The file stays while tasks name its providers, so that those are not taken for typos. */
   process: z.optional(identitySchema),
+  /** It is `agents worker`, for which the daemon stays. */
+  worker: z.optional(z.boolean()),
   providers: z.array(
     z.object({ name: z.string(), skills: z.optional(z.array(z.enum(SKILLS))), judgement: z.optional(z.number()) }),
   ),

@@ -28,6 +28,7 @@ const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('claim'), taskId, as: z.string(), holder: identitySchema }),
   z.object({ type: z.literal('finish'), taskId, attempt: z.int(), end: endSchema }),
   z.object({ type: z.literal('release'), taskId }),
+  z.object({ type: z.literal('forget'), taskId }),
   z.object({ type: z.literal('restore'), taskId }),
   z.object({ type: z.literal('discard'), taskId }),
   z.object({ type: z.literal('merge'), taskIds: z.array(taskId) }),

@@ -79,6 +79,21 @@ const kbSchema = table({
   limit: z._default(z.int().check(z.gte(1), z.lte(10)), 4),
 });
 
+const clusterSchema = table({
+  url: z.string().check(
+    z.trim(),
+    z.refine(
+      (url) => /^rediss?:\/\/([\w.-]+@)?[^@?]+$/.test(url) && URL.canParse(url),
+      'must be an address such as "redis://server:6379", with no password in it: that goes in REDIS_PASSWORD.',
+    ),
+  ),
+  remote: filledText,
+  password_env: z._default(variableName, 'REDIS_PASSWORD'),
+  lease: z._default(duration.check(z.refine((ms) => ms >= SECOND, 'must be at least "1s".')), 30 * SECOND),
+});
+
+export type ClusterSettings = z.output<typeof clusterSchema>;
+
 const insideProject = filledText.check(
   z.refine((file) => {
     const resolved = path.resolve('/project', file);
@@ -111,6 +126,7 @@ const userOnly = {
   name: filledText,
   tasks_root: filledText,
   kb: kbSchema,
+  cluster: clusterSchema,
 };
 
 const fileSchema = z.partial(table({ ...anywhere, ...userOnly }));

@@ -17,7 +17,7 @@ export const STEPS = ['setup', 'work', 'verify', 'review'] as const;
  * Tasks that exist only for the command that waits for them. An errand goes ahead of the queue, needs no slot, has no
  * gates, fails at once when no provider is free, is cancelled when its caller dies, and stays out of reports.
  */
-export const ERRANDS = ['smoke', 'eval', 'chat'] as const;
+export const ERRANDS = ['smoke', 'eval', 'chat', 'remote'] as const;
 export const SKILLS = ['code', 'test', 'review', 'research', 'docs', 'plan'] as const;
 /** Outcomes that are the provider's trouble, not the task's. */
 export const FAULTS = ['quota', 'rate_limit', 'overloaded', 'network', 'auth', 'billing', 'model'] as const;
@@ -39,9 +39,10 @@ const time = z
 const pid = z.int().check(z.gte(1));
 export const identitySchema = z.object({ pid, start: z.string() });
 const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/, 'must be a full commit id.'));
+export const commitSchema = commit;
 const tokens = z.object({ input: z.number(), cached: z.number(), output: z.number() });
 
-const attemptSchema = z.looseObject({
+export const attemptSchema = z.looseObject({
   step: z._default(z.enum(STEPS), 'work'),
   provider: field(z.string(), 'Absent for setup and verify.'),
   model: field(z.string(), 'The model that the chain entry named.'),
@@ -51,6 +52,8 @@ const attemptSchema = z.looseObject({
     z.extend(identitySchema, { guest: z.optional(z.string()) }),
     'The program that runs it, for an MCP claim or a library provider. It has no supervisor.',
   ),
+  host: field(z.string(), 'The worker that runs it.'),
+  job: field(z.string().check(z.regex(/^\w+$/)), 'Its id in the cluster.'),
   released: field(z.boolean(), 'Its claimant gave it back. This uses no try.'),
   chosen: field(z.string(), "Why this provider was given a goal's task."),
   warning: field(z.string(), 'Trouble that did not stop it.'),
@@ -115,6 +118,7 @@ export const taskSchema = z.looseObject({
   ),
   instructions: field(z.string(), "Used in place of the agent's."),
   query: field(z.string(), 'What the knowledge base is searched for. The default is the prompt.'),
+  setup: field(z.string(), "For a worker's errand: the coordinator's setup command."),
   reads: field(z.array(z.string()), 'The tasks whose answers it is given. The default is those in `after`.'),
   summary: field(z.string(), 'The line that announces that it is complete.'),
   draft: field(z.boolean(), "Put a goal's planned tasks on hold."),

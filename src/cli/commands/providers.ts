@@ -28,7 +28,13 @@ export async function list({ dir, flags }: Call): Promise<void> {
 }
 
 const access = ({ mode, permissions, missingSandbox }: ProviderStatus): string =>
-  mode === 'api' ? 'API: edits, no shell' : missingSandbox ? 'edits, no shell' : (permissions ?? 'your own program');
+  mode === 'remote'
+    ? "the worker's own"
+    : mode === 'api'
+      ? 'API: edits, no shell'
+      : missingSandbox
+        ? 'edits, no shell'
+        : (permissions ?? 'your own program');
 
 function notes({
   name,

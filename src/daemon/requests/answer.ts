@@ -4,7 +4,7 @@ import type { Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { claim, finish } from './external.ts';
 import { merge } from './merge.ts';
-import { discard, prune } from './remove.ts';
+import { discard, forget, prune } from './remove.ts';
 import { type Apply, cancel, releaseHold, restore, retry, revise } from './tasks.ts';
 
 /** The requests that change tasks, and not what the daemon runs. */
@@ -41,6 +41,8 @@ export async function answer(context: Context, request: Change, id?: string): Pr
         return revise(context, apply, load(request.taskId), request);
       case 'release':
         return releaseHold(context, apply, load(request.taskId));
+      case 'forget':
+        return forget(context, load(request.taskId));
       case 'restore':
         return restore(context, load(request.taskId));
       case 'discard':

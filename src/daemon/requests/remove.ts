@@ -97,8 +97,19 @@ export async function prune(context: Context, before: number): Promise<Partial<R
       );
   }
 
+  return { taskIds: await erase(context, repository, old), remarks };
+}
+
+/** Removes all trace of a finished errand, whose caller has what it needed. */
+export async function forget(context: Context, task: Task): Promise<string[]> {
+  if (isErrand(task) && isFinished(task)) await erase(context, await findRepository(context.dir.project), [task]);
+  return [];
+}
+
+async function erase(context: Context, repository: Repository | undefined, tasks: Iterable<Task>): Promise<string[]> {
+  const { dir, store } = context;
   const removed = new Set<string>();
-  for (const task of old) {
+  for (const task of tasks) {
     const id = task.taskId;
     // It may have been edited by hand while git was being asked.
     if (store.load(id)?.status !== task.status) continue;
@@ -113,10 +124,12 @@ export async function prune(context: Context, before: number): Promise<Partial<R
     removed.add(id);
   }
   for (const name of listFolder(dir.path('logs'))) {
-    const id = name.match(/^(.+)\.\d+\.(?:log|err|prompt|stdin|policy\.toml)$/)?.[1] ?? name.match(/^(.+)\.log$/)?.[1];
+    const id =
+      name.match(/^(.+)\.\d+\.(?:log|err|prompt|stdin|order|result|policy\.toml)$/)?.[1] ??
+      name.match(/^(.+)\.log$/)?.[1];
     if (id && removed.has(id) && dir.path('logs', name) !== dir.daemonLog) fs.rmSync(dir.path('logs', name));
   }
-  return { taskIds: [...removed], remarks };
+  return [...removed];
 }
 
 async function workToKeep(
@@ -124,7 +137,7 @@ async function workToKeep(
   repository: Repository | undefined,
   task: Task,
 ): Promise<string | undefined> {
-  if (isErrand(task)) return undefined;
+  if (isErrand(task) && !task.branch) return undefined;
   const next = `agents discard ${task.taskId}`;
   if (repository && (await standingOf(repository.git, context.store, task)).state === 'unmerged')
     return `its branch is not merged (agents merge, or ${next})`;

@@ -13,12 +13,12 @@ import { copyInto } from './copy.ts';
 import { baseTip, family, isMergedInto, notTheirsToBring, squashesOf, tipOf } from './lineage.ts';
 import { baseFolder, checkedOutByUser, isReadOnly, isScratch, locate, type Workspace } from './place.ts';
 
-/** Gives a goal, or a step that merges, its branch and no worktree. Returns the task as it then stands. */
+/** Gives a task its branch and no worktree. Returns the task as it then stands. */
 export async function startBranch(context: Context, task: Task): Promise<Task> {
   const repository = await findRepository(context.dir.project);
   if (!repository || task.head) return task;
   const fields = await startingPoint(context, repository, task);
-  if (fields?.head) await repository.git.text(['update-ref', branchRef(task.taskId), fields.head]);
+  if (fields?.head && fields.branch) await repository.git.text(['update-ref', branchRef(task.taskId), fields.head]);
   const step = fields?.conflicts ? undefined : task.step;
   return context.update(task.taskId, (current) => ({ ...current, ...fields, step })) ?? task;
 }
