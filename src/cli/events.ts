@@ -33,7 +33,9 @@ export async function showProgress(
   }).finally(() => printing);
 
   const isDrafted = ({ status, draft, planned }: Task): boolean => Boolean(status === 'running' && draft && planned);
-  const unfinished = tasks.filter((task) => task.status !== 'complete' && !isDrafted(task));
+  const unfinished = tasks.filter(
+    (task) => (task.status !== 'complete' || task.verdict === 'rejected') && !isDrafted(task),
+  );
   if (json && toJson(tasks) !== undefined) printJson(toJson(tasks));
   for (const goal of json ? [] : tasks.filter(isDrafted))
     for (const step of stepsOf(dir, goal.taskId).filter(({ hold }) => hold))
@@ -51,7 +53,8 @@ async function showResult(dir: Directory, task: Task): Promise<void> {
   if (task.status === 'complete' && task.result) print(`\n${indent(task.result)}\n`);
   if (task.branch) print(`  Branch: ${task.branch}`);
   if (folder) print(`  Files:  ${folder}`);
-  if (task.status === 'complete' && task.branch) print(`  Next:   agents diff ${id}, then agents merge ${id}\n`, 'dim');
+  if (task.status === 'complete' && task.branch && task.head !== task.startCommit)
+    print(`  Next:   agents diff ${id}, then agents merge ${id}\n`, 'dim');
   if (task.status === 'failed')
     print(
       `  Next:   agents ${task.kind ? 'status' : 'logs'} ${id}, then agents retry ${task.blockedBy ?? id}\n`,

@@ -21,7 +21,7 @@ export async function showTask(dir: Directory, task: Task, notes: string, activi
       task.discarded && 'discarded',
       task.error ?? activity,
     ),
-    Agent: dotted(task.agent, task.chain?.join(', '), task.here && 'works in the project itself'),
+    Agent: dotted(task.kind ?? task.agent, task.chain?.join(', '), task.here && 'works in the project itself'),
     Created: clock(task.createdAt),
     Finished: task.completedAt && clock(task.completedAt),
     'Part of': task.partOf,

@@ -95,6 +95,13 @@ function readers(chain: Entry[], roster: Configuration['roster']): Entry[] {
   return able.length > 0 ? able : chain;
 }
 
+function unnamedModel(chain: readonly Entry[], roster: Configuration['roster']): string | undefined {
+  const lacksOne = ({ provider, model }: Entry): boolean =>
+    !model && roster.get(provider)?.endpoint !== undefined && !roster.get(provider)?.endpoint?.model && !roster.isOpen;
+  const name = chain.find(lacksOne)?.provider;
+  return name && `${name} needs a model. Write ${name}:<model>, or set model under [providers.${name}].`;
+}
+
 /** The task's own fields beat its agent, which beats the settings. Text says why it cannot run. */
 export function rulesFor(task: Task, configuration: Configuration): Rules | string {
   const { settings, roster, agents, inGit } = configuration;
@@ -111,7 +118,8 @@ export function rulesFor(task: Task, configuration: Configuration): Rules | stri
   const reviewers = (task.guest && task.chain) || (agents.get(REVIEWER)?.chain ?? ['review']);
   const reviewChain = reviewed ? readers(resolveChain(reviewers, configuration), roster) : undefined;
   return (
-    unknownProvider([...chain, ...(reviewChain ?? [])], roster) ?? {
+    unknownProvider([...chain, ...(reviewChain ?? [])], roster) ??
+    unnamedModel(chain, roster) ?? {
       chain,
       reviewChain,
       rankBy: rankBy(task, agent, configuration),

@@ -194,7 +194,7 @@ export class Daemon {
   }
 
   #publish(): void {
-    const { dir, scope, path, jobs, store } = this.#keeper;
+    const { dir, scope, path, jobs, store, configuration } = this.#keeper;
     for (const [id] of jobs.setbacks())
       if (!store.active().some(({ taskId }) => taskId === id) && jobs.isFree(id)) jobs.forget(id);
     const problems = jobs.setbacks().map(([id, { message }]) => ({
@@ -207,6 +207,11 @@ export class Daemon {
       serving: [...scope.serving],
 
       path,
+      apis: Object.fromEntries(
+        [...configuration.roster.values()].flatMap(({ name, endpoint, missing }) =>
+          endpoint ? [[name, { url: endpoint.url, usable: !missing }]] : [],
+        ),
+      ),
       problems,
     };
     if (JSON.stringify(notice) === this.#notice) return;

@@ -68,7 +68,7 @@ export async function settle(
       ? {}
       : await saveWork(context, workspace, task, attempt);
   if (revoked?.generation)
-    context.log(`what ${open.provider} had not handed in is left in ${workspace.top}`, task.taskId);
+    attempt.reason = `${attempt.reason ? `${attempt.reason}; ` : ''}anything not handed in is left in ${context.dir.relative(workspace.top)}`;
   const suspects = [...new Set([...(task.conflicts ?? []), ...unmerged])];
   const fields: Partial<Task> = { ...revoked, head, conflicts: suspects.length > 0 ? suspects : undefined };
   const reject = (reason: string): void => void Object.assign(attempt, { outcome: 'error', reason });

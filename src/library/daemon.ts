@@ -15,7 +15,7 @@ export function findDaemon(dir: Directory): RunningDaemon | undefined {
   const holder = lockHolder(dir.path('run'));
   if (holder?.role !== 'daemon') return undefined;
   const notice = readDaemonNotice(dir);
-  const starting = { open: false, serving: [], problems: [], path: process.env.PATH ?? '' };
+  const starting = { open: false, serving: [], problems: [], apis: {}, path: process.env.PATH ?? '' };
   return { ...(notice?.pid === holder.pid ? notice : starting), pid: holder.pid, start: holder.start };
 }
 

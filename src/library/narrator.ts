@@ -45,8 +45,13 @@ export class Narrator {
 
   /** With `stuck`, nothing is about to change, so even a wait that needs a person is worth telling. */
   *tell(store: TaskStore, view: Survey, stuck: boolean): Generator<FollowEvent> {
-    // A goal ends after its steps do.
-    const inOrder = [...this.#told].sort(([, a], [, b]) => Number(isWorkflow(a.task)) - Number(isWorkflow(b.task)));
+    // One task ends before the next begins, and a goal after its steps.
+    const rank = (id: string, task = store.get(id)): number =>
+      !task || isWorkflow(task) ? 2 : Number(!isFinished(task));
+    const ended = (id: string): string => store.get(id)?.completedAt ?? '';
+    const inOrder = [...this.#told]
+      .filter(([id, told]) => !told.concluded || told.task !== store.get(id))
+      .sort(([a], [b]) => rank(a) - rank(b) || ended(a).localeCompare(ended(b)));
     for (const [id, told] of inOrder) {
       const task = store.get(id);
       if (task) yield* tellOne(told, task, view, stuck);

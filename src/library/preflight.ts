@@ -2,13 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Configuration, rulesFor } from '../daemon/configuration.ts';
 import { Json } from '../providers/json.ts';
-import { readEnvFile } from '../providers/keys.ts';
-import { allKeys } from '../providers/roster.ts';
 import type { Directory } from '../state/directory.ts';
 import { MB, readTail } from '../state/files.ts';
-import { userSettingsFile } from '../state/places.ts';
 import type { Task } from '../state/task.ts';
 import { someOf } from '../text/plain.ts';
+import { copiedKeys } from './keys.ts';
 import { describeProviders } from './providers.ts';
 
 /** What would spoil the night for these tasks, while there is still time to mend it. */
@@ -34,11 +32,7 @@ export function checkBeforeBed(dir: Directory, configuration: Configuration, tas
     warnings.push(`No setup command, so worktrees will lack dependencies. In ${file}: setup = "${guess.setup}"`);
   }
   if (configuration.inGit && writers.some(({ here }) => !here)) {
-    const keys = keysCopied(dir, configuration);
-    if (keys.length > 0)
-      warnings.push(
-        `The copy setting hands ${someOf(keys)} to every agent. Keep keys in ${path.join(path.dirname(userSettingsFile()), '.env')} instead.`,
-      );
+    warnings.push(...copiedKeys(dir, configuration));
     const absent = configuration.settings.copy.filter((name) => !fs.existsSync(path.join(dir.project, name)));
     if (absent.length > 0)
       warnings.push(
@@ -58,16 +52,6 @@ export function checkBeforeBed(dir: Directory, configuration: Configuration, tas
       warnings.push(`${name} has no sandbox here, so it can edit but not run tests. See: agents providers`);
   }
   return warnings;
-}
-
-function keysCopied({ project }: Directory, { settings, roster }: Configuration): string[] {
-  const files = settings.copy
-    .flatMap((name) => [name, path.join(name, '.env')])
-    .filter((name) => /env/i.test(path.basename(name)));
-  return files.flatMap((name) => {
-    const values = readEnvFile(path.join(project, name));
-    return allKeys(roster).flatMap((key) => (values[key] ? `${key} (in ${name})` : []));
-  });
 }
 
 /** By the file that marks each toolchain, most telling first. */

@@ -9,6 +9,7 @@ import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
 import { iso } from '../text/time.ts';
 import { findDaemon } from './daemon.ts';
+import { withDaemonKeys } from './keys.ts';
 import { reconcile } from './survey.ts';
 import { durationOf } from './when.ts';
 
@@ -41,7 +42,7 @@ export interface ProviderStatus {
 export async function providers(dir: Directory): Promise<ProviderStatus[]> {
   // An attempt that ended with no daemon to see it may have met a limit.
   if (!findDaemon(dir)) await reconcile(dir);
-  const configuration = loadConfiguration(dir);
+  const configuration = withDaemonKeys(loadConfiguration(dir), findDaemon(dir));
   const { seenBy, hosts = [] } = configuration.cluster ?? {};
   const isCurrent = seenBy !== undefined && seenBy === findDaemon(dir)?.pid;
   const remote = hosts.flatMap(({ name: host, connected, providers: offered }) =>

@@ -1,5 +1,7 @@
-// What `open` returns, and what the CLI calls. Each operation is loaded when it is first used, so that commands start quickly.
+// What `open` gives access to, and what the CLI calls. Each operation is loaded when it is first used, so that commands start quickly.
+
 import type { Directory } from '../state/directory.ts';
+import { InputError } from '../state/errors.ts';
 import { DEFAULT_AGENT, PLANNER, type Task } from '../state/task.ts';
 import type { FollowOptions } from './follow.ts';
 import type { Guest } from './guest.ts';
@@ -7,12 +9,12 @@ import type { FollowEvent } from './narrator.ts';
 import type { Run, RunFlags } from './run.ts';
 import type { StartOptions } from './start.ts';
 import type { Stopped } from './tasks.ts';
-import type * as Public from './types.ts';
+
 import type { PipelineOptions, PipelineResult } from './workflows.ts';
 
 export type GoalOptions = Pick<StartOptions, 'chain' | 'at' | 'verify' | 'review'> & { draft?: boolean };
 
-export class Queue implements Public.Queue {
+export class Queue {
   readonly #dir: Directory;
   readonly #guest?: Guest;
   readonly #warn: (message: string) => void;
@@ -41,6 +43,7 @@ export class Queue implements Public.Queue {
     goal: string,
     { draft, chain, at, verify, review, wait }: GoalOptions & { wait?: boolean } = {},
   ): Promise<Task> {
+    if (draft && at) throw new InputError('--draft plans now, so it cannot go with --at.');
     return this.start(goal, { chain, at, verify, review, wait, fields: { kind: 'goal', draft } });
   }
 
@@ -116,6 +119,10 @@ export class Queue implements Public.Queue {
     const { task, remarks } = await (await import('./tasks.ts')).cancel(this.#dir, id);
     for (const remark of remarks) this.#warn(remark);
     return task;
+  }
+
+  async release(id: string): Promise<Task> {
+    return (await (await import('./tasks.ts')).release(this.#dir, id)).task;
   }
 
   async stop(options?: { all?: boolean }): Promise<Stopped> {

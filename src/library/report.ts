@@ -148,6 +148,7 @@ async function reportTask(
   const complete = task.status === 'complete';
   const unchanged = diff ? diff.files === 0 : authors(task).length === 0 && task.attempts.length > 0;
   const deletedTests = diff?.deleted.filter((file) => TEST_FILE.test(file)) ?? [];
+  const parts = isWorkflow(task) ? reader.store.stepsOf(task.taskId) : [task];
   const own = await standing(task);
   const carried: string[] = [];
   for (const parent of own.state === 'unmerged' ? family(reader.store, [task]).slice(0, -1) : [])
@@ -158,20 +159,23 @@ async function reportTask(
     complete && writes && unchanged && 'no changes',
     deletedTests.length > 0 && `deleted test files: ${someOf(deletedTests, 5)}`,
     failsOnBase(task) && 'verify also fails on the base commit',
-    review?.provider &&
-      authors(task).includes(review.provider) &&
-      `reviewed by its own author, ${review.provider}, since no other provider was free`,
+    ...new Set(
+      parts
+        .flatMap((part) => selfReviewer(part) ?? [])
+        .map((name) => `reviewed by its own author, ${name}, since no other provider was free`),
+    ),
     isFinished(task) && range && range.to !== task.head && 'has commits made after it was checked',
     carried.length > 0 && `merging it brings the work of ${someOf(carried, 5)} too`,
   ].filter((flag) => typeof flag === 'string');
   const folder = reader.dir.relative(top);
-  const result = !writes
-    ? answerOf(task)
-    : task.here
-      ? 'its changes are in your checkout'
-      : kind === 'folder'
-        ? `its files are in ${folder}`
-        : 'merged';
+  const result =
+    !writes || (task.kind === 'goal' && !task.branch)
+      ? answerOf(task)
+      : task.here
+        ? 'its changes are in your checkout'
+        : kind === 'folder'
+          ? `its files are in ${folder}`
+          : 'merged';
   return {
     taskId: task.taskId,
     title: title(task, 72),
@@ -185,14 +189,19 @@ async function reportTask(
     branch: task.branch ?? null,
     diff,
     verify: check ? (check.outcome === 'ok' ? 'passed' : 'failed') : null,
-    verdict: review?.verdict ?? null,
-    reviewer: review?.provider ?? null,
+    verdict: task.verdict ?? review?.verdict ?? null,
+    reviewer: (task.verdict ? task.attempts.at(-1) : review)?.provider ?? null,
     flags,
     providers: [...new Set(task.attempts.flatMap(({ step, provider }) => (step === 'work' && provider) || []))],
-    handOffs: (isWorkflow(task) ? reader.store.stepsOf(task.taskId) : [task]).flatMap(handOffs),
+    handOffs: parts.flatMap(handOffs),
     tokens: totalTokens(task.attempts),
     milliseconds: timeIn(task.attempts),
   };
+}
+
+function selfReviewer(task: Task): string | undefined {
+  const { provider, verdict } = task.attempts.findLast((attempt) => attempt.verdict || attempt.step === 'work') ?? {};
+  return verdict && provider && authors(task).includes(provider) ? provider : undefined;
 }
 
 const answerOf = ({ taskId }: Task): string => `read its answer with \`agents status ${taskId}\``;
@@ -207,12 +216,13 @@ function place(
 ): Pick<TaskReport, 'group' | 'why'> {
   if (!isFinished(task)) {
     const why = view.waitOf(task) ?? 'running';
-    if (task.hold || task.status === 'running') return { group: 'open', why };
+    if (task.hold || task.draft || (task.status === 'running' && !isWorkflow(task))) return { group: 'open', why };
     if (!view.isMoving(task)) return { group: 'attention', why };
     if (view.daemon?.open || view.daemon?.serving.includes(task.taskId)) return { group: 'open', why };
     return { group: 'attention', why: why.includes('agents run') ? why : `${why}, and needs \`agents run\`` };
   }
   if (task.discarded) return { group: 'done', why: 'discarded' };
+  if (task.verdict === 'rejected') return { group: 'attention', why: `it was rejected; ${answerOf(task)}` };
   if (standing.state === 'deleted') return { group: 'done', why: 'its branch was deleted' };
   if (standing.state === 'merged' && (task.merged || !unchanged)) return { group: 'done', why: 'merged' };
   if (task.status === 'failed') return { group: 'attention', why: task.error ?? 'failed' };

@@ -40,12 +40,23 @@ export class Session {
 
   /** With several claims, the one with the least access. */
   get #origin(): Origin | undefined {
-    const origins = [...this.#claims.values()].map(originIn);
+    const origins = this.#held().map(originIn);
     return this.#inside ?? origins.find(({ access }) => access === 'read-only') ?? origins[0];
   }
 
+  /** The claims that have not been taken back. */
+  #held(): Task[] {
+    const store = new TaskStore(this.#dir);
+    return [...this.#claims.values()].filter(({ taskId, attempts }) => {
+      const attempt = store.load(taskId)?.attempts[attempts.length - 1];
+      return attempt && !attempt.outcome;
+    });
+  }
+
   #idOf(typed?: string): string {
-    const own = this.#inside ? [this.#inside.taskId] : [...this.#claims.keys()];
+    const held = this.#held().map(({ taskId }) => taskId);
+    // With none left, one that was taken back is meant, and its holder must be told so.
+    const own = this.#inside ? [this.#inside.taskId] : held.length > 0 ? held : [...this.#claims.keys()].slice(-1);
     if (typed) return findId(this.#dir, typed);
     if (own[0] && own.length === 1) return own[0];
     throw new InputError(
@@ -133,8 +144,8 @@ export class Session {
     const taskId = this.#idOf(typed);
     const attempt = this.#claims.get(taskId)?.attempts.length;
     if (!attempt) throw new Refusal(`You have not claimed task ${taskId}. Only its holder can finish or release it.`);
-    this.#claims.delete(taskId);
     await ask(dir, { type: 'finish', taskId, attempt, end });
+    this.#claims.delete(taskId);
     for await (const store of watchTasks(dir)) {
       if (store.get(taskId)?.attempts[attempt - 1]?.endedAt || !store.has(taskId)) break;
       await reconcile(dir);

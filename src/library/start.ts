@@ -14,6 +14,7 @@ import { count, someOf } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import { findDaemon } from './daemon.ts';
 import { findId } from './find.ts';
+import { copiedKeys, refuseOtherAddress, withDaemonKeys } from './keys.ts';
 import { type Origin, originFromEnvironment } from './origin.ts';
 import { futureTime } from './when.ts';
 
@@ -47,11 +48,11 @@ export const PROMPT_TOO_LONG =
 /** Queues one task for each prompt, all or none. */
 export async function start(dir: Directory, prompts: readonly string[], options: StartOptions): Promise<Started> {
   const daemon = findDaemon(dir);
-  const configuration = loadConfiguration(dir, daemon && `${daemon.path}:${process.env.PATH}`);
+  const configuration = withDaemonKeys(loadConfiguration(dir, daemon && `${daemon.path}:${process.env.PATH}`), daemon);
   const agent = findAgent(options.agent, configuration);
   if (!agent) throw new InputError(unknownAgent(options.agent, configuration));
   for (const prompt of prompts) {
-    if (typeof prompt !== 'string' || !prompt.trim())
+    if (!prompt.trim())
       throw new InputError(`The prompt is empty. Say what to do: agents start ${options.agent} "fix the login bug"`);
     if (Buffer.byteLength(prompt) > MAX_PROMPT) throw new InputError(PROMPT_TOO_LONG);
   }
@@ -81,7 +82,11 @@ export async function start(dir: Directory, prompts: readonly string[], options:
   const rules = rulesFor(draft, configuration);
   if (typeof rules === 'string') throw new InputError(rules);
 
-  const warnings: string[] = [];
+  for (const provider of rules.chain.flatMap((entry) => configuration.roster.get(entry.provider) ?? []))
+    refuseOtherAddress(provider, daemon);
+
+  // `run` says this too, but a task that is waited for needs no `run`.
+  const warnings = options.wait && !agent.read_only && !options.here ? copiedKeys(dir, configuration) : [];
   if (!dir.exists() && path.basename(dir.root) === '.agents')
     warnings.push('agents/ belongs to your project, so nightq keeps its files in .agents/.');
   warnings.push(...chainWarnings(rules.chain, draft.chain !== undefined, configuration));
@@ -167,6 +172,6 @@ function checkAccess(agent: Agent, options: StartOptions, origin: Origin | undef
   }
   if (origin?.access === 'read-only' && (!agent.read_only || options.fields?.build))
     throw new Refusal(
-      `A read-only task cannot start ${agent.name}, which writes. Run the command in your own terminal.`,
+      `A read-only task cannot start ${agent.read_only ? 'a build' : agent.name}, which writes. Run the command in your own terminal.`,
     );
 }

@@ -14,6 +14,7 @@ import { isWorkflow, openAttempt, type Task } from '../state/task.ts';
 import { type Problem, TaskStore } from '../state/task-store.ts';
 import { advance } from '../workflows/advance.ts';
 import { findDaemon, type RunningDaemon } from './daemon.ts';
+import { withDaemonKeys } from './keys.ts';
 
 /** The queue as the daemon sees it, or would. */
 export interface Survey {
@@ -34,7 +35,7 @@ export function survey(dir: Directory, store: TaskStore, lastGood?: Configuratio
   const problems = [...store.problems(), ...(daemon?.problems ?? []), ...diskProblems(dir)];
   let configuration = lastGood;
   try {
-    configuration = loadConfiguration(dir, daemon?.path);
+    configuration = withDaemonKeys(loadConfiguration(dir, daemon?.path), daemon);
   } catch (error) {
     if (!(error instanceof InputError && daemon)) throw error;
     const file = error.message.match(/^.*?\.(toml|json|md)/)?.[0] ?? dir.settingsFile;
@@ -57,7 +58,7 @@ export function survey(dir: Directory, store: TaskStore, lastGood?: Configuratio
     problems,
     waitOf(task) {
       const wait = decision.waits.get(task.taskId);
-      if (task.status === 'running' && isWorkflow(task)) return explainProgress(task, world);
+      if (task.status === 'running' && isWorkflow(task)) return explainProgress(task, world, decision.waits);
       if (task.status !== 'pending') return undefined;
       if (!daemon && (!wait || wait.type === 'slot')) return explainWait(task, { type: 'closed' }, world);
       return wait ? explainWait(task, wait, world) : 'about to start';

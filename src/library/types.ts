@@ -148,8 +148,10 @@ export interface Queue {
   /** Oldest first. */
   tasks(): Promise<Task[]>;
   cancel(id: string): Promise<Task>;
+  /** Ends the hold on a drafted goal's tasks. */
+  release(id: string): Promise<Task>;
   /** Ends the daemon. With `all`, running tasks are cancelled too. */
-  stop(options?: { all?: boolean }): Promise<unknown>;
+  stop(options?: { all?: boolean }): Promise<void>;
   /** Withdraws your providers. Their unfinished attempts are taken back. */
   close(): Promise<void>;
 }

@@ -42,6 +42,7 @@ export async function diff(
 
 async function whyNoBranch(dir: Directory, task: Task): Promise<string> {
   if (task.discarded) return 'it was discarded';
+  if (task.kind && task.status !== 'pending') return `for what it made, see: agents status ${task.taskId}`;
   if (task.attempts.length === 0) return 'it has not started';
   if (task.here) return 'it worked in your checkout, so use git diff';
   const { kind, cwd } = await locate(readerOf(dir), task);

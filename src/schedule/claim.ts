@@ -10,7 +10,7 @@ export function claimable(task: Task, world: World): NextStep | string {
   const attempt = openAttempt(task);
   if (attempt) return `${holder(attempt)} holds it`;
   if (isWorkflow(task)) return `it is a ${task.kind}, whose steps do the work`;
-  if (task.status !== 'pending') return `it is ${task.status}`;
+  if (task.status !== 'pending') return `it is ${task.status}${task.error ? ` (${task.error})` : ''}`;
   if (isErrand(task) || task.guest) return 'it belongs to the program that queued it';
   const wait = waitsRegardless(task, { ...world, until: undefined });
   if (wait) return explainWait(task, wait, world);

@@ -126,7 +126,10 @@ export function writesHere(task: Task, world: World): boolean {
 
 export function waitsRegardless(task: Task, world: World): Wait | undefined {
   if (task.hold) return { type: 'hold' };
-  const ids = unfinishedParents(task, world.find);
+  const whole = world.find(task.partOf ?? '');
+  // A goal that has been retried makes its branch again before its steps go on.
+  const ids =
+    typeof whole === 'object' && whole.status === 'pending' ? [whole.taskId] : unfinishedParents(task, world.find);
   if (ids.length > 0) return { type: 'parents', ids };
   const start = Math.max(world.now, task.at ? Date.parse(task.at) : 0);
   const until = deadlineFor(task.taskId, world);

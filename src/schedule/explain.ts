@@ -1,6 +1,6 @@
 import { isDown } from '../providers/rest-policy.ts';
 import { entryName } from '../state/chain.ts';
-import { isPlanned, type Task } from '../state/task.ts';
+import { isPlanned, type Task, title } from '../state/task.ts';
 import { someOf } from '../text/plain.ts';
 import { clock } from '../text/time.ts';
 import type { Obstacle } from './availability.ts';
@@ -53,12 +53,22 @@ function providers(obstacles: Obstacle[], now: number, forReviewer = false): str
 }
 
 /** How far a running goal or pipeline has got. */
-export function explainProgress(task: Task, world: World): string {
+export function explainProgress(task: Task, world: World, waits: ReadonlyMap<string, Wait>): string {
   const steps = world.stepsOf(task.taskId);
   if (steps === 'unreadable') return 'waits for the file of one of its steps to be mended';
-  if (task.kind === 'goal' && !task.planned) return 'being planned';
-  const counted = task.kind === 'goal' ? steps.filter(isPlanned) : steps;
-  const held = steps.some(({ hold }) => hold) ? `; the rest wait for: agents release ${task.taskId}` : '';
+  const reasons = steps.some(({ status }) => status === 'running')
+    ? []
+    : steps.flatMap((step) => {
+        const wait = waits.get(step.taskId);
+        const why = wait && explainWait(step, wait, world);
+        // One that only follows another step is not the cause.
+        return why && !(wait.type === 'parents' && why.startsWith('waits')) ? [`; "${title(step)}": ${why}`] : [];
+      });
+  const held = steps.some(({ hold }) => hold)
+    ? `; the rest wait for: agents release ${task.taskId}`
+    : (reasons[0] ?? '');
+  if (task.kind === 'goal' && !task.planned) return `being planned${held}`;
+  const counted = task.kind === 'goal' ? steps.filter((step) => isPlanned(step) && !step.discarded) : steps;
   return `${counted.filter(({ status }) => status === 'complete').length}/${counted.length} ${task.kind === 'goal' ? 'tasks' : 'stages'} done${held}`;
 }
 
@@ -95,8 +105,8 @@ function state(obstacle: Obstacle, now: number): string {
     case 'rest': {
       const { rest, entry } = obstacle;
       if (until) return `${name} is ${isDown(rest) ? 'down' : 'resting'} until ${until}`;
-      const cause = rest.cause === 'manual' ? '' : ` (${rest.reason}), mend that`;
-      return `${name} is down${cause} and needs \`agents providers up ${entry.provider}\`${obstacle.host ? ' there' : ''}`;
+      const cause = rest.cause === 'manual' ? '' : ` (${rest.reason})`;
+      return `${name} is down${cause} until \`agents providers up ${entry.provider}\`${obstacle.host ? ' there' : ''}`;
     }
   }
 }

@@ -41,7 +41,8 @@ export function ending(attempt: Attempt): string {
 export function beginning(task: Task, index: number): string {
   const attempt = task.attempts[index];
   if (!attempt) return '';
-  const previous = task.attempts[index - 1];
+  // What came before a retry or a revision has been told already.
+  const previous = index === task.fromAttempt ? undefined : task.attempts[index - 1];
   const name = `"${title(task)}"`;
   const who = holder(attempt);
   if (task.role === 'plan') return `${previous ? `${ending(previous)}; ` : ''}${who} is orchestrating`;

@@ -28,6 +28,8 @@ const noticeSchema = z.object({
 
   /** Where it looks for providers, which may differ from a later command's PATH. */
   path: z.string(),
+  /** How it sees each model API, which depends on its environment. */
+  apis: z._default(z.record(z.string(), z.object({ url: z.string(), usable: z.boolean() })), {}),
   problems: z.array(z.object({ file: z.string(), message: z.string() })),
 });
 

@@ -126,6 +126,7 @@ export const taskSchema = z.looseObject({
   landed: field(z.array(z.string()), "The steps whose work is on a goal's branch."),
   stages: field(z.array(stageSchema), "A pipeline's stages."),
   rounds: field(z.int(), 'How often a pipeline may run, while it is rejected.'),
+  verdict: field(z.enum(['approved', 'rejected']), "A pipeline's."),
   build: field(z.boolean(), 'Make a goal of an approved pipeline.'),
   caller: field(identitySchema, 'The command that is waiting for it.'),
   guest: field(z.string(), 'The program that queued it for providers of its own.'),

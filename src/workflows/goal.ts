@@ -1,6 +1,7 @@
 // A goal's steps: its plan; the plan's tasks; a merge of each into the goal's branch, one at a time; a last verify.
 import { mergeIdOf } from '../schedule/parents.ts';
 import {
+  authors,
   DEFAULT_AGENT,
   isFinished,
   isMerge,
@@ -39,7 +40,7 @@ export function advanceGoal(goal: Task, steps: readonly Task[], verified: boolea
   const merges = steps.filter(isMerge);
   const unlanded = merges.find(({ taskId, status }) => status === 'complete' && !goal.landed?.includes(taskId));
   if (unlanded) return { land: unlanded, fields: { landed: [...(goal.landed ?? []), unlanded.taskId] } };
-  const tasks = steps.filter(isPlanned);
+  const tasks = steps.filter((step) => isPlanned(step) && !step.discarded);
   if (merges.every(isFinished)) {
     const next = tasks
       .filter(({ status, branch }) => status === 'complete' && branch)
@@ -48,15 +49,24 @@ export function advanceGoal(goal: Task, steps: readonly Task[], verified: boolea
     if (next) return { create: [next] };
   }
 
-  const failure = whatFailed(
-    steps.filter((step) => step.role !== 'verify' || step.taskId === lastVerify(goal, merges).taskId),
-  );
   if (!steps.every(isFinished)) return undefined;
-  const done = `${tasks.filter(({ status }) => status === 'complete').length}/${tasks.length} tasks done`;
-  if (failure) return { fields: { status: 'failed', error: `${done}; ${failure}` } };
+  if (tasks.length === 0) return { fields: { status: 'failed', error: 'none of its tasks is left' } };
+  // An earlier merge or verify that failed has been overtaken.
+  const current = new Set([...tasks.map(mergeIdOf), lastVerify(goal, merges).taskId]);
+  const failure = whatFailed([...tasks, ...merges.filter(({ taskId }) => current.has(taskId))]);
+  const isDone = (task: Task): boolean =>
+    task.status === 'complete' && (!task.branch || Boolean(goal.landed?.includes(mergeIdOf(task))));
+  const done = `${tasks.filter(isDone).length}/${tasks.length} tasks done`;
+  const advice = tasks.every(isDone) ? '' : '. Retry that, or discard the task to go on without it';
+  if (failure) return { fields: { status: 'failed', error: `${done}; ${failure}${advice}` } };
   if ((verified || goal.conflicts) && goal.branch && !has(lastVerify(goal, merges)))
     return { create: [lastVerify(goal, merges)] };
-  const result = tasks.map((task) => `- ${title(task, 80)}: ${oneLine(task.result ?? '', 600)}`).join('\n');
+  const result = tasks
+    .map(
+      (task) =>
+        `- ${title(task, 80)}: ${oneLine(task.result ?? '', 600)}${!goal.branch && authors(task).length > 0 ? ` (its files are in workspace/${task.taskId})` : ''}`,
+    )
+    .join('\n');
   return { fields: { status: 'complete', summary: done, result } };
 }
 

@@ -35,6 +35,7 @@ export function advancePipeline(pipeline: Task, steps: readonly Task[]): Move | 
     document,
     fields: {
       status: 'complete',
+      verdict: ruling.verdict,
       summary: `"${title(pipeline)}" is ${ruling.verdict}`,
       result: cutMiddle(document, 64_000, '\n[… cut; the whole text is in plans/ …]\n'),
     },

@@ -137,6 +137,16 @@ test('a task waits for a program that has gone, and goes on when it is back', as
   expect(await printedBy(runProgram(p, `${opening} print((await queue.wait('${taskId}')).result);`))).toEqual(['done']);
 });
 
+test('wrong options are refused, and nothing is queued', async () => {
+  const p = createProject();
+  const program = `
+    const queue = await open();
+    const calls = [queue.start('x', { review: 'yes' }), queue.start('x', { verfy: 'true' }), queue.start('x', { at: new Date() }), queue.start(), queue.wait({}), queue.plan('x', { signal: 1 })];
+    print((await Promise.allSettled(calls)).map(({ reason }) => reason.name));`;
+  expect(await printedBy(runProgram(p, program))).toEqual([Array(6).fill('InputError')]);
+  expect(p.exists('agents')).toBe(false);
+});
+
 test('a provider that is not one is refused', async () => {
   const program = `
     const run = () => 'x';

@@ -114,6 +114,8 @@ test('a cancelled claim is not signalled, and its late result is refused', async
   await expect(call('finish_task', { answer: 'late' })).rejects.toThrow('refused');
   expect([isRunning(pid), p.task('t').status]).toEqual([true, 'cancelled']);
   await expect(call('claim_task')).rejects.toThrow('No task is waiting');
+  await call('claim_task', { taskId: p.queue('next') });
+  expect(await call('finish_task', { answer: 'done' })).toMatchObject({ taskId: 'next', status: 'complete' });
 });
 
 test('no tool takes a command or a provider, or gives more access than the task has', async () => {

@@ -104,6 +104,24 @@ test('a missing key is named, the task moves on, and the key is taken up once it
   await p.reaches('t', 'complete');
 });
 
+test("a running daemon's own keys and addresses count, and a caller with others is told", async () => {
+  const { p, server } = await withApis({});
+  await p.ok('run');
+  expect(await p.agents('start', 'openai:m', 'x', '--wait', { env: KEYS })).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining('daemon was started without OPENAI_API_KEY'),
+  });
+  expect(await p.agents('start', 'ollama:m', 'x', { env: { OLLAMA_HOST: `${server.url}/other` } })).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('another OLLAMA_HOST'),
+  });
+  expect(await p.agents('start', 'ollama', 'x')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('needs a model'),
+  });
+  expect(server.chat.requests).toEqual([]);
+});
+
 test.each([
   [{ mine: { api: 'openai', api_key_env: 'sk-invented-key' } }, 'and not the key'],
   [{ mine: { api: 'openai', base_url: 'localhost:8000' } }, 'must be an address'],

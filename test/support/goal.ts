@@ -6,9 +6,9 @@ import { createProject } from './project.ts';
  */
 export const TEAM_MEMBER = `
 briefing=$(cat)
-case $AGENTS_TASK_ID in
-  *.plan) cat "$TEST_ROOT/plan" ;;
-  *.merge* | *.verify*) mark mended; sh "$TEST_ROOT/mend"; echo mended ;;
+case $AGENTS_TASK_ID$briefing in
+  *'Answer with JSON in this form'*) cat "$TEST_ROOT/plan" ;;
+  *.merge*'# Your role'* | *.verify[0-9]*'# Your role'*) mark mended; sh "$TEST_ROOT/mend"; echo mended ;;
   *) mark ran; eval "$(echo "$briefing" | sed -n '/^# Your task/,/^# [A-XZ]/s/^RUN: //p')"; echo "did \${AGENTS_TASK_ID#*.}" ;;
 esac`;
 

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { filesOn, goalProject, TEAM_MEMBER } from '../support/goal.ts';
 import { printedBy, runProgram } from '../support/program.ts';
-import { isRunning } from '../support/project.ts';
+import { isRunning, until } from '../support/project.ts';
 
 const DIAMOND = {
   a: 'echo a > a; echo "a uses commas" > .nightq-notes.md',
@@ -168,11 +168,13 @@ test('cancelling a goal cancels its steps, with or without a daemon, and retry b
 });
 
 test("a draft's files can be edited and deleted before it is released", async () => {
-  const p = goalProject({ a: 'touch a', b: 'touch b' });
+  const p = goalProject({ a: { run: 'touch a', after: ['b'] }, b: 'touch b' });
   const { stdout } = await p.ok('plan', 'the whole goal', '--draft');
   const [first, second] = stdout.match(/agents\/tasks\/\S+/g);
   const id = stdout.match(/agents release (\S+)/)[1];
   p.write(first, p.read(first).replace('touch a', 'touch edited'));
+  p.write(second, '{');
+  expect((await p.agents('release', id)).stderr).toContain('Nothing was released');
   fs.rmSync(p.file(second));
   await p.ok('run');
   expect(p.marks('ran')).toEqual([]);
@@ -189,8 +191,62 @@ test('a goal can be revised onto a base that has moved, and discarded', async ()
   await p.ok('revise', 'g', 'RUN: cat a later > more', '--wait');
   expect(p.git('show', 'agents/g:more')).toBe('a\nlater');
   expect((await p.ok('diff', 'g', '--stat')).stdout).toContain('2 files changed');
+  expect((await p.agents('discard', '1-a')).stderr).toContain("already on its goal's branch");
   await p.ok('discard', 'g');
   expect(p.git('branch')).toBe('* main');
+});
+
+test('a discarded goal is planned afresh, and one that was merged can still be revised', async () => {
+  const p = goalProject({ a: 'echo a > a' });
+  queueGoal(p);
+  for (const args of [
+    ['wait'],
+    ['discard'],
+    ['retry'],
+    ['wait'],
+    ['merge'],
+    ['discard'],
+    ['revise', 'RUN: cat a > b', '--wait'],
+  ])
+    await p.ok(args[0], 'g', ...args.slice(1));
+  expect(p.marks('ran')).toEqual(['g.1-a', 'g.1-a', 'g.revise1']);
+  expect(p.git('diff', '--name-only', 'main', 'agents/g')).toBe('b');
+});
+
+test('a goal goes on without a failed task that is discarded, and past a failed merge whose task is revised', async () => {
+  const p = goalProject({
+    a: `${TOGETHER}; echo a > same`,
+    b: 'pause go; [ -e same ] && rm same || echo b > same',
+    c: { run: 'exit 1', after: ['a'] },
+  });
+  queueGoal(p);
+  await p.ok('run');
+  await until(() => p.exists('agents/tasks/g.3-c.json') && p.task('g.3-c').status === 'failed');
+  p.release('go');
+  expect((await p.reaches('g', 'failed')).error).toMatch(/^1\/3 tasks done.*discard the task/);
+
+  await p.ok('revise', 'g.2-b', 'leave it alone', '--no-update');
+  await p.ok('discard', 'g.3-c');
+  await until(() => p.task('g').summary === '2/2 tasks done');
+  expect(p.git('show', 'agents/g:same')).toBe('a');
+});
+
+test("steps that review each other's work are not taken for self-review", async () => {
+  const member = (skill) => ({
+    script: `[ $AGENTS_ACCESS = read-only ] && [ $AGENTS_TASK_ID != g.plan ] && echo "VERDICT: APPROVED" && exit\n${TEAM_MEMBER}`,
+    skills: [skill],
+  });
+  const p = goalProject(
+    { a: 'touch a', b: { run: 'touch b', skill: 'docs' } },
+    { providers: { one: member('code'), two: member('docs') } },
+  );
+  queueGoal(p, { review: true });
+  await p.ok('wait', 'g');
+  expect([p.story('g.1-a'), p.story('g.2-b')]).toEqual([
+    ['one ok', 'two approved'],
+    ['two ok', 'one approved'],
+  ]);
+  expect((await p.json('report')).tasks[0].flags).toEqual(['not verified']);
 });
 
 test('outside git the tasks still run, in their order', async () => {

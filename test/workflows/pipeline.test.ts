@@ -42,6 +42,9 @@ test('a rejection exits 1 with its fixes', async () => {
       fixes: ['Close the file.', 'Test it.'],
     },
   ]);
+  const [reported] = (await p.json('report')).tasks;
+  expect(reported).toMatchObject({ group: 'attention', verdict: 'rejected' });
+  expect((await p.agents('wait', reported.taskId)).exitCode).toBe(1);
 });
 
 test.each([

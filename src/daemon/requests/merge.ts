@@ -36,7 +36,7 @@ export async function merge(context: Context, apply: Apply, named: Task[]): Prom
     const head = landings[index]?.head ?? '';
     if (!empty || task.merged?.head !== head) mark(task, commit, head);
     const caveat =
-      task.status === 'complete' ? '' : ` Note that the task is ${task.status}, so its work may be unfinished.`;
+      task.status === 'complete' ? '' : `\nNote that the task is ${task.status}, so its work may be unfinished.`;
     remarks.push(
       empty
         ? `Task ${task.taskId} adds nothing to this branch.`
@@ -76,12 +76,10 @@ async function landingOf(context: Context, git: Git, task: Task, target: string)
       `Task ${id} still has conflict markers in ${someOf(markers)}. Nothing was changed. Have them resolved with: agents revise ${id}`,
     );
 
+  const providers = [...new Set([task, ...context.store.stepsOf(id)].flatMap(authors))];
   const whole = plain(task.prompt).trim();
   const body = whole.toLowerCase() === subject(task).toLowerCase() ? [] : [cutMiddle(whole, 2000, '\n[…]\n')];
-  const trailers = [
-    `Task: ${oneLine(id)}`,
-    ...(authors(task).length > 0 ? [`Providers: ${authors(task).join(', ')}`] : []),
-  ];
+  const trailers = [`Task: ${oneLine(id)}`, ...(providers.length > 0 ? [`Providers: ${providers.join(', ')}`] : [])];
   // `revise` merges the task's base in, which mends nothing if the conflict is with another branch.
   const first =
     task.base && task.base !== target

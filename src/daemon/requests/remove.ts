@@ -6,12 +6,12 @@ import { Refusal } from '../../state/errors.ts';
 import { isInside, listFolder } from '../../state/files.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
-import { isErrand, isFinished, isMerge, isWorkflow, type Task } from '../../state/task.ts';
+import { isErrand, isFinished, isPlanned, isWorkflow, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { family, standingOf, tipOf } from '../workspace/lineage.ts';
 import { baseFolder, checkedOutByUser, workspaceFolders } from '../workspace/place.ts';
 import { release } from '../workspace/save.ts';
-import { type Apply, refuseIfCheckedOut, requireFinished } from './tasks.ts';
+import { type Apply, refuseIfCheckedOut, requireFinished, reviveWhole } from './tasks.ts';
 
 /** Destroys a task's work, because the user named it. The task's file and logs stay. */
 export async function discard(context: Context, apply: Apply, task: Task): Promise<string[]> {
@@ -22,11 +22,13 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
   const repository = await findRepository(context.dir.project);
   await refuseIfCheckedOut(context, task, 'discard');
   const tip = repository && task.branch && (await tipOf(repository.git, task));
-  const steps = context.store.stepsOf(id);
+  const steps = stepsToDiscard(context, task);
   for (const step of steps) requireFinished(step, 'discard');
-  for (const each of [...steps, task]) await removeWork(context, repository, each);
+  await removeWork(context, repository, task);
+  // Unless it has been merged, a goal that is retried is planned afresh.
+  if (!task.merged) await erase(context, repository, steps);
   const gone = {
-    landed: undefined,
+    ...(!task.merged && { planned: undefined, landed: undefined }),
     branch: undefined,
     head: undefined,
     startCommit: undefined,
@@ -34,13 +36,7 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
     prepared: undefined,
     step: undefined,
   };
-  for (const step of steps)
-    context.update(step.taskId, (current) => ({
-      ...cancelled(current, Date.now()),
-      ...gone,
-      step: isMerge(step) ? 'verify' : undefined,
-      discarded: true,
-    }));
+  if (context.store.get(task.partOf ?? '')?.status === 'failed') reviveWhole(context, task);
   apply(id, (current) => ({
     ...(current.merged && isFinished(current) ? current : cancelled(current, Date.now())),
     ...gone,
@@ -54,6 +50,22 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
     `Until git collects it, the work can be had back with: git branch <name> ${tip.slice(0, 12)}`,
     ...heirs.map(({ taskId }) => `Task ${taskId} started from this work, and would bring it along if merged.`),
   ];
+}
+
+/** A goal's steps go with it, and the merge of a goal's task with that task. */
+function stepsToDiscard({ store }: Context, task: Task): Task[] {
+  const goal = store.get(task.partOf ?? '');
+  if (!goal) return store.stepsOf(task.taskId);
+  if (!isPlanned(task))
+    throw new Refusal(`Task ${task.taskId} is a step that ${goal.taskId} needs. Discard the whole of that.`);
+  const merges = store
+    .stepsOf(goal.taskId)
+    .filter(({ role, after }) => role === 'merge' && after?.includes(task.taskId));
+  if (merges.some(({ status }) => status === 'complete'))
+    throw new Refusal(
+      `Task ${task.taskId} is already on its goal's branch. To undo it: agents revise ${goal.taskId} "<what to take out>"`,
+    );
+  return merges;
 }
 
 async function removeWork(context: Context, repository: Repository | undefined, task: Task): Promise<void> {

@@ -1,4 +1,4 @@
-import { failedParent } from '../../schedule/parents.ts';
+import { failedParent, mergeIdOf } from '../../schedule/parents.ts';
 import { cancelled, retried, revised, withAttempt } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
 import type { Request } from '../../state/requests.ts';
@@ -38,21 +38,33 @@ export async function cancel(context: Context, apply: Apply, task: Task): Promis
 export async function retry(context: Context, apply: Apply, task: Task): Promise<string[]> {
   const id = task.taskId;
   if (task.status === 'complete')
-    throw new Refusal(`Task ${id} is complete. To ask for more: agents revise ${id} "<feedback>"`);
+    throw new Refusal(
+      `Task ${id} is complete.${task.kind === 'pipeline' ? '' : ` To ask for more: agents revise ${id} "<feedback>"`}`,
+    );
   if (!isFinished(task))
     throw new Refusal(`Task ${id} is ${task.status}. Only a failed or cancelled task can be retried.`);
   refuseIfBlocked(context, task);
   await refuseIfCheckedOut(context, task, 'retry');
   for (const step of context.store.stepsOf(id))
-    if (step.status === 'cancelled' || (step.status === 'failed' && !step.blockedBy))
+    if (
+      !step.discarded &&
+      !isOvertaken(context, step) &&
+      (step.status === 'cancelled' || (step.status === 'failed' && !step.blockedBy))
+    )
       context.update(step.taskId, retried);
   reviveWhole(context, task);
   apply(id, retried);
   return [];
 }
 
+/** The merge of a task that has been revised since. */
+function isOvertaken({ store }: Context, { taskId, role, after = [] }: Task): boolean {
+  const task = role === 'merge' && store.get(after[0] ?? '');
+  return Boolean(task && mergeIdOf(task) !== taskId);
+}
+
 /** A goal or pipeline that has ended goes on when one of its steps does. */
-function reviveWhole(context: Context, { partOf }: Task): void {
+export function reviveWhole(context: Context, { partOf }: Task): void {
   if (partOf && context.store.has(partOf))
     context.update(partOf, (whole) => (isFinished(whole) ? { ...retried(whole), status: 'running' } : whole));
 }
@@ -63,7 +75,21 @@ export function releaseHold(context: Context, apply: Apply, task: Task): string[
     .stepsOf(task.taskId)
     .filter(({ hold }) => hold);
   if (held.length === 0 && !task.hold && !task.draft) throw new Refusal(`Task ${task.taskId} is not on hold.`);
-  for (const step of held) context.update(step.taskId, (current) => ({ ...current, hold: undefined }));
+  const { store } = context;
+  if (store.hasUnreadableStep(task.taskId))
+    throw new Refusal(
+      `Nothing was released. ${store
+        .problems()
+        .map(({ message }) => message)
+        .join(' ')}`,
+    );
+  // A task that the user deleted from the draft is no longer waited for.
+  for (const step of held)
+    context.update(step.taskId, (current) => ({
+      ...current,
+      hold: undefined,
+      after: current.after?.filter((id) => store.has(id)),
+    }));
   apply(task.taskId, (current) => ({ ...current, hold: undefined, draft: undefined }));
   return [];
 }

@@ -52,8 +52,13 @@ export async function* converse(order: Order, briefing: string): AsyncGenerator<
     else if (part.type === 'tool-error') {
       yield { type: 'tool-result', text: messageOf(part.error), failed: true };
       if (part.error instanceof Forbidden) yield { type: 'refused', tool: part.toolName };
-    } else if (part.type === 'error') return yield { type: 'trouble', ...troubleFrom(part.error, order) };
-    else if (part.type === 'finish-step') {
+    } else if (part.type === 'error') {
+      const trouble = troubleFrom(part.error, order);
+      const isMute = /without a finish/.test(trouble.message) && !step.text && step.calls === 0 && tokens.output === 0;
+      return yield isMute
+        ? failure(`its server sent no stream of events. Check base_url under ${place}.`)
+        : { type: 'trouble', ...trouble };
+    } else if (part.type === 'finish-step') {
       const cached = part.usage.inputTokenDetails.cacheReadTokens ?? 0;
       tokens.input += (part.usage.inputTokens ?? 0) - cached;
       tokens.cached += cached;
@@ -77,6 +82,11 @@ function conclude(
     return { type: 'trouble', message: 'the stream ended before the answer did', final: true, kind: 'network' };
   if (step.calls > 0)
     return failure(`it used all ${maxSteps} steps. Split the task, or raise max_steps under [providers.${provider}].`);
+  // Small models do this, and nothing has then been done.
+  if (/^\s*(<tool_call>|```\w*)?\s*\{\s*"name":\s*"(list|search|read|write|edit)_files?"/.test(step.text))
+    return failure(
+      `it printed a tool call instead of making one. Choose a model that supports tools, under [providers.${provider}].`,
+    );
   return { type: 'success', answer: step.text };
 }
 

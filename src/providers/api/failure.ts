@@ -28,7 +28,10 @@ export function troubleFrom(error: unknown, order: Order): Trouble {
         order.api === 'ollama' ? `Run: ollama pull ${order.model}.` : `Check model and base_url under ${place}.`;
       return { ...trouble, kind: 'model', message: `${fix} ${message}` };
     }
-    return status >= 500 ? { ...trouble, kind: 'overloaded' } : { ...trouble, otherwise: LIKELY[status] };
+    if (status >= 500) return { ...trouble, kind: 'overloaded' };
+    const fix =
+      status === 403 ? ` ${key}` : /support\w* tools/i.test(message) ? ` Choose one that does, under ${place}.` : '';
+    return { ...trouble, message: message + fix, otherwise: LIKELY[status] };
   }
   if (APICallError.isInstance(error) && status === undefined) {
     const fix = `${order.api === 'ollama' ? 'Start it with `ollama serve`, or check' : 'Check'} base_url under ${place}.`;

@@ -95,6 +95,16 @@ test('a malformed tool call goes back to the model, and repeated ones end the at
   ]);
 });
 
+test.each([
+  [{ text: '{"name": "write_file", "arguments": {"path": "a"}}' }, 'printed a tool call'],
+  [{ status: 200, body: 'a web page' }, 'Check base_url'],
+  [failure(400, 'this model does not support tools'), 'Choose one that does'],
+])('%j is an error that names the fix', async (step, fix) => {
+  const { model, work } = await withApi('ollama');
+  model.script(step);
+  expect((await work()).attempts[0]).toMatchObject({ outcome: 'error', reason: expect.stringContaining(fix) });
+});
+
 test('steps are bounded', async () => {
   const { model, work } = await withApi('ollama', { own: { max_steps: 3 } });
   model.script({ tool: 'list_files', input: {} });
