@@ -1,0 +1,159 @@
+// `npm run bench`: nightq beside pueue, as a Markdown table. Arguments name the groups to run.
+import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { nightq, pueue } from './queues.mjs';
+import { cleanUp, describeMachine, interleaved, time, until } from './tools.mjs';
+
+const MANY = 10_000;
+const version = spawnSync('pueue', ['--version'], { encoding: 'utf8' }).stdout?.trim();
+console.log(
+  `${describeMachine()}. ${version ? `Beside ${version}.` : 'pueue is not on PATH, so these are ours alone.'}\n`,
+);
+console.log('| Measure | nightq | Beside | Ratio | Target | |\n|---|---|---|---|---|---|');
+
+const shown = (ms) => (ms < 2000 ? `${ms.toFixed(ms < 20 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`);
+const verdict = (value, target) => (value <= target ? 'met' : '**missed**');
+
+function row(measure, ours, name, theirs, target) {
+  const rest = theirs
+    ? [`${name} ${shown(theirs)}`, (ours / theirs).toFixed(2), `≤ ${target}`, verdict(ours / theirs, target)]
+    : ['', '', '', ''];
+  console.log(`| ${[measure, shown(ours), ...rest].join(' | ')} |`);
+}
+
+const rival = (options) => version && pueue(options);
+const bareNode = (queue) => () => time(() => queue.run(process.execPath, '-e', '0'));
+const names = (prefix, length) => Array.from({ length }, (_, n) => `${prefix}x${n}`);
+
+/** Lets the jobs go, and returns when each made its mark, counted from then. */
+async function drain(queue, jobs) {
+  const go = queue.hold(jobs);
+  const began = Date.now();
+  go();
+  for (const job of jobs) await until(() => queue.timeOf(job), 100);
+  return jobs.map((job) => queue.timeOf(job) - began).sort((a, b) => a - b);
+}
+
+const GROUPS = {
+  async commands() {
+    const [empty, full, other] = [nightq(), nightq({ finished: MANY }), await rival()];
+    const m = await interleaved(31, {
+      node: bareNode(empty),
+      help: () => time(() => empty.agents('--help')),
+      start: () => time(empty.add),
+      full: () => time(full.add),
+      pueue: other && (() => time(other.add)),
+    });
+    row('`agents --help`', m.help, '`node -e 0`', m.node, 2);
+    row('`agents start`', m.start, '`node -e 0`', m.node, 2);
+    row('`agents start`, 10,000 tasks on disk', m.full, '`node -e 0`', m.node, 2);
+    if (other) console.log(`| \`pueue add\` | | pueue ${shown(m.pueue)} | | | |`);
+  },
+
+  async launch() {
+    const measure = (queue) => {
+      queue.open();
+      return async () => {
+        // pueue looks for work on a timer, so each job is added at another point of it.
+        await sleep(Math.random() * 300);
+        const typed = Date.now();
+        const job = queue.add();
+        await until(() => queue.timeOf(job));
+        return queue.timeOf(job) - typed;
+      };
+    };
+    const other = await rival();
+    const m = await interleaved(25, { ours: measure(nightq()), theirs: other && measure(other) });
+    row('`start` typed → the provider is running', m.ours, 'pueue', m.theirs, 0.6);
+  },
+
+  async next() {
+    const gaps = (queue) => async (round) =>
+      (await drain(queue, names(round, 12))).flatMap((at, index, all) => (index > 0 ? at - all[index - 1] : []));
+    const other = await rival();
+    const m = await interleaved(3, {
+      ours: gaps(nightq()),
+      full: gaps(nightq({ finished: MANY })),
+      theirs: other && gaps(other),
+    });
+    row('One task ends → the next is running', m.ours, 'pueue', m.theirs, 0.2);
+    row('The same, with 10,000 finished tasks', m.full, 'pueue, with none,', m.theirs, 0.2);
+  },
+
+  async throughput() {
+    const total = (make, length) => async () => (await drain(await make({ parallel: 4 }), names('t', length))).at(-1);
+    const m = await interleaved(3, { ours: total(nightq, 300), theirs: version && total(pueue, 300) });
+    row('300 no-op tasks, 4 at a time', m.ours, 'pueue', m.theirs, 0.2);
+    row('3,000 of them', await total(nightq, 3000)(), 'our 300', m.ours, 12);
+  },
+
+  async status() {
+    const [ours, other] = [nightq({ finished: MANY }), await rival({ finished: MANY })];
+    ours.open();
+    const m = await interleaved(11, { ours: () => time(ours.status), theirs: other && (() => time(other.status)) });
+    row('`status`, 10,000 finished tasks', m.ours, 'pueue', m.theirs, 1);
+  },
+
+  async limit() {
+    const providers = {
+      first:
+        'echo x > x; echo "Usage limit reached. Try again in 3 hours." >&2; : > ~/marks/$AGENTS_TASK_ID.limit; exit 1',
+      second: ': > ~/marks/$AGENTS_TASK_ID; echo done',
+    };
+    const measure = (queue) => {
+      queue.open();
+      return async () => {
+        queue.agents('providers', 'up', 'first');
+        const job = queue.add();
+        await until(() => queue.timeOf(job), 50);
+        queue.agents('wait', job);
+        return queue.timeOf(job) - queue.timeOf(`${job}.limit`);
+      };
+    };
+    const [plain, git] = [nightq({ providers }), nightq({ providers })];
+    for (const args of [
+      'init -q',
+      'config user.name Bench',
+      'config user.email bench@example.com',
+      'commit -q --allow-empty -m Begin',
+    ])
+      git.run('git', ...args.split(' '));
+    const m = await interleaved(15, { node: bareNode(plain), plain: measure(plain), git: measure(git) });
+    row('A limited provider exits → the next is running', m.plain, '`node -e 0`', m.node, 2);
+    row('The same, with a git checkpoint', m.git, '`node -e 0`', m.node, 6);
+  },
+
+  async idle() {
+    const queues = [nightq(), nightq({ finished: MANY }), await rival()].filter(Boolean);
+    const pids = queues.map((queue) => queue.open());
+    for (const queue of queues) queue.add();
+    await sleep(15_000);
+    // Nanoseconds on a CPU, over all of its threads. Only Linux counts this finely.
+    const used = (pid) =>
+      fs
+        .readdirSync(`/proc/${pid}/task`)
+        .reduce(
+          (sum, thread) => sum + Number.parseInt(fs.readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8'), 10),
+          0,
+        );
+    const before = process.platform === 'linux' ? pids.map(used) : [];
+    await sleep(60_000);
+    const [ours, full, theirs] = pids.map((pid, index) => ({
+      mb: Math.round(Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024),
+      cpu: before.length > 0 ? (used(pid) - before[index]) / 60e7 : undefined,
+    }));
+    const text = ({ mb, cpu }) => `${mb} MB, ${cpu === undefined ? 'unmeasured' : `${cpu.toFixed(2)}%`} CPU`;
+    console.log(
+      `| Idle daemon | ${text(ours)} | ${theirs ? `pueue ${text(theirs)}` : ''} | | ≤ 70 MB, ≤ 0.1% | ${verdict(Math.max(ours.mb / 70, (ours.cpu ?? 0) / 0.1), 1)} |`,
+    );
+    console.log(`| The same, with 10,000 tasks | ${text(full)} | | | ≤ 120 MB | ${verdict(full.mb, 120)} |`);
+  },
+};
+
+const chosen = process.argv.slice(2);
+for (const [name, group] of Object.entries(GROUPS)) {
+  if (chosen.length > 0 && !chosen.includes(name)) continue;
+  await group();
+  cleanUp();
+}
