@@ -16,32 +16,62 @@ if (needed.some((name) => !fs.existsSync(`node_modules/${name}`))) {
 }
 
 const { build } = await import('esbuild');
-const bundle = (entryPoints, splitting) =>
+
+/** Small, and needed by most commands. Every other package is a file of its own, which is read only when it is used. */
+const INLINE = /^(commander|smol-toml|zod\/mini|fastest-levenshtein|jsonc-parser|parse-duration|pretty-ms)$/;
+const apart = new Set();
+const fileOf = (name) => `package-${name.replace(/^@/, '').replaceAll('/', '-')}`;
+
+const keepApart = {
+  name: 'keep-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[@a-z]/ }, ({ path: name, importer }) => {
+      const isOurs = importer.startsWith(path.resolve('src'));
+      // BullMQ must be given a connection of the very class that it knows.
+      if (!(isOurs || (importer && name === 'ioredis')) || name.startsWith('node:') || INLINE.test(name))
+        return undefined;
+      apart.add(name);
+      return { path: `./${fileOf(name)}.js`, external: true };
+    });
+  },
+};
+
+// CommonJS, since Node starts it in less time than modules.
+const bundle = (entryPoints, overrides) =>
   build({
     entryPoints,
-    splitting,
     outdir: 'dist',
     bundle: true,
-    format: 'esm',
+    format: 'cjs',
     platform: 'node',
     target: 'node20.19',
     mainFields: ['module', 'main'],
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__url' },
+    banner: { js: '"use strict";const __url=require("node:url").pathToFileURL(__filename).href;' },
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    legalComments: 'none',
+    plugins: [keepApart],
     metafile: true,
     write: false,
-    // Bundled CommonJS packages still call require() for Node's own modules.
-    banner: { js: "import{createRequire as _r}from'node:module';const require=_r(import.meta.url);" },
+    ...overrides,
   });
 
-// The large packages are bundled apart, so that what they share with a command does not slow it.
 const bundles = await Promise.all([
-  bundle({ cli: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', index: 'src/library/index.ts' }, true),
-  bundle({ api: 'src/providers/api/main.ts' }, false),
+  bundle({ cli: 'src/cli/launcher.ts' }, { banner: {} }),
+  bundle({ main: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', library: 'src/library/index.ts' }),
+  bundle({ api: 'src/providers/api/main.ts' }, { plugins: [] }),
 ]);
+bundles.push(await bundle(Object.fromEntries([...apart].map((name) => [fileOf(name), name]))));
 
 const files = new Map(
   bundles.flatMap(({ outputFiles }) => outputFiles.map((file) => [path.basename(file.path), file.text])),
 );
-files.set('index.d.ts', `${fs.readFileSync('src/library/types.ts', 'utf8')}\nexport declare const open: Open;\n`);
+files.set('package.json', '{ "type": "commonjs" }\n');
+files.set('index.mjs', "import library from './library.js';\n\nexport const { open } = library;\n");
+files.set('index.d.mts', `${fs.readFileSync('src/library/types.ts', 'utf8')}\nexport declare const open: Open;\n`);
 files.set('THIRD-PARTY-LICENSES.txt', licences(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
 
 // Unchanged files are left alone, since a daemon may be running from them.

@@ -4,6 +4,7 @@ import type { Lock } from '../process/lock.ts';
 
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
+import { signature } from '../state/files.ts';
 import { readGuests, removeGuest } from '../state/guests.ts';
 import { removeLitter } from '../state/requests.ts';
 import { type DaemonNotice, writeDaemonNotice } from '../state/run-state.ts';
@@ -24,6 +25,8 @@ const TICK = 200;
 /** Catches what the watcher lost. Finished tasks are read again only on the full one. */
 const SWEEP = 3 * SECOND;
 const FULL_SWEEP = MINUTE;
+/** Settings that were read this recently are not read again, unless the watcher says that they may have changed. */
+const FRESH = 250;
 
 export interface DaemonOptions {
   /** Whether it runs the whole queue from the start. Otherwise it runs what it is asked to, and exits when idle. */
@@ -42,6 +45,8 @@ export class Daemon {
   #passIsDue = false;
   #alarm?: NodeJS.Timeout;
   #ticker?: NodeJS.Timeout;
+  #refreshedAt = -Infinity;
+  #folders = '';
   #notice = '';
   #lastError = '';
   #hadWork = false;
@@ -59,7 +64,7 @@ export class Daemon {
       onScope: () => this.#publish(),
       onLog,
     });
-    this.#link = new Link(this.#keeper);
+    this.#link = new Link(this.#keeper, () => this.#changed());
     this.#keeper.scope = { ...this.#keeper.scope, open };
   }
 
@@ -102,12 +107,19 @@ export class Daemon {
     const id = name && taskIdOf(name);
     if (id) this.#keeper.store.load(id);
     else if (name) this.#keeper.inbox.notice(name);
+    else this.#refreshedAt = -Infinity;
     this.#wake();
   }
 
   #sweep(full: boolean): void {
-    const { dir, store, inbox } = this.#keeper;
+    const { dir, store, inbox, scope } = this.#keeper;
     this.#guard(() => {
+      // With no task to wait for, only a new file can give it something to do.
+      const before = this.#folders;
+      this.#folders = (['tasks', 'requests', 'run'] as const).map((folder) => signature(dir.path(folder))).join();
+      if (!full && scope.open && before === this.#folders && store.active().length + store.problems().length === 0)
+        return;
+      this.#wake();
       store.loadAll({ quick: !full });
       inbox.noticeAll();
       if (!full) return;
@@ -119,7 +131,6 @@ export class Daemon {
         if (!(guest.process && isAlive(guest.process)) && !guest.providers.some(({ name }) => named.has(name)))
           removeGuest(dir, guest);
     });
-    this.#wake();
   }
 
   /** Many events in one moment make one pass. */
@@ -138,7 +149,10 @@ export class Daemon {
       this.stop('its state directory was deleted');
       return;
     }
-    keeper.refresh({ quick: true });
+    if (performance.now() - this.#refreshedAt > FRESH) {
+      keeper.refresh({ quick: true });
+      this.#refreshedAt = performance.now();
+    }
     const { world, decision, moving } = keeper.pass();
     this.#setTimers(decision.wakeAt);
     const hasWorker =

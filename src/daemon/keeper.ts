@@ -53,6 +53,7 @@ export class Keeper implements Context {
   readonly inbox = new Inbox(this);
   readonly attendants = new Map<string, Attendant>();
   #brokenSettings = '';
+  readonly #woken = new Set<string>();
   readonly #launching = new Map<string, { provider?: string; host?: string } | undefined>();
   readonly #options: KeeperOptions;
 
@@ -105,7 +106,11 @@ export class Keeper implements Context {
   }
 
   wake(id?: string): void {
-    if (id !== undefined && this.role === 'daemon') this.look(id);
+    if (id !== undefined && this.role === 'daemon') {
+      // A look that is under way may have passed the change by, so another follows it.
+      if (this.jobs.isRunning(id)) this.#woken.add(id);
+      this.look(id);
+    }
     this.#options.onWake?.();
   }
 
@@ -182,7 +187,12 @@ export class Keeper implements Context {
       this.attendants.delete(id);
       over = true;
     };
-    this.jobs.start([id], work, () => (over || this.inbox.waiting) && this.wake(), giveUp);
+    this.#woken.delete(id);
+    const then = (): void => {
+      if (this.#woken.delete(id)) this.look(id);
+      if (over || this.inbox.waiting) this.wake();
+    };
+    this.jobs.start([id], work, then, giveUp);
   }
 
   launch(order: Launch): void {

@@ -1,4 +1,4 @@
-import type { Coordinator } from '../cluster/coordinator.ts';
+import type { Coordinator, Daemon } from '../cluster/coordinator.ts';
 import { findRepository } from '../git/repository.ts';
 import { readCluster, writeCluster } from '../state/cluster.ts';
 import { messageOf } from '../state/errors.ts';
@@ -8,13 +8,20 @@ import type { Context } from './context.ts';
 
 /** The daemon's connection to its cluster. Nothing of Redis or BullMQ is loaded until one is wanted. */
 export class Link {
-  readonly #context: Context;
+  readonly #context: Daemon;
   #coordinator?: Coordinator;
   #settings: string | undefined;
   #changing = Promise.resolve();
 
-  constructor(context: Context) {
-    this.#context = context;
+  /** `onNews` is called when what is known of the workers has changed. */
+  constructor(context: Context, onNews: () => void) {
+    const { dir, store } = context;
+    this.#context = {
+      dir,
+      store,
+      log: (message) => context.log(message),
+      wake: (id) => (id === undefined ? onNews() : context.wake(id)),
+    };
   }
 
   /** Connects, connects again when the settings have changed, or with none disconnects. */

@@ -12,5 +12,4 @@ function crash(error: unknown): never {
 }
 
 process.on('uncaughtException', crash);
-await serve(dir, { open: false }).catch(crash);
-process.exit(0);
+serve(dir, { open: false }).then(() => process.exit(0), crash);

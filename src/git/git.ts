@@ -1,3 +1,5 @@
+import { type ExecFileException, execFile } from 'node:child_process';
+import fs from 'node:fs';
 import { ownEnvironment } from '../process/environment.ts';
 import { Refusal } from '../state/errors.ts';
 import { MB } from '../state/files.ts';
@@ -42,35 +44,34 @@ export class Git {
   }
 
   async result(args: readonly string[], options: GitOptions = {}): Promise<{ code: number; stdout: string }> {
-    const { execa } = await import('execa');
-    const run = await execa('git', [...UNATTENDED.flatMap((setting) => ['-c', setting]), ...args], {
-      cwd: this.cwd,
-      env: {
-        ...ownEnvironment(),
-        LC_ALL: 'C',
-        GIT_TERMINAL_PROMPT: '0',
-        GIT_OPTIONAL_LOCKS: '0',
-        GIT_LITERAL_PATHSPECS: '1',
-        ...this.#env,
-        ...options.env,
-      },
-      extendEnv: false,
-      input: Buffer.from(options.input ?? ''),
-      encoding: options.encoding ?? 'utf8',
-      maxBuffer: options.limit ?? 256 * MB,
-      timeout: 10 * MINUTE,
-      reject: false,
-      // It would take the carriage return from the last line of a diff too.
-      stripFinalNewline: false,
+    const { limit, encoding = 'utf8' } = options;
+    const env = {
+      ...ownEnvironment(),
+      LC_ALL: 'C',
+      GIT_TERMINAL_PROMPT: '0',
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_LITERAL_PATHSPECS: '1',
+      ...this.#env,
+      ...options.env,
+    };
+    const argv = [...UNATTENDED.flatMap((setting) => ['-c', setting]), ...args];
+    // Not execa, which takes longer to load than all the rest of `agents start`.
+    const { error, stdout, stderr } = await new Promise<{
+      error: ExecFileException | null;
+      stdout: string;
+      stderr: string;
+    }>((resolve) => {
+      const settings = { cwd: this.cwd, env, encoding, maxBuffer: limit ?? 256 * MB, timeout: 10 * MINUTE };
+      const child = execFile('git', argv, settings, (error, stdout, stderr) => resolve({ error, stdout, stderr }));
+      child.stdin?.on('error', () => {}).end(options.input);
     });
-    if (run.isMaxBuffer && options.limit) return { code: 0, stdout: run.stdout };
-    if (run.exitCode === 0 || options.allow?.includes(run.exitCode ?? -1))
-      return { code: run.exitCode ?? 0, stdout: run.stdout.replace(/\n$/, '') };
-    if (run.code === 'ENOENT' && /spawn git/.test(run.originalMessage ?? ''))
+    const code = error ? error.code : 0;
+    if (limit && code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') return { code: 0, stdout };
+    if (typeof code === 'number' && (code === 0 || options.allow?.includes(code)))
+      return { code, stdout: stdout.replace(/\n$/, '') };
+    if (code === 'ENOENT' && fs.existsSync(this.cwd))
       throw new Refusal('git is not on PATH. Install git 2.38 or later.');
-    throw new Refusal(
-      `git ${args[0]} failed: ${oneLine(run.stderr || run.originalMessage || run.shortMessage || '', 600)}`,
-    );
+    throw new Refusal(`git ${args[0]} failed: ${oneLine(stderr || String(error?.signal ?? error?.message), 600)}`);
   }
 
   async text(args: readonly string[], options?: GitOptions): Promise<string> {

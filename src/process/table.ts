@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { errorCode } from '../state/errors.ts';
+import { withFile } from '../state/files.ts';
 
 export interface ProcessInfo {
   pid: number;
@@ -13,14 +14,21 @@ export interface ProcessInfo {
 /** All that nightq needs to know about processes. A zombie counts as gone. */
 export interface ProcessTable {
   find(pid: number): ProcessInfo | undefined;
-  list(): ProcessInfo[];
-  /** The processes whose environment holds `NAME=value`. */
-  withVariable(variable: string): number[];
+  /** It may leave out those that started before `since`, which is a process's `start`. */
+  list(since?: string): ProcessInfo[];
+  /** The processes whose environment holds `NAME=value`. It need look only `among` these. */
+  withVariable(variable: string, among?: readonly number[]): number[];
 }
 
-function readProc(pid: number, name: string): string {
+const statBuffer = Buffer.allocUnsafeSlow(2048);
+
+function readProc(pid: number, name: 'stat' | 'environ'): string {
   try {
-    return fs.readFileSync(`/proc/${pid}/${name}`, 'latin1');
+    const file = `/proc/${pid}/${name}`;
+    // This is read for every process after every attempt, and readFileSync would allocate a buffer for each.
+    return name === 'stat'
+      ? withFile(file, (descriptor) => statBuffer.toString('latin1', 0, fs.readSync(descriptor, statBuffer)))
+      : fs.readFileSync(file, 'latin1');
   } catch (error) {
     // Any other error, such as running out of descriptors, must not be taken for a death.
     if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(errorCode(error) ?? '')) return '';
@@ -36,13 +44,18 @@ export const procTable: ProcessTable = {
   find(pid) {
     const stat = readProc(pid, 'stat');
     // The program's name is in brackets, and may itself hold brackets and spaces.
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
     if (!stat || fields[0] === 'Z' || fields[0] === 'X') return undefined;
     bootId ??= fs.readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim();
     return { pid, parent: Number(fields[1]), group: Number(fields[2]), start: `${bootId}/${fields[19]}` };
   },
-  list: () => procPids().flatMap((pid) => procTable.find(pid) ?? []),
-  withVariable: (variable) => procPids().filter((pid) => `\0${readProc(pid, 'environ')}`.includes(`\0${variable}\0`)),
+  list(since = '') {
+    const all = procPids().flatMap((pid) => procTable.find(pid) ?? []);
+    const [boot, ticks] = since.split('/');
+    return boot === bootId ? all.filter(({ start }) => Number(start.split('/')[1]) >= Number(ticks)) : all;
+  },
+  withVariable: (variable, among = procPids()) =>
+    among.filter((pid) => `\0${readProc(pid, 'environ')}`.includes(`\0${variable}\0`)),
 };
 
 function ps(...args: string[]): string[] {

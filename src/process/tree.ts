@@ -12,10 +12,15 @@ export interface Tree {
 
 /** Every living process of an attempt. */
 export function members({ supervisor, marker, justSeen }: Tree, table = processes): ProcessInfo[] {
-  const all = table.list().filter(({ pid }) => pid !== process.pid);
+  const all = table.list(supervisor.start).filter(({ pid }) => pid !== process.pid);
   const leader = all.find(({ pid }) => pid === supervisor.pid);
   const groupIsOurs = leader ? leader.start === supervisor.start : justSeen;
-  const found = new Set(table.withVariable(marker));
+  const found = new Set(
+    table.withVariable(
+      marker,
+      all.map(({ pid }) => pid),
+    ),
+  );
   for (const { pid, group } of all) if (groupIsOurs && group === supervisor.pid) found.add(pid);
   // A set visits what is added to it while it is walked, so this reaches every descendant.
   for (const ancestor of found) for (const { pid, parent } of all) if (parent === ancestor) found.add(pid);

@@ -201,9 +201,14 @@ export function totalTokens(attempts: readonly Attempt[]): Tokens {
 
 export const title = (task: Task, length = 40): string => oneLine(task.title ?? task.prompt, length);
 
+let collator: Intl.Collator | undefined;
+
 export const inStepOrder = (a: Task, b: Task): number =>
   Number(b.role === 'plan') - Number(a.role === 'plan') || oldestFirst(a, b);
 
 export function oldestFirst(a: Task, b: Task): number {
-  return Date.parse(a.createdAt) - Date.parse(b.createdAt) || a.taskId.localeCompare(b.taskId, 'en', { numeric: true });
+  const byTime = a.createdAt === b.createdAt ? 0 : Date.parse(a.createdAt) - Date.parse(b.createdAt);
+  if (byTime) return byTime;
+  collator ??= new Intl.Collator('en', { numeric: true });
+  return collator.compare(a.taskId, b.taskId);
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import * as z from 'zod/mini';
 import { parseDuration } from '../text/duration.ts';
 import { oneLine } from '../text/plain.ts';
@@ -21,6 +22,8 @@ export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, where: (fi
 
 /** Reads a file that only nightq writes. One that is missing or damaged counts as absent. */
 export function readRecord<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
+  // Most of these files are usually absent, and an exception is slow.
+  if (!fs.existsSync(file)) return undefined;
   try {
     return schema.safeParse(JSON.parse(readText(file) ?? '')).data;
   } catch (error) {

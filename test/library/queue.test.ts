@@ -5,7 +5,7 @@ import { createProject } from '../support/project.ts';
 
 test('importing and opening have no side effects, and the surface is small', async () => {
   const p = createProject();
-  const program = `await open(); print([Object.keys(await import(${JSON.stringify(new URL('../../dist/index.js', import.meta.url))})), process.eventNames().filter((name) => /^SIG|^un/.test(name))]);`;
+  const program = `await open(); print([Object.keys(await import(${JSON.stringify(new URL('../../dist/index.mjs', import.meta.url))})), process.eventNames().filter((name) => /^SIG|^un/.test(name))]);`;
   expect(await printedBy(runProgram(p, program))).toEqual([[['open'], []]]);
   expect([fs.readdirSync(p.path), p.exists('../home/.local')]).toEqual([[], false]);
 });

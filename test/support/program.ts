@@ -6,7 +6,7 @@ import { PACKAGE } from './project.ts';
 export function runProgram(p, source) {
   const prelude = `
     import fs from 'node:fs';
-    import { open } from ${JSON.stringify(path.join(PACKAGE, 'dist/index.js'))};
+    import { open } from ${JSON.stringify(path.join(PACKAGE, 'dist/index.mjs'))};
     const print = (value) => console.log(JSON.stringify(value));
     const signals = process.env.TEST_ROOT + '/signals/';
     const mark = (name, text = 'x') => fs.appendFileSync(signals + name, text + '\\n');

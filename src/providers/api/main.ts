@@ -18,9 +18,13 @@ function emit(event: ProviderEvent): void {
   process.stdout.write(`${JSON.stringify(safe)}\n`);
 }
 
-try {
-  for await (const event of converse(order, await text(process.stdin))) emit(event);
-} catch (error) {
-  emit({ type: 'trouble', ...troubleFrom(error, order) });
+async function main(): Promise<void> {
+  try {
+    for await (const event of converse(order, await text(process.stdin))) emit(event);
+  } catch (error) {
+    emit({ type: 'trouble', ...troubleFrom(error, order) });
+  }
+  process.stdout.write('', () => process.exit(succeeded ? 0 : 1));
 }
-process.stdout.write('', () => process.exit(succeeded ? 0 : 1));
+
+void main();

@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+// Compiling the program takes longer than running most commands, so V8's compiled code is kept beside it, for each
+// command. V8 refuses a cache from another version. Node 22 does this by itself, with module.enableCompileCache().
+import fs from 'node:fs';
+import { Script } from 'node:vm';
+
+const filename = `${__dirname}/main.js`;
+const { mtimeMs, size } = fs.statSync(filename);
+const command = process.argv[2]?.match(/^(start|status|run|wait|logs|cancel|complete)$/)?.[0] ?? 'other';
+const cache = `${__dirname}/.${command}-${size}-${Math.round(mtimeMs)}.cache`;
+const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
+const script = new Script(`(function(require,__filename,__dirname){${fs.readFileSync(filename, 'utf8')}\n})`, {
+  filename,
+  cachedData,
+});
+
+if (!cachedData || script.cachedDataRejected) {
+  process.on('exit', (code) => {
+    try {
+      if (code !== 0) return;
+      fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+      fs.renameSync(`${cache}.${process.pid}`, cache);
+    } catch {
+      // It is installed where this user cannot write, and only starts more slowly.
+    }
+  });
+}
+
+script.runInThisContext()(require, filename, __dirname);
