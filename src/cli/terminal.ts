@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 import { plain } from '../text/plain.ts';
 
-export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'blue' | 'magenta';
 
 const inColour = (stream: NodeJS.WriteStream): boolean => Boolean(stream.isTTY && stream.hasColors());
 

@@ -12,6 +12,7 @@ import { InputError } from '../state/errors.ts';
 import { readRunOptions } from '../state/run-state.ts';
 import { loadSettings } from '../state/settings.ts';
 import { authors, DEFAULT_AGENT, isErrand, isMerge, PLANNER, REVIEWER, type Task } from '../state/task.ts';
+import type { TomlFile } from '../state/toml.ts';
 import { oneLine } from '../text/plain.ts';
 import { suggest } from '../text/suggest.ts';
 
@@ -23,8 +24,8 @@ export interface Configuration extends ChainSources {
   cluster?: Cluster;
 }
 
-export function loadConfiguration(dir: Directory, searchPath?: string): Configuration {
-  const { settings, where } = loadSettings(dir);
+export function loadConfiguration(dir: Directory, searchPath?: string, userFile?: TomlFile): Configuration {
+  const { settings, where } = loadSettings(dir, userFile);
   const roster = loadRoster(settings, dir, searchPath);
   const agents = loadAgents(dir);
   for (const provider of roster.values()) {

@@ -160,8 +160,7 @@ export interface LoadedSettings {
 }
 
 /** Project settings beat user settings. Without `dir`, only the user's are read. */
-export function loadSettings(dir?: Directory): LoadedSettings {
-  const userFile = readToml(userSettingsFile());
+export function loadSettings(dir?: Directory, userFile = readToml(userSettingsFile())): LoadedSettings {
   const projectFile = dir ? readToml(dir.settingsFile) : { value: {}, where: userFile.where };
   const misplaced = Object.keys(projectFile.value).find((key) => key in userOnly);
   if (misplaced) {
