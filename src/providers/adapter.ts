@@ -51,6 +51,8 @@ export interface Adapter extends Dialect {
   /** Whether that key would override a subscription, and so is withheld unless the user says otherwise. */
   withholdsKey: boolean;
   login: string;
+  /** Its own command that says whether it is logged in. Output that matches neither pattern settles nothing. */
+  loginCheck?: { args: string[]; yes: RegExp; no: RegExp };
   invoke(job: Job): Invocation;
   /** Nothing when its sandbox works here; otherwise, how to get one. */
   missingSandbox(env: NodeJS.ProcessEnv): string | undefined;

@@ -12,6 +12,7 @@ export const claude: Adapter = {
   paidKey: 'ANTHROPIC_API_KEY',
   withholdsKey: true,
   login: 'claude auth login',
+  loginCheck: { args: ['auth', 'status'], yes: /"loggedIn":\s*true/, no: /"loggedIn":\s*false/ },
   lostConversation: /No conversation found/i,
   resumeArgs: (id) => ['--resume', id],
 

@@ -13,6 +13,7 @@ export const codex: Adapter = {
   paidKey: 'CODEX_API_KEY',
   withholdsKey: true,
   login: 'codex login',
+  loginCheck: { args: ['login', 'status'], yes: /^(Logged in|API key configured)/m, no: /^Not logged in/m },
   lostConversation: /thread\/resume|no rollout found/i,
   resumeArgs: (id) => ['resume', id],
 

@@ -17,6 +17,12 @@ export const grok: Adapter = {
   // It falls back to the key when the login lapses.
   withholdsKey: true,
   login: 'grok login',
+  // It has no status command, but its list of models opens with this.
+  loginCheck: {
+    args: ['models'],
+    yes: /^You are (logged in|authenticated|using [A-Z])/m,
+    no: /^You are not authenticated/m,
+  },
   lostConversation: /not found locally|cannot resume this session/i,
   resumeArgs: (id) => ['--resume', id],
 
