@@ -1,6 +1,10 @@
+import { runWizard } from '../../chat/wizard.ts';
+import { logins } from '../../library/logins.ts';
 import { userSettingsFile } from '../../state/places.ts';
-import { print } from '../terminal.ts';
+import type { Call } from '../call.ts';
+import { printJson } from '../terminal.ts';
 
-export function wizard(): void {
-  print(`Everything works without settings. To change any, edit ${userSettingsFile()}.`);
+export async function wizard({ dir, flags }: Call): Promise<void> {
+  if (flags.json) printJson({ file: userSettingsFile(), clis: await logins(dir) });
+  else await runWizard(dir);
 }
