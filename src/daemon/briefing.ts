@@ -72,7 +72,7 @@ function section(heading: string, ...parts: Part[]): string {
 }
 
 /** The fence is longer than any inside, so that quoted material cannot close it. */
-function quote(text = ''): string {
+export function quote(text = ''): string {
   const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return text.trim() && `${fence}\n${text.trimEnd()}\n${fence}`;
@@ -145,9 +145,15 @@ function repair({ dir }: Reader, task: Task): Part {
 function conditions({ task, rules, workspace, provider, job }: Assignment): Part[] {
   const writes = job.access !== 'read-only';
   const confined = writes && (provider.endpoint || (provider.adapter && job.access === 'sandboxed-auto'));
+  const isChat = task.kind === 'chat';
   const points = [
-    'Nobody is watching, and nobody can answer a question. Where something is unclear, choose sensibly and say what you chose.',
+    isChat
+      ? 'The user is reading your answer in a terminal, and can reply to it. Be brief. If you need to know something, end with the question.'
+      : 'Nobody is watching, and nobody can answer a question. Where something is unclear, choose sensibly and say what you chose.',
     writes ? `Work in ${workspace.cwd}.` : `You may read ${workspace.cwd}. You may not change any file.`,
+    isChat &&
+      !writes &&
+      'If the user asks for a change, describe it, and say that a message beginning "impl:" makes it.',
     writes && task.branch && 'Do not commit, switch branch or push. Your changes are committed for you.',
     writes && task.here && "This is the user's own checkout. Do not commit, and leave their other changes alone.",
     confined &&
@@ -157,8 +163,9 @@ function conditions({ task, rules, workspace, provider, job }: Assignment): Part
     confined && !job.network && 'Do not use the network: you cannot install packages or fetch pages.',
     job.extraDirs.length > 0 && `You may also use: ${job.extraDirs.join(', ')}.`,
     writes &&
+      !isChat &&
       `You may be stopped at any moment, and another agent will then continue. As you go, keep short notes for it in ${NOTES_FILE}: what is done, what is left, what you learned.`,
-    writes && 'End with a short account of what you did.',
+    writes && (isChat ? 'If you change any file, say which.' : 'End with a short account of what you did.'),
   ];
   const list = points.filter(Boolean).map((point) => `- ${point}`);
   return [

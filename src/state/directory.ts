@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createAtomic } from './files.ts';
 
-export const FOLDERS = ['tasks', 'requests', 'plans', 'logs', 'workspace', 'run'] as const;
+export const FOLDERS = ['tasks', 'requests', 'plans', 'logs', 'workspace', 'contexts', 'run'] as const;
 export type Folder = (typeof FOLDERS)[number];
 
 export const IGNORE_ALL = '# Run-time state of nightq.\n*\n';
