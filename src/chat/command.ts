@@ -1,0 +1,19 @@
+import type { Session } from './session.ts';
+
+export interface SlashCall {
+  session: Session;
+  /** What follows the command's words. */
+  rest: string;
+  args: string[];
+  /** Ctrl-C. */
+  signal: AbortSignal;
+}
+
+/** One form of a slash command. */
+export interface Command {
+  /** Its words, then its `<operands>`. One that ends in `...` takes the rest of the line. */
+  usage: string;
+  does: string;
+  /** Gives false if the work failed. */
+  run(call: SlashCall): unknown;
+}

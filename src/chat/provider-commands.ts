@@ -1,0 +1,45 @@
+import { list, up } from '../cli/commands/providers.ts';
+import { table } from '../cli/table.ts';
+import { printPainted } from '../cli/terminal.ts';
+import { providerDown } from '../library/providers.ts';
+import { smoke } from '../library/smoke.ts';
+import { InputError } from '../state/errors.ts';
+import { parseDuration } from '../text/duration.ts';
+import { clock, span } from '../text/time.ts';
+import type { Command, SlashCall } from './command.ts';
+import { remark, say } from './say.ts';
+
+const asCall = ({ session: { dir, queue }, args }: SlashCall) => ({ dir, queue, args, flags: {}, known: [] });
+
+const DOWN = '/service down <provider> <minutes|manual>';
+
+export const PROVIDER_COMMANDS: Command[] = [
+  { usage: '/service status', does: "each provider's state", run: (call) => list(asCall(call)) },
+  { usage: DOWN, does: 'give a provider no work', run: down },
+  { usage: '/service up <provider>', does: "end a provider's rest", run: (call) => up(asCall(call)) },
+  { usage: '/service recover', does: 'end every rest', run: (call) => up(asCall(call)) },
+  { usage: '/smoke', does: 'send each provider a tiny prompt', run: smokeTest },
+];
+
+async function down({ session, args: [typed = '', time = ''] }: SlashCall): Promise<void> {
+  const duration = /^manual$/i.test(time) ? undefined : /^[\d.]+$/.test(time) ? `${time}m` : time;
+  if (duration !== undefined && !parseDuration(duration)) throw new InputError(`Usage: ${DOWN}`);
+  const { name, until } = await providerDown(session.dir, typed, duration);
+  say(`${name} gets no new work, in any project, until ${until ? clock(until) : `/service up ${name}`}.`);
+}
+
+async function smokeTest({ session, signal }: SlashCall): Promise<boolean> {
+  remark('Sending each provider a tiny prompt…', 'dim');
+  const interrupted = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
+  const results = await Promise.race([smoke(session.dir), interrupted]);
+  const rows = results.map(({ name, result, milliseconds, detail }) => ({
+    cells: [
+      name,
+      { text: result, style: result === 'ok' ? ('green' as const) : ('red' as const) },
+      milliseconds === null ? '-' : span(milliseconds),
+    ],
+    notes: [result !== 'ok' && detail],
+  }));
+  printPainted(await table(['Provider', 'Result', 'Time'], rows));
+  return results.every(({ result }) => result === 'ok');
+}

@@ -1,0 +1,26 @@
+import { chatLoop } from '../../chat/loop.ts';
+import type { Session } from '../../chat/session.ts';
+import { isCommand, runCommand } from '../../chat/slash.ts';
+import { answerOnce } from '../../chat/turn.ts';
+import { DEFAULT_CONTEXT, openContext } from '../../library/contexts.ts';
+import { InputError } from '../../state/errors.ts';
+import type { Call } from '../call.ts';
+import { tell } from '../terminal.ts';
+import { promptIn } from './start.ts';
+
+export async function chat({ dir, queue, flags }: Call<{ prompt?: string; task?: string }>): Promise<void> {
+  const text = flags.prompt === undefined ? undefined : await promptIn([flags.prompt]);
+  if (flags.json && (text === undefined || isCommand(text)))
+    throw new InputError('--json is for one message, as in: agents chat --json --prompt "what does this project do?"');
+  if (flags.task !== undefined && !openContext(dir, flags.task).exists) tell(`Created the context ${flags.task}.`);
+  const context = flags.task ?? DEFAULT_CONTEXT;
+  const session: Session = { dir, queue, context, warned: new Set(), lend: (use) => use() };
+  if (text === undefined) return chatLoop(session);
+
+  const turn = new AbortController();
+  process.once('SIGINT', () => turn.abort());
+  const succeeded = isCommand(text)
+    ? await runCommand(session, text, turn.signal)
+    : (await answerOnce(session, text, turn.signal, flags.json)).status === 'complete';
+  if (!succeeded) process.exitCode = turn.signal.aborted ? 130 : 1;
+}
