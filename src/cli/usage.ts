@@ -87,6 +87,17 @@ const QUEUE: Usage[] = [
 
 const ASK: Usage[] = [
   {
+    words: 'chat',
+    does: 'talk to the providers about this project, with failover',
+    example: 'chat --prompt "review: is the retry logic sound?"',
+    more: 'Plain text and "review:" only read. "impl:", "ui:" and "@provider" may edit.',
+    load: async () => (await import('./commands/chat.ts')).chat,
+    flags: {
+      '--prompt <text>': 'do one turn, and print only the answer ("-" reads stdin)',
+      '--task <name>': 'the context to talk in (a new name creates it)',
+    },
+  },
+  {
     words: 'pipeline <request...>',
     does: 'have five roles design and judge something, changing no file',
     example: 'pipeline "a rate limiter for the API" --rounds 2',
