@@ -38,10 +38,10 @@ export function createProgram(): Command {
 
 function add(
   parent: Command,
-  { words, operands, does, example, more, flags, noJson, load, subcommands = [] }: Usage,
+  { words, operands, does, example, more, flags, noJson, hidden, load, subcommands = [] }: Usage,
 ): void {
   const command = parent
-    .command(words)
+    .command(words, { hidden })
     .description(does)
     .addHelpText('after', `${more ? `\n${more}\n` : ''}\nExample:\n  agents ${example}`)
     // So that a prompt may begin with a dash. The command itself refuses what looks like a flag.

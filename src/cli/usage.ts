@@ -14,6 +14,8 @@ export interface Usage {
   more?: string;
   /** It prints no result, so it has no --json. */
   noJson?: boolean;
+  /** For programs to call. */
+  hidden?: boolean;
   subcommands?: Usage[];
 }
 
@@ -226,13 +228,13 @@ const PROVIDERS: Usage[] = [
     load: async () => (await providers()).list,
     subcommands: [
       {
-        words: 'down <name> [duration]',
+        words: 'down <provider> [duration]',
         does: 'give a provider no work',
         example: 'providers down codex 2h',
         load: async () => (await providers()).down,
       },
       {
-        words: 'up <name>',
+        words: 'up <provider>',
         does: "end a provider's rest",
         example: 'providers up codex',
         load: async () => (await providers()).up,
@@ -244,7 +246,7 @@ const PROVIDERS: Usage[] = [
         load: async () => (await providers()).up,
       },
       {
-        words: 'smoke [name...]',
+        words: 'smoke [provider...]',
         does: 'send each provider a tiny prompt',
         example: 'providers smoke',
         load: async () => (await providers()).smoke,
@@ -312,6 +314,21 @@ const SET_UP: Usage[] = [
         load: async () => (await setup()).service,
       },
     ],
+  },
+  {
+    words: 'completion <shell>',
+    does: 'print the completion script for bash, zsh or fish',
+    example: 'completion bash >> ~/.bashrc',
+    load: async () => (await import('./commands/completion.ts')).completion,
+    noJson: true,
+  },
+  {
+    words: 'complete [word...]',
+    does: 'list what may come next',
+    example: 'complete -- start co',
+    load: async () => (await import('./commands/completion.ts')).complete,
+    noJson: true,
+    hidden: true,
   },
   {
     words: 'daemon',

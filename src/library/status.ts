@@ -22,6 +22,8 @@ export interface QueueStatus {
   daemon: { pid: number; open: boolean } | null;
   /** Every task, oldest first. */
   tasks: Task[];
+  /** The ids of any that are not among them. */
+  leftOut: string[];
   problems: Problem[];
   options: RunOptions;
   /** The tasks that this call found had ended. */
@@ -29,13 +31,14 @@ export interface QueueStatus {
   waitOf(task: Task): string | undefined;
 }
 
-/** Reconciles, and never launches anything. */
-export async function status(dir: Directory): Promise<QueueStatus> {
-  const { store, finished } = await reconcile(dir);
+/** Reconciles, and never launches anything. With `recent`, tasks that `selectTasks` would not show may be left out. */
+export async function status(dir: Directory, { recent = false } = {}): Promise<QueueStatus> {
+  const { store, finished } = await reconcile(dir, recent ? new TaskStore(dir).loadRecent(RECENT) : undefined);
   const { daemon, problems, waitOf } = survey(dir, store);
   return {
     daemon: daemon ? { pid: daemon.pid, open: daemon.open } : null,
     tasks: store.all(),
+    leftOut: [...store.passedOver],
     problems,
     options: readRunOptions(dir),
     finished,
@@ -86,7 +89,7 @@ export async function taskStatus(
   typed: string,
 ): Promise<{ task: Task; notes: string; queue: QueueStatus }> {
   const id = findId(dir, typed);
-  const queue = await status(dir);
+  const queue = await status(dir, { recent: true });
   const task = readTask(dir, id);
   return { task, notes: readNotes(dir, task), queue };
 }

@@ -78,8 +78,10 @@ function diskProblems(dir: Directory): Problem[] {
 }
 
 /** Loads the tasks and, with no daemon to do it, settles the attempts that have ended. `finished` is the tasks that this ended. */
-export async function reconcile(dir: Directory): Promise<{ store: TaskStore; finished: Task[] }> {
-  const store = new TaskStore(dir).loadAll();
+export async function reconcile(
+  dir: Directory,
+  store = new TaskStore(dir).loadAll(),
+): Promise<{ store: TaskStore; finished: Task[] }> {
   if (findDaemon(dir) || !needsReconciling(dir, store)) return { store, finished: [] };
   const { holdBriefly } = await import('../daemon/briefly.ts');
   const finished = await holdBriefly(dir, store).catch((error: unknown) => {

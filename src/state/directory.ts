@@ -32,7 +32,7 @@ export class Directory {
   }
 
   taskFile(id: string, kind: 'json' | 'done' | 'cancel' | 'retry' = 'json'): string {
-    return this.path('tasks', `${id}.${kind}`);
+    return `${this.root}/tasks/${id}.${kind}`;
   }
 
   planFile(id: string): string {

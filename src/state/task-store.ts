@@ -2,7 +2,7 @@ import type { Directory } from './directory.ts';
 import { InputError, messageOf } from './errors.ts';
 import { signature } from './files.ts';
 import { inStepOrder, isFinished, oldestFirst, openAttempt, type Task } from './task.ts';
-import { listTaskIds, readTask, writeTask } from './task-file.ts';
+import { listTaskIds, peekAtEnd, readTask, writeTask } from './task-file.ts';
 
 /** A file that cannot be used. It is reported and left untouched. */
 export interface Problem {
@@ -19,6 +19,7 @@ export class TaskStore {
   /** Tasks that something may still happen to, so that finished ones cost a pass nothing. */
   readonly #active = new Set<string>();
   readonly #steps = new Map<string, Set<string>>();
+  readonly #passedOver = new Set<string>();
   #order: string[] | undefined;
 
   constructor(dir: Directory) {
@@ -26,12 +27,17 @@ export class TaskStore {
   }
 
   get(id: string): Task | undefined {
-    return this.#tasks.get(id);
+    return this.#tasks.get(id) ?? (this.#passedOver.has(id) ? this.load(id) : undefined);
+  }
+
+  /** The finished tasks that `loadRecent` left unread. */
+  get passedOver(): ReadonlySet<string> {
+    return this.#passedOver;
   }
 
   /** Whether the task has a file, readable or not. */
   has(id: string): boolean {
-    return this.#signatures.has(id);
+    return this.#signatures.has(id) || this.#passedOver.has(id);
   }
 
   all(): Task[] {
@@ -79,7 +85,22 @@ export class TaskStore {
     return this;
   }
 
+  /** All but the plain tasks that finished before the latest `count` did. `get` still finds those. */
+  loadRecent(count: number): this {
+    const ended: [id: string, time: string][] = [];
+    for (const id of listTaskIds(this.#dir)) {
+      const time = peekAtEnd(this.#dir, id);
+      if (time) ended.push([id, time]);
+      else this.load(id);
+    }
+    ended.sort(([, a], [, b]) => (a < b ? 1 : -1));
+    for (const [id] of ended.slice(count)) this.#passedOver.add(id);
+    for (const [id] of ended.slice(0, count)) this.load(id);
+    return this;
+  }
+
   load(id: string): Task | undefined {
+    this.#passedOver.delete(id);
     const file = this.#dir.taskFile(id);
     try {
       const current = signature(file);
