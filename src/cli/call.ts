@@ -11,3 +11,21 @@ export interface Call<Flags = object> {
   /** The flags that it takes. */
   known: string[];
 }
+
+export interface Usage {
+  /** Its name and operands, as commander takes them. */
+  words: string;
+  does: string;
+  example: string;
+  /** Each command declares the flags that it reads. */
+  load: () => Promise<(call: Call<never>) => unknown>;
+  flags?: Record<string, string>;
+  /** Shown in place of its operands. */
+  operands?: string;
+  more?: string;
+  /** It prints no result, so it has no --json. */
+  noJson?: boolean;
+  /** For programs to call. */
+  hidden?: boolean;
+  subcommands?: Usage[];
+}

@@ -1,8 +1,8 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Call } from './call.ts';
+import type { Call, Usage } from './call.ts';
 import { warn } from './terminal.ts';
-import { GROUPS, type Usage } from './usage.ts';
+import { GROUPS } from './usage.ts';
 
 const CONFLICTS: Record<string, string> = {
   '--once': 'wait',

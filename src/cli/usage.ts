@@ -1,23 +1,5 @@
 // Every command's words and flags. A command's code is loaded only when it is run.
-import type { Call } from './call.ts';
-
-export interface Usage {
-  /** Its name and operands, as commander takes them. */
-  words: string;
-  does: string;
-  example: string;
-  /** Each command declares the flags that it reads. */
-  load: () => Promise<(call: Call<never>) => unknown>;
-  flags?: Record<string, string>;
-  /** Shown in place of its operands. */
-  operands?: string;
-  more?: string;
-  /** It prints no result, so it has no --json. */
-  noJson?: boolean;
-  /** For programs to call. */
-  hidden?: boolean;
-  subcommands?: Usage[];
-}
+import type { Call, Usage } from './call.ts';
 
 const start = () => import('./commands/start.ts');
 const plan = () => import('./commands/plan.ts');
@@ -326,7 +308,10 @@ const SET_UP: Usage[] = [
     words: 'complete [word...]',
     does: 'list what may come next',
     example: 'complete -- start co',
-    load: async () => (await import('./commands/completion.ts')).complete,
+    load: async () => {
+      const { complete } = await import('./commands/completion.ts');
+      return (call: Call) => complete(call, Object.values(GROUPS).flat());
+    },
     noJson: true,
     hidden: true,
   },

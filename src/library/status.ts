@@ -14,7 +14,7 @@ import {
   type Task,
 } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
-import type { Problem } from '../state/task-store.ts';
+import { type Problem, TaskStore } from '../state/task-store.ts';
 import { findId } from './find.ts';
 import { reconcile, survey } from './survey.ts';
 

@@ -1,8 +1,7 @@
 import { namesOf } from '../../library/names.ts';
 import { InputError } from '../../state/errors.ts';
-import type { Call } from '../call.ts';
+import type { Call, Usage } from '../call.ts';
 import { print } from '../terminal.ts';
-import { GROUPS, type Usage } from '../usage.ts';
 
 /** Each hands the words so far to `agents complete`, and takes the lines that it prints as text. */
 const SCRIPTS: Record<string, string> = {
@@ -32,11 +31,9 @@ export function completion({ args: [shell = ''] }: Call): void {
 const nameOf = ({ words }: Usage): string => words.split(' ')[0] ?? '';
 
 /** `args` ends with the word that is being typed. */
-export function complete({ dir, args }: Call): void {
+export function complete({ dir, args }: Call, all: readonly Usage[]): void {
   const typed = args.at(-1) ?? '';
-  let choices = Object.values(GROUPS)
-    .flat()
-    .filter(({ hidden }) => !hidden);
+  let choices = all.filter(({ hidden }) => !hidden);
   let usage: Usage | undefined;
   let operands = 0;
   let awaited: string | undefined;

@@ -29,7 +29,7 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
     return printPainted(steps.length > 0 ? ['', ...(await taskTable(dir, steps, queue))] : []);
   }
 
-  const queue = await queueStatus(dir);
+  const queue = await queueStatus(dir, { recent: !flags.all && !flags.json && !only });
   announce(queue, flags.json);
   const { shown, hidden } = selectTasks(queue.tasks, { only, all: flags.all || flags.json });
   if (flags.json)
@@ -37,13 +37,15 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
 
   if (shown.length > 0) printPainted(await taskTable(dir, shown, queue));
   else print(only ? `No ${only} tasks.` : 'No tasks. Queue one with: agents start coder-agent "<what to do>"');
-  printPainted(wrap(footer(queue, hidden)).map((line, index) => (index === 0 ? `\n${line}` : line)));
+  printPainted(
+    wrap(footer(queue, hidden + queue.leftOut.length)).map((line, index) => (index === 0 ? `\n${line}` : line)),
+  );
   for (const { message } of queue.problems) warn(message);
 }
 
 async function taskTable(dir: Directory, shown: readonly Task[], queue: QueueStatus): Promise<string[]> {
   const usage = await usageOfTasks(dir, shown);
-  const short = shortIds(queue.tasks);
+  const short = shortIds([...queue.tasks.map(({ taskId }) => taskId), ...queue.leftOut]);
   const idOf = ({ taskId, partOf }: Task): string => {
     if (!partOf || !taskId.startsWith(partOf)) return columns() < 110 ? short(taskId) : taskId;
     return `└ ${short(partOf)}${taskId.slice(partOf.length)}`;
@@ -83,9 +85,9 @@ function activity(task: Task, queue: QueueStatus, usage?: Usage): string | undef
 }
 
 /** On a narrow screen, the end of a generated id where that is unique. Every command accepts it. */
-function shortIds(tasks: readonly Task[]): (taskId: string) => string {
+function shortIds(ids: readonly string[]): (taskId: string) => string {
   const uses = new Map<string, number>();
-  for (const { taskId } of tasks)
+  for (const taskId of ids)
     for (const part of new Set([taskId.slice(0, 4), taskId.slice(-4)])) uses.set(part, (uses.get(part) ?? 0) + 1);
   return (taskId) =>
     /^task_\w{16}_\w{4}$/.test(taskId) && uses.get(taskId.slice(-4)) === 1 ? taskId.slice(-4) : taskId;
