@@ -11,7 +11,7 @@ import { findAgent } from './configuration.ts';
 import type { Context } from './context.ts';
 import { judgedFields, recordUsage } from './outcome.ts';
 
-export const MAX_LOG = 256 * MB;
+const MAX_LOG = 256 * MB;
 
 /** A longer gap between two looks means that the machine slept, and counts for no more than this. */
 const LONGEST_TICK = SECOND;

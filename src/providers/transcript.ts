@@ -2,7 +2,7 @@ import type { Tokens } from '../state/task.ts';
 import { cutMiddle } from '../text/plain.ts';
 import type { ProviderEvent, QuotaWindow, Trouble } from './events.ts';
 
-export const MAX_ANSWER = 64_000;
+const MAX_ANSWER = 64_000;
 const KEPT_LINES = 120;
 const KEPT_MESSAGES = 3;
 

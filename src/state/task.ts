@@ -21,7 +21,7 @@ export const ERRANDS = ['smoke', 'eval', 'chat', 'remote'] as const;
 export const SKILLS = ['code', 'test', 'review', 'research', 'docs', 'plan'] as const;
 /** Outcomes that are the provider's trouble, not the task's. */
 export const FAULTS = ['quota', 'rate_limit', 'overloaded', 'network', 'auth', 'billing', 'model'] as const;
-export const OUTCOMES = ['ok', ...FAULTS, 'context', 'error', 'timeout', 'lost', 'cancelled'] as const;
+const OUTCOMES = ['ok', ...FAULTS, 'context', 'error', 'timeout', 'lost', 'cancelled'] as const;
 
 export type Skill = (typeof SKILLS)[number];
 export type Status = (typeof STATUSES)[number];

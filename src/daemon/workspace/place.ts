@@ -21,7 +21,7 @@ export interface Workspace {
  * The folder named for a task. One that exists under the default wins over a `worktrees` setting made since.
  * That setting's folder may be shared with other projects, so a name that is taken there is left alone.
  */
-export function workspaceFolder(
+function workspaceFolder(
   { dir, configuration }: Reader,
   repository: Repository | undefined,
   name: string,
@@ -33,7 +33,7 @@ export function workspaceFolder(
   return isForeign(repository, chosen) ? standard : chosen;
 }
 
-export const workspaceName = ({ taskId, generation }: Pick<Task, 'taskId' | 'generation'>): string =>
+const workspaceName = ({ taskId, generation }: Pick<Task, 'taskId' | 'generation'>): string =>
   generation ? `${taskId}.fresh${generation}` : taskId;
 
 /** Each folder that the task has worked in. All but the last were left to revoked attempts. */
