@@ -12,7 +12,9 @@ test('imports point down the layers that the architecture page lists', () => {
   const depth = (file) => layers.indexOf(file.split('/')[0]);
   const files = fs.readdirSync(source, { recursive: true }).filter((file) => /\.tsx?$/.test(file));
   const imports = files.flatMap((file) =>
-    [...fs.readFileSync(path.join(source, file), 'utf8').matchAll(/(?:from |import\()'(\..+?\.tsx?)'/g)].map(([, target]) => [file, path.join(path.dirname(file), target)]),
+    [...fs.readFileSync(path.join(source, file), 'utf8').matchAll(/(?:from |import\()'(\..+?\.tsx?)'/g)].map(
+      ([, target]) => [file, path.join(path.dirname(file), target)],
+    ),
   );
   expect(imports.length).toBeGreaterThan(files.length);
   expect(imports.filter(([file, target]) => depth(target) < depth(file))).toEqual([]);

@@ -13,13 +13,14 @@ export function watchState(
   const tasks = dir.path('tasks');
   fs.mkdirSync(providersFolder(), { recursive: true });
   const folders = [dir.root, tasks, dir.path('requests'), providersFolder(), path.dirname(userSettingsFile())];
+  const busy = (['logs', 'workspace', 'plans'] as const).map((folder) => dir.path(folder));
   const watcher = watch(
     folders.filter((folder) => fs.existsSync(folder)),
     {
       depth: 0,
       ignoreInitial: true,
       atomic: false,
-      ignored: (file) => /\/\.[^/]*\.tmp$/.test(file),
+      ignored: (file) => /\/\.[^/]*\.tmp$/.test(file) || busy.includes(file),
     },
   );
   watcher.on('all', (_event, file) => onChange(path.dirname(file) === tasks ? path.basename(file) : undefined));

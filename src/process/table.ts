@@ -38,6 +38,9 @@ function readProc(pid: number, name: 'stat' | 'environ'): string {
 
 let bootId: string | undefined;
 
+/** When each process started. PIDs are handed out in turn, so none that was in use a moment ago has been reused since. */
+let lastScan = { at: -Infinity, starts: new Map<number, number>() };
+
 const procPids = (): number[] => fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
 
 export const procTable: ProcessTable = {
@@ -50,9 +53,19 @@ export const procTable: ProcessTable = {
     return { pid, parent: Number(fields[1]), group: Number(fields[2]), start: `${bootId}/${fields[19]}` };
   },
   list(since = '') {
-    const all = procPids().flatMap((pid) => procTable.find(pid) ?? []);
     const [boot, ticks] = since.split('/');
-    return boot === bootId ? all.filter(({ start }) => Number(start.split('/')[1]) >= Number(ticks)) : all;
+    const first = boot === bootId ? Number(ticks) : 0;
+    const known = performance.now() - lastScan.at < 250 ? lastScan.starts : undefined;
+    const starts = new Map<number, number>();
+    const found = procPids().flatMap((pid) => {
+      const before = known?.get(pid) ?? Infinity;
+      const info = before < first ? undefined : procTable.find(pid);
+      const start = info ? Number(info.start.split('/')[1]) : before;
+      starts.set(pid, start);
+      return info && start >= first ? info : [];
+    });
+    lastScan = { at: performance.now(), starts };
+    return found;
   },
   withVariable: (variable, among = procPids()) =>
     among.filter((pid) => `\0${readProc(pid, 'environ')}`.includes(`\0${variable}\0`)),

@@ -21,11 +21,7 @@ export interface Workspace {
  * The folder named for a task. One that exists under the default wins over a `worktrees` setting made since.
  * That setting's folder may be shared with other projects, so a name that is taken there is left alone.
  */
-function workspaceFolder(
-  { dir, configuration }: Reader,
-  repository: Repository | undefined,
-  name: string,
-): string {
+function workspaceFolder({ dir, configuration }: Reader, repository: Repository | undefined, name: string): string {
   const { worktrees } = configuration.settings;
   const standard = dir.path('workspace', name);
   if (!worktrees || !repository || fs.existsSync(standard)) return standard;

@@ -102,7 +102,7 @@ const CHECK_BILLING = any(
 );
 
 const MODEL = any(
-  "end of life|(?:gpt|gemini|claude|grok)~(?:been|was|is) (?:sunset|retired|deprecated|discontinued|withdrawn)|(?:not|doesn't) (?:allow|permit)\\w*~model|(?:no route|cannot find|could not find|can't find|cannot use|can't use|not entitled|retired|deprecated|discontinued|sunset)~model",
+  "end of life|(?:gpt|gemini|claude|grok)~(?:been|was|is) (?:sunset|retired|deprecated|discontinued|withdrawn|no longer (?:served|supported|offered))|(?:not|doesn't) (?:allow|permit)\\w*~model|(?:no route|cannot find|could not find|can't find|cannot use|can't use|not entitled|retired|deprecated|discontinued|sunset)~model",
   "(?:model|deployment)~(?:not found|is unknown|end of life|sunset|shut down|withdrawn|not offered|not exist|doesn't exist|not supported|unsupported|not available|no longer|deprecated|retired|decommissioned|discontinued|removed|not enabled|is invalid|not recogni[sz]ed|not valid|not allowed|requires? (?:a newer|an? (?:upgrade|update)))",
   '(?:not|no longer)~(?:list of|among the|available) models|(?:choose|pick|select) (?:another|an? (?:different|current|supported|newer|available)) model|(?:unknown|invalid|unsupported|unrecogni[sz]ed|no such|not a valid) model|(?:selected|access to(?: the| this)?) model|no endpoints|not found error~model',
 );
