@@ -1,0 +1,137 @@
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { streamSSE } from 'hono/streaming';
+import * as z from 'zod/mini';
+import { listAgents } from '../library/agents.ts';
+import type { Board } from '../library/board.ts';
+import { diffFiles } from '../library/diff-files.ts';
+import { logPage } from '../library/log-page.ts';
+import { providerDown, providersUp } from '../library/providers.ts';
+import { run } from '../library/run.ts';
+import { search } from '../library/search.ts';
+import { start } from '../library/start.ts';
+import { usageOfTasks } from '../library/status.ts';
+import { currentTask, taskDetail } from '../library/task-detail.ts';
+import * as tasks from '../library/tasks.ts';
+import { timeline } from '../library/timeline.ts';
+import { InputError } from '../state/errors.ts';
+import { MB } from '../state/files.ts';
+import { DEFAULT_AGENT, STATUSES } from '../state/task.ts';
+import { table, validate } from '../state/validate.ts';
+
+const HEARTBEAT = 10_000;
+
+const text = z.optional(z.string());
+const whole = z.pipe(z.string().check(z.regex(/^\d{1,15}$/, 'must be a whole number.')), z.transform(Number));
+const number = z.optional(whole);
+
+const SEARCH = z.object({
+  q: text,
+  status: z.optional(z.enum(STATUSES)),
+  offset: number,
+  limit: z.optional(whole.check(z.lte(1000))),
+});
+const LOG = z.object({
+  attempt: whole,
+  stream: z.optional(z.enum(['stdout', 'stderr'])),
+  before: number,
+  after: number,
+});
+// No `verify` and no `here`: a request never names a command, or works in the user's checkout.
+const NEW_TASK = table({
+  prompt: z.string(),
+  agent: text,
+  chain: text,
+  at: text,
+  review: z.optional(z.boolean()),
+  goal: z.optional(z.boolean()),
+});
+
+const query = <T>(c: Context, schema: z.ZodMiniType<T>): T => validate(schema, c.req.query(), () => 'In the query');
+
+async function body<T>(c: Context, schema: z.ZodMiniType<T>): Promise<T> {
+  const sent = (await c.req.text()) || '{}';
+  let value: unknown;
+  try {
+    value = JSON.parse(sent);
+  } catch {
+    // Refused below, like any other value that is not an object.
+  }
+  if (typeof value !== 'object' || !value || Array.isArray(value))
+    throw new InputError('The body must be a JSON object, such as {"prompt": "…"}.');
+  return validate(schema, value, () => 'In the body');
+}
+
+/** The JSON routes, as docs/console.md lists them. */
+export function api(board: Board): Hono {
+  const { dir } = board;
+  const app = new Hono();
+  const taskOf = (c: Context) => currentTask(board.scene, c.req.param('id') ?? '');
+  const action = (name: string, act: (id: string, c: Context) => Promise<{ remarks: string[] }>): void => {
+    app.post(`/tasks/:id/${name}`, async (c) => {
+      const { taskId } = taskOf(c);
+      const { remarks } = await act(taskId, c);
+      board.reload(taskId);
+      return c.json({ ...taskDetail(board.scene, taskOf(c)), remarks });
+    });
+  };
+
+  app.use(
+    bodyLimit({
+      maxSize: MB,
+      onError: (c) => c.json({ error: 'The request is over 1 MB. Put the material in a file, and name that.' }, 413),
+    }),
+  );
+  app.get('/overview', (c) => c.json(board.overview()));
+  app.get('/timeline', (c) => c.json(timeline(board.scene, query(c, z.object({ at: number })).at)));
+  app.get('/agents', (c) => c.json(listAgents(dir)));
+  app.get('/providers', (c) => c.json(board.overview().providers));
+  app.get('/tasks', (c) => c.json(search(board.scene, query(c, SEARCH))));
+  app.get('/tasks/:id', (c) => c.json(taskDetail(board.scene, taskOf(c))));
+  app.get('/tasks/:id/log', (c) => c.json(logPage(board.scene, taskOf(c), query(c, LOG))));
+  app.get('/tasks/:id/diff', async (c) => c.json(await diffFiles(dir, taskOf(c))));
+  app.get('/tasks/:id/usage', async (c) => c.json([...(await usageOfTasks(dir, [taskOf(c)])).values()][0] ?? null));
+  app.get('/events', (c) =>
+    streamSSE(c, async (stream) => {
+      const send = (event: { type: string }): void =>
+        void stream.writeSSE({ event: event.type, data: JSON.stringify(event) });
+      const unsubscribe = board.subscribe(send);
+      const heartbeat = setInterval(send, HEARTBEAT, { type: 'ping' });
+      // Anything may have changed since the client last listened.
+      send({ type: 'change' });
+      await new Promise<void>((resolve) => stream.onAbort(resolve));
+      clearInterval(heartbeat);
+      unsubscribe();
+    }),
+  );
+
+  app.post('/tasks', async (c) => {
+    const { prompt, agent = DEFAULT_AGENT, goal, ...options } = await body(c, NEW_TASK);
+    const started = await start(dir, [prompt], { ...options, agent, fields: goal ? { kind: 'goal' } : {} });
+    const id = started.tasks[0]?.taskId ?? '';
+    board.reload(id);
+    return c.json({ ...taskDetail(board.scene, currentTask(board.scene, id)), remarks: started.warnings }, 201);
+  });
+  action('cancel', (id) => tasks.cancel(dir, id));
+  action('retry', (id) => tasks.retry(dir, id));
+  action('release', (id) => tasks.release(dir, id));
+  action('merge', (id) => tasks.merge(dir, [id]));
+  action('revise', async (id, c) => tasks.revise(dir, id, (await body(c, table({ feedback: text }))).feedback));
+  action('note', async (id, c) => {
+    tasks.note(dir, id, (await body(c, table({ text: z.string() }))).text);
+    return { remarks: [] };
+  });
+  app.post('/run', async (c) => {
+    const { daemon, warnings } = await run(dir, {});
+    board.reload();
+    return c.json({ daemon, remarks: warnings });
+  });
+  app.post('/providers/:name/:state{(?:up|down)}', async (c) => {
+    const { name, state } = c.req.param();
+    const { duration } = await body(c, table({ duration: text }));
+    await (state === 'up' ? providersUp(dir, name) : providerDown(dir, name, duration));
+    board.reload();
+    return c.json(board.overview().providers);
+  });
+  return app;
+}

@@ -1,0 +1,130 @@
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Overview as Data } from '../../library/overview.ts';
+import { Action, Toast } from './actions.tsx';
+import { type Connection, listen } from './client.ts';
+import { History } from './history.tsx';
+import { useEvent, useLive } from './hooks.ts';
+import { NewTask } from './new-task.tsx';
+import { Overview } from './overview.tsx';
+import { Icon, Message } from './parts.tsx';
+import { TaskPage } from './task.tsx';
+import { switchTheme } from './theme.ts';
+
+const TROUBLE: Partial<Record<Connection, string>> = {
+  lost: 'The console cannot be reached, so this may be out of date. The page goes on by itself when `agents console` is back.',
+  locked: 'This token is no longer accepted. Open the address that `agents console` printed.',
+};
+
+function route(): { view?: string; id?: string; params: URLSearchParams } {
+  const [path = '', query] = location.hash.split('?');
+  const [, view, id] = path.split('/');
+  const params = new URLSearchParams(query);
+  try {
+    return { view, id: id && decodeURIComponent(id), params };
+  } catch {
+    return { view, id, params };
+  }
+}
+
+export function App() {
+  const [visit, setVisit] = useState(0);
+  const [connection, setConnection] = useState<Connection>('connecting');
+  const [adding, setAdding] = useState(false);
+  const { data, error } = useLive<Data>('overview');
+  const main = useRef<HTMLElement>(null);
+  const wantsSearch = useRef(false);
+  const { view, id, params } = route();
+
+  useEffect(() => void listen(setConnection), []);
+  useEvent('hashchange', () => setVisit((count) => count + 1));
+  useLayoutEffect(() => {
+    if (visit === 0) return;
+    scrollTo(0, 0);
+    (wantsSearch.current ? document.getElementById('search') : main.current)?.focus({ preventScroll: true });
+    wantsSearch.current = false;
+  }, [visit]);
+  useEvent('keydown', (event) => {
+    const isTyping = event.target instanceof Element && event.target.closest('input, textarea, select, dialog');
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === 'n') setAdding(true);
+    else if (event.key === 't') switchTheme();
+    else if (event.key === 'o') location.hash = '#/';
+    else if (event.key !== '/') return;
+    else if (view === 'history') document.getElementById('search')?.focus();
+    else {
+      wantsSearch.current = true;
+      location.hash = '#/history';
+    }
+    event.preventDefault();
+  });
+  useEffect(() => {
+    if (data) document.title = `${data.project} · nightq`;
+  }, [data]);
+
+  const trouble = TROUBLE[connection] ?? error;
+  const daemon = data?.daemon ? 'Daemon running' : 'No daemon';
+  return (
+    <>
+      <header class="top">
+        <a class="brand" href="#/" aria-label="nightq">
+          <Icon name="moon" />
+          <span>nightq</span>
+        </a>
+        <span class="project">{data?.project}</span>
+        <nav>
+          <a href="#/" aria-current={!view && 'page'} aria-keyshortcuts="o">
+            Overview
+          </a>
+          <a href="#/history" aria-current={view === 'history' && 'page'} aria-keyshortcuts="/">
+            History
+          </a>
+        </nav>
+        <span
+          class={`pulse ${connection} ${data?.daemon ? 'on' : ''}`}
+          title={data?.daemon ? `PID ${data.daemon.pid}` : daemon}
+        >
+          <span>{trouble ? 'Offline' : daemon}</span>
+        </span>
+        <button type="button" class="quiet" aria-label="Switch theme" aria-keyshortcuts="t" onClick={switchTheme}>
+          <Icon name="theme" />
+        </button>
+        <button
+          type="button"
+          class="primary"
+          aria-label="New task"
+          aria-keyshortcuts="n"
+          onClick={() => setAdding(true)}
+        >
+          <Icon name="plus" />
+          <span>New task</span>
+        </button>
+      </header>
+      <main ref={main} tabIndex={-1}>
+        {[...(trouble ? [trouble] : []), ...(data?.problems ?? [])].map((problem) => (
+          <p key={problem} class="banner bad" role="alert">
+            <span>
+              <Message text={problem} />
+            </span>
+          </p>
+        ))}
+        {data?.needsRun && (
+          <p class="banner">
+            <span>Work waits, and no daemon runs the queue.</span>
+            <Action class="primary" path="run" done="The queue is open.">
+              Run the queue
+            </Action>
+          </p>
+        )}
+        {view === 'tasks' && id ? (
+          <TaskPage key={visit} id={id} attempt={Number(params.get('attempt')) || undefined} />
+        ) : view === 'history' ? (
+          <History key={visit} params={params} />
+        ) : (
+          data && <Overview data={data} onNew={() => setAdding(true)} />
+        )}
+      </main>
+      {adding && <NewTask onClose={() => setAdding(false)} />}
+      <Toast />
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Group } from '../../library/overview.ts';
+import type { Status } from '../../state/task.ts';
+import { useLive } from './hooks.ts';
+import { Card } from './parts.tsx';
+import { TaskList } from './task-list.tsx';
+
+const PAGE = 50;
+const STATUSES: Status[] = ['running', 'pending', 'complete', 'failed', 'cancelled'];
+
+export function History({ params }: { params: URLSearchParams }) {
+  const [{ q, status, offset }, setSearch] = useState({
+    q: params.get('q') ?? '',
+    status: params.get('status') ?? '',
+    offset: 0,
+  });
+  const query = String(new URLSearchParams({ ...(q && { q }), ...(status && { status }) }));
+  const { data, error } = useLive<Group>(`tasks?${query}&offset=${offset}&limit=${PAGE}`);
+  // So that going back from a task finds the same search.
+  useEffect(() => history.replaceState(null, '', `#/history${query && `?${query}`}`), [query]);
+  const turn = (by: number) => () => setSearch({ q, status, offset: offset + by });
+  return (
+    <>
+      <div class="headline">
+        <h1>History</h1>
+      </div>
+      <div class="search">
+        <input
+          id="search"
+          type="search"
+          aria-label="Search tasks"
+          placeholder="Search prompts, answers, errors, providers and ids"
+          value={q}
+          onInput={(event) => setSearch({ q: event.currentTarget.value, status, offset: 0 })}
+        />
+        <select
+          aria-label="Status"
+          value={status}
+          onChange={(event) => setSearch({ q, status: event.currentTarget.value, offset: 0 })}
+        >
+          <option value="">any status</option>
+          {STATUSES.map((each) => (
+            <option key={each}>{each}</option>
+          ))}
+        </select>
+      </div>
+      <Card title="Tasks" count={data?.total}>
+        {(error || data?.total === 0) && <p class="none">{error ?? 'No task matches.'}</p>}
+        {data && <TaskList tasks={data.tasks} />}
+        {data && (data.total > PAGE || offset > 0) && (
+          <footer class="pages">
+            <button type="button" disabled={offset === 0} onClick={turn(-PAGE)}>
+              Newer
+            </button>
+            <span class="meta">
+              {offset + 1} to {offset + data.tasks.length}
+            </span>
+            <button type="button" disabled={offset + PAGE >= data.total} onClick={turn(PAGE)}>
+              Older
+            </button>
+          </footer>
+        )}
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,2 @@
+// The bundler takes these, and they export nothing.
+declare module '*.css';
