@@ -8,6 +8,7 @@ import {
 import type { Usage } from '../../process/usage.ts';
 import { holder } from '../../schedule/story.ts';
 import type { Directory } from '../../state/directory.ts';
+import { InputError } from '../../state/errors.ts';
 import { MB } from '../../state/files.ts';
 import { inStepOrder, openAttempt, STATUSES, type Task, title } from '../../state/task.ts';
 import { count, oneLine } from '../../text/plain.ts';
@@ -17,7 +18,14 @@ import { dotted } from '../format.ts';
 import { table, wrap } from '../table.ts';
 import { columns, print, printJson, printPainted, STATUS_STYLES, tell, warn } from '../terminal.ts';
 
-export async function status({ dir, args: [subject], flags }: Call<{ all?: boolean }>): Promise<void> {
+export async function status({ dir, args: [subject], flags }: Call<{ all?: boolean; watch?: boolean }>): Promise<void> {
+  if (flags.watch) {
+    if (subject !== undefined || flags.all)
+      throw new InputError(
+        '--watch shows the overview, and takes nothing else. To follow one task: agents logs <id> -f',
+      );
+    return (await import('../watch-view.ts')).watchOverview(dir);
+  }
   const only = STATUSES.find((name) => name === subject?.toLowerCase());
   if (subject !== undefined && !only) {
     const { task, notes, queue } = await taskStatus(dir, subject);
