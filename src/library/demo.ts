@@ -5,6 +5,8 @@ import { stringify } from 'smol-toml';
 import { Git } from '../git/git.ts';
 import { ownEnvironment } from '../process/environment.ts';
 import { VENDORS } from '../providers/vendors.ts';
+import { NIGHT_VERIFY, stageNight } from './demo-night.ts';
+import { PROJECT_FILES, STAND_INS } from './demo-script.ts';
 
 /** Stand-ins for two vendors. The first does half of the work and prints a limit; the second finishes it. */
 const SCRIPTS = {
@@ -28,35 +30,41 @@ export interface Demo {
   remove(): void;
 }
 
-/** A throwaway repository, with settings of its own and two scripted providers. */
-export async function createDemo(): Promise<Demo> {
+/** A throwaway repository, with settings of its own and scripted providers. With `night`, a night's work is under way. */
+export async function createDemo({ night = false } = {}): Promise<Demo> {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'nightq-demo-')));
-  const project = path.join(root, 'reports');
+  const project = path.join(root, night ? 'scripted-demo' : 'reports');
+  const scripts = night ? STAND_INS : SCRIPTS;
+  const files = night ? PROJECT_FILES : { 'README.md': '# Reports\n' };
   const write = (file: string, text: string): void => {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, text);
   };
   const remove = (): void => fs.rmSync(root, { recursive: true, force: true, maxRetries: 3 });
   const providers = Object.fromEntries(
-    Object.entries(SCRIPTS).map(([name, script]) => [name, { command: ['sh', '-c', script] }]),
+    Object.entries(scripts).map(([name, script]) => [name, { command: ['sh', '-c', script] }]),
   );
   const vendorsOff = Object.fromEntries([...VENDORS.keys()].map((name) => [name, { env: { PATH: '' } }]));
   const settings = {
-    verify: 'node csv.test.mjs',
-    chains: { implementation: Object.keys(SCRIPTS) },
+    verify: night ? NIGHT_VERIFY : 'node csv.test.mjs',
+    // Written out in full, so that a task queued in the console reaches nothing but a script.
+    chains: Object.fromEntries(
+      ['implementation', 'orchestrator', 'uidocs', 'review'].map((name) => [name, Object.keys(scripts)]),
+    ),
     providers: { ...vendorsOff, ...providers },
   };
   try {
     write(path.join(root, 'config', 'nightq', 'config.toml'), stringify(settings));
-    write(path.join(project, 'README.md'), '# Reports\n');
+    for (const [name, text] of Object.entries(files)) write(path.join(project, name), text);
     const git = new Git(project);
     await git.text(['init', '--quiet', '--initial-branch=main']);
-    await git.text(['add', '--force', 'README.md']);
+    await git.text(['add', '--force', ...Object.keys(files)]);
     await git.text([
       'update-ref',
       'HEAD',
       await git.commitTree(await git.text(['write-tree']), [], 'Add the reports page'),
     ]);
+    if (night) await stageNight(git, path.join(root, 'state'), write);
   } catch (error) {
     remove();
     throw error;

@@ -3,33 +3,41 @@ import { createDemo } from '../../library/demo.ts';
 import { Refusal } from '../../state/errors.ts';
 import { packageFile } from '../../state/places.ts';
 import { shellWord } from '../../text/plain.ts';
-import { print } from '../terminal.ts';
+import type { Call } from '../call.ts';
+import { interruption } from '../interrupt.ts';
+import { print, tell } from '../terminal.ts';
 
-export async function demo(): Promise<void> {
-  print('A demo in a throwaway repository. The daemon is real. Its two providers are scripted: no model is called.');
-  const { project, env, remove } = await createDemo();
-  const agents = (args: string[], stdio: 'inherit' | 'ignore') =>
+const HAND_OFF = [
+  ['start', 'coder-agent', 'add CSV export, with tests'],
+  ['run', '--wait'],
+  ['diff', 'task', '--stat'],
+  ['report'],
+];
+
+export async function demo({ flags }: Call<{ console?: boolean }>): Promise<void> {
+  (flags.console ? tell : print)(
+    `A demo in a throwaway repository. The daemon is real. Its ${flags.console ? 'providers and its history' : 'two providers'} are scripted: no model is called.`,
+  );
+  const interrupted = interruption();
+  const { project, env, remove } = await createDemo({ night: flags.console });
+  const agents = (args: string[], stdio: 'inherit' | 'ignore', cancelSignal?: AbortSignal) =>
     execa(process.execPath, [packageFile('dist', 'cli.js'), ...args], {
       cwd: project,
       env,
       extendEnv: false,
       stdio,
+      cancelSignal,
       reject: false,
     });
-  let interrupted = false;
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(signal, () => {
-      interrupted = true;
-    });
-  }
   try {
-    for (const args of [
-      ['start', 'coder-agent', 'add CSV export, with tests'],
-      ['run', '--wait'],
-      ['diff', 'task', '--stat'],
-      ['report'],
-    ]) {
-      if (interrupted) throw new Refusal('The demo was interrupted.');
+    if (flags.console) {
+      const ran = await agents(['run'], 'ignore');
+      const last = ran.failed ? ran : await agents(['console', '--port', '0'], 'inherit', interrupted);
+      if (last.failed && !interrupted.aborted) throw new Refusal("The demo's console could not be started.");
+      return;
+    }
+    for (const args of HAND_OFF) {
+      if (interrupted.aborted) throw new Refusal('The demo was interrupted.');
       print(`\n$ agents ${args.map(shellWord).join(' ')}`, 'bold');
       if ((await agents(args, 'inherit')).failed) throw new Refusal(`The demo stopped at \`agents ${args[0]}\`.`);
     }
