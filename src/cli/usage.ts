@@ -101,7 +101,22 @@ const WATCH: Usage[] = [
     does: 'show the queue, or one task in full',
     example: 'status failed',
     load: async () => (await import('./commands/status.ts')).status,
-    flags: { '--all': 'list every finished task, not only the latest 20' },
+    flags: {
+      '--all': 'list every finished task, not only the latest 20',
+      '--watch': 'keep an overview on the screen, until Ctrl-C',
+    },
+  },
+  {
+    words: 'console',
+    does: 'watch and steer the queue in a browser',
+    example: 'console --port 0',
+    load: async () => (await import('./commands/console.ts')).openConsole,
+    flags: {
+      '--port <n>': 'the port, or 0 for a free one (default: the last one used, at first 7420)',
+      '--host <address>': 'listen here, for other machines (default: 127.0.0.1)',
+      '--allow-host <name>': "answer to this name too, such as a TLS proxy's (repeatable)",
+      '--revoke': 'refuse the tokens of earlier consoles',
+    },
   },
   {
     words: 'logs <id>',
@@ -262,6 +277,7 @@ const SET_UP: Usage[] = [
     does: 'show a hand-off, with scripted providers and no account',
     example: 'demo',
     load: async () => (await import('./commands/demo.ts')).demo,
+    flags: { '--console': 'show a whole scripted night in the web console' },
     noJson: true,
   },
   {
