@@ -63,7 +63,10 @@ const bundles = await Promise.all([
   bundle({ cli: 'src/cli/launcher.ts' }, { banner: {} }),
   bundle({ main: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', library: 'src/library/index.ts' }),
   bundle({ api: 'src/providers/api/main.ts' }, { plugins: [] }),
-  bundle({ page: 'src/console/page/main.tsx' }, { platform: 'browser', format: 'esm', target: 'es2022', banner: {}, plugins: [], minify: true }),
+  bundle(
+    { page: 'src/console/page/main.tsx' },
+    { platform: 'browser', format: 'esm', target: 'es2022', banner: {}, plugins: [], minify: true },
+  ),
 ]);
 bundles.push(await bundle(Object.fromEntries([...apart].map((name) => [fileOf(name), name]))));
 

@@ -1,8 +1,8 @@
-import { paint, print } from '../cli/terminal.ts';
 import { addToHistory, readHistory } from '../library/chat-history.ts';
 import { DEFAULT_CONTEXT, findContext } from '../library/contexts.ts';
 import { messageOf } from '../state/errors.ts';
 import { loadSettings } from '../state/settings.ts';
+import { paint, print } from '../terminal/print.ts';
 import { count, oneLine } from '../text/plain.ts';
 import { complete } from './complete.ts';
 import { Keyboard, pipedInput } from './keyboard.ts';

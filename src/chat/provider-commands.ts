@@ -1,23 +1,26 @@
-import { list, up } from '../cli/commands/providers.ts';
-import { table } from '../cli/table.ts';
-import { printPainted } from '../cli/terminal.ts';
-import { providerDown } from '../library/providers.ts';
+import { providerDown, providers, providersUp } from '../library/providers.ts';
 import { smoke } from '../library/smoke.ts';
 import { InputError } from '../state/errors.ts';
+import { showProviders, showSmoke, upText } from '../terminal/providers.ts';
 import { parseDuration } from '../text/duration.ts';
-import { clock, span } from '../text/time.ts';
+import { clock } from '../text/time.ts';
 import type { Command, SlashCall } from './command.ts';
 import { remark, say } from './say.ts';
 
-const asCall = ({ session: { dir, queue }, args }: SlashCall) => ({ dir, queue, args, flags: {}, known: [] });
+const up = async ({ session, args: [typed] }: SlashCall): Promise<void> =>
+  say(upText(await providersUp(session.dir, typed), typed));
 
 const DOWN = '/service down <provider> <minutes|manual>';
 
 export const PROVIDER_COMMANDS: Command[] = [
-  { usage: '/service status', does: "each provider's state", run: (call) => list(asCall(call)) },
+  {
+    usage: '/service status',
+    does: "each provider's state",
+    run: async ({ session }) => showProviders(await providers(session.dir)),
+  },
   { usage: DOWN, does: 'give a provider no work', run: down },
-  { usage: '/service up <provider>', does: "end a provider's rest", run: (call) => up(asCall(call)) },
-  { usage: '/service recover', does: 'end every rest', run: (call) => up(asCall(call)) },
+  { usage: '/service up <provider>', does: "end a provider's rest", run: up },
+  { usage: '/service recover', does: 'end every rest', run: up },
   { usage: '/smoke', does: 'send each provider a tiny prompt', run: smokeTest },
 ];
 
@@ -32,14 +35,6 @@ async function smokeTest({ session, signal }: SlashCall): Promise<boolean> {
   remark('Sending each provider a tiny prompt…', 'dim');
   const interrupted = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
   const results = await Promise.race([smoke(session.dir), interrupted]);
-  const rows = results.map(({ name, result, milliseconds, detail }) => ({
-    cells: [
-      name,
-      { text: result, style: result === 'ok' ? ('green' as const) : ('red' as const) },
-      milliseconds === null ? '-' : span(milliseconds),
-    ],
-    notes: [result !== 'ok' && detail],
-  }));
-  printPainted(await table(['Provider', 'Result', 'Time'], rows));
+  await showSmoke(results);
   return results.every(({ result }) => result === 'ok');
 }

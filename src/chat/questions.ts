@@ -1,8 +1,8 @@
 // The wizard's prompts. Everything shown passes through `plain`, since some of it comes from files.
 import * as clack from '@clack/prompts';
-import { wrap } from '../cli/table.ts';
 import type { Draft } from '../library/edit-settings.ts';
 import { InputError } from '../state/errors.ts';
+import { wrap } from '../terminal/table.ts';
 import { plain } from '../text/plain.ts';
 
 /** The user pressed Ctrl-C or Escape. */

@@ -1,5 +1,5 @@
-import { wrap } from '../cli/table.ts';
-import { print, type Style, tell } from '../cli/terminal.ts';
+import { print, type Style, tell } from '../terminal/print.ts';
+import { wrap } from '../terminal/table.ts';
 import type { Session } from './session.ts';
 
 /** Breaks prose at spaces, for a terminal only. A line that fits keeps its own spacing. */

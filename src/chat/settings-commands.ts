@@ -1,5 +1,3 @@
-import { table } from '../cli/table.ts';
-import { printPainted } from '../cli/terminal.ts';
 import { loadConfiguration } from '../daemon/configuration.ts';
 import {
   allowDir,
@@ -12,6 +10,8 @@ import {
   setMode,
 } from '../library/choices.ts';
 import { loadSettings } from '../state/settings.ts';
+import { printPainted } from '../terminal/print.ts';
+import { table } from '../terminal/table.ts';
 import type { Command, SlashCall } from './command.ts';
 import { remark, say } from './say.ts';
 

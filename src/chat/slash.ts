@@ -1,5 +1,5 @@
-import { print } from '../cli/terminal.ts';
 import { InputError } from '../state/errors.ts';
+import { print } from '../terminal/print.ts';
 import { oneLine } from '../text/plain.ts';
 import { suggest } from '../text/suggest.ts';
 import type { Command } from './command.ts';

@@ -1,9 +1,9 @@
-import { logView } from '../cli/log-view.ts';
-import { paint, print, printJson, printPainted, type Style } from '../cli/terminal.ts';
 import { type TurnEvent, takeTurn } from '../library/chat.ts';
 import { explainFailure } from '../library/chat-failure.ts';
 import { ending, holder } from '../schedule/story.ts';
 import type { Attempt, Task } from '../state/task.ts';
+import { logView } from '../terminal/log-view.ts';
+import { paint, print, printJson, printPainted, type Style } from '../terminal/print.ts';
 import { oneLine } from '../text/plain.ts';
 import { remark, warnOnce } from './say.ts';
 import type { Session } from './session.ts';

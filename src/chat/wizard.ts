@@ -1,5 +1,4 @@
 import { cancel, intro, outro } from '@clack/prompts';
-import { print } from '../cli/terminal.ts';
 import { chainChoices, FULL_ACCESS, fullAccessWarning, withMode } from '../library/choices.ts';
 import { checkUserIsAsking, Draft } from '../library/edit-settings.ts';
 import { importableFile, importSettings } from '../library/import-settings.ts';
@@ -9,6 +8,7 @@ import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
 import { userSettingsFile } from '../state/places.ts';
 import type { Change } from '../state/toml-edit.ts';
+import { print } from '../terminal/print.ts';
 import { Abandoned, agree, askFor, caution, inform, pick } from './questions.ts';
 
 const EXAMPLE = `  name = "…"                       # what the chat's assistant is called

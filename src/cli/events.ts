@@ -3,8 +3,8 @@ import type { FollowEvent } from '../library/narrator.ts';
 import { folderOf } from '../library/work.ts';
 import type { Directory } from '../state/directory.ts';
 import { type Task, title } from '../state/task.ts';
+import { indent, print, printJson, STATUS_STYLES, tell, warn } from '../terminal/print.ts';
 import { count } from '../text/plain.ts';
-import { indent, print, printJson, STATUS_STYLES, tell, warn } from './terminal.ts';
 
 export function detachOnInterrupt(): void {
   process.once('SIGINT', () => {

@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
 import { errorCode, InputError, messageOf } from '../state/errors.ts';
+import { tell } from '../terminal/print.ts';
 import { splitOneWord } from './one-word.ts';
 import { createProgram } from './program.ts';
-import { tell } from './terminal.ts';
 
 for (const stream of [process.stdout, process.stderr]) {
   // `agents logs … | head` closes the pipe early.

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { warn } from '../terminal/print.ts';
 import type { Call, Usage } from './call.ts';
-import { warn } from './terminal.ts';
 import { GROUPS } from './usage.ts';
 
 const CONFLICTS: Record<string, string> = {

@@ -2,12 +2,12 @@ import { readLogs } from '../library/logs.ts';
 import { ending, handOffs, holder } from '../schedule/story.ts';
 import type { Directory } from '../state/directory.ts';
 import { type Task, totalTokens } from '../state/task.ts';
+import { dotted, tokensText } from '../terminal/format.ts';
+import { logView } from '../terminal/log-view.ts';
+import { indent, print, printPainted } from '../terminal/print.ts';
+import { table } from '../terminal/table.ts';
 import { cutMiddle } from '../text/plain.ts';
 import { clock, span } from '../text/time.ts';
-import { dotted, tokensText } from './format.ts';
-import { logView } from './log-view.ts';
-import { table } from './table.ts';
-import { indent, print, printPainted } from './terminal.ts';
 
 const LOG_LINES = 15;
 

@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { Board } from '../library/board.ts';
 import type { Group, Overview } from '../library/overview.ts';
 import type { Directory } from '../state/directory.ts';
+import { dotted, stateText } from '../terminal/format.ts';
+import { paint, printPainted, type Style } from '../terminal/print.ts';
+import { table, wrap } from '../terminal/table.ts';
 import { count } from '../text/plain.ts';
 import { clock, SECOND, span } from '../text/time.ts';
-import { dotted, stateText } from './format.ts';
 import { interruption } from './interrupt.ts';
-import { table, wrap } from './table.ts';
-import { paint, printPainted, type Style } from './terminal.ts';
 
 /** The alternate screen, with no cursor and no wrapping, so that a frame stays where it is put. */
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';

@@ -1,9 +1,9 @@
 import { findId } from '../../library/find.ts';
 import * as tasks from '../../library/tasks.ts';
 import type { Directory } from '../../state/directory.ts';
+import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/plain.ts';
 import type { Call } from '../call.ts';
-import { print, printJson, tell } from '../terminal.ts';
 import { followNow, whenItStarts } from './start.ts';
 
 /** Every id is checked before any task is changed. */

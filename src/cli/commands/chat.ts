@@ -4,8 +4,8 @@ import { isCommand, runCommand } from '../../chat/slash.ts';
 import { answerOnce } from '../../chat/turn.ts';
 import { DEFAULT_CONTEXT, openContext } from '../../library/contexts.ts';
 import { InputError } from '../../state/errors.ts';
+import { tell } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';
-import { tell } from '../terminal.ts';
 import { promptIn } from './start.ts';
 
 export async function chat({ dir, queue, flags }: Call<{ prompt?: string; task?: string }>): Promise<void> {

@@ -1,7 +1,7 @@
 import { classify as classifyOutput } from '../../library/classify.ts';
 import { InputError } from '../../state/errors.ts';
+import { print, printJson } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';
-import { print, printJson } from '../terminal.ts';
 
 export async function classify({
   args: [provider = ''],

@@ -1,7 +1,7 @@
 import { namesOf } from '../../library/names.ts';
 import { InputError } from '../../state/errors.ts';
+import { print } from '../../terminal/print.ts';
 import type { Call, Usage } from '../call.ts';
-import { print } from '../terminal.ts';
 
 /** Each hands the words so far to `agents complete`, and takes the lines that it prints as text. */
 const SCRIPTS: Record<string, string> = {

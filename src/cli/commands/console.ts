@@ -1,18 +1,11 @@
 import { once } from 'node:events';
-import { pathToFileURL } from 'node:url';
-import type * as Server from '../../console/server.ts';
-import { InputError } from '../../state/errors.ts';
-import { packageFile } from '../../state/places.ts';
+import { type ConsoleOptions, serveConsole } from '../../console/server.ts';
+import { print, printJson, tell, warn } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';
 import { interruption } from '../interrupt.ts';
-import { print, printJson, tell, warn } from '../terminal.ts';
 
-export async function openConsole({ dir, flags }: Call<Server.ConsoleOptions>): Promise<void> {
-  const { serveConsole }: typeof Server = await import(pathToFileURL(packageFile('dist', 'console.js')).href);
-  const { url, exposed, close } = await serveConsole(dir.root, flags).catch((error: unknown) => {
-    // The server is a bundle of its own, with its own copy of each class.
-    throw error instanceof Error && error.name === 'InputError' ? new InputError(error.message) : error;
-  });
+export async function openConsole({ dir, flags }: Call<ConsoleOptions>): Promise<void> {
+  const { url, exposed, close } = await serveConsole(dir.root, flags);
   const interrupted = once(interruption(), 'abort');
   if (exposed)
     warn(

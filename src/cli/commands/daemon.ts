@@ -1,8 +1,7 @@
 import { runDaemon } from '../../library/daemon.ts';
-
+import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/plain.ts';
 import type { Call } from '../call.ts';
-import { print, printJson, tell } from '../terminal.ts';
 
 export function daemon({ dir }: Call): Promise<void> {
   return runDaemon(dir, (line) => tell(line.trimEnd()));

@@ -2,10 +2,10 @@ import { execa } from 'execa';
 import { createDemo } from '../../library/demo.ts';
 import { Refusal } from '../../state/errors.ts';
 import { packageFile } from '../../state/places.ts';
+import { print, tell } from '../../terminal/print.ts';
 import { shellWord } from '../../text/plain.ts';
 import type { Call } from '../call.ts';
 import { interruption } from '../interrupt.ts';
-import { print, tell } from '../terminal.ts';
 
 const HAND_OFF = [
   ['start', 'coder-agent', 'add CSV export, with tests'],

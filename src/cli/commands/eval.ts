@@ -1,9 +1,9 @@
 import { constants } from 'node:os';
 import { type EvalResult, evaluate as runCases } from '../../library/eval.ts';
 import { SKILLS } from '../../state/settings.ts';
+import { print, printJson, printPainted, tell } from '../../terminal/print.ts';
+import { table } from '../../terminal/table.ts';
 import type { Call } from '../call.ts';
-import { table } from '../table.ts';
-import { print, printJson, printPainted, tell } from '../terminal.ts';
 
 const STYLES = { passed: 'green', failed: 'red', 'not run': 'yellow' } as const;
 

@@ -3,11 +3,11 @@ import { findId } from '../../library/find.ts';
 import { type LogSink, readLogs } from '../../library/logs.ts';
 import { ending, holder } from '../../schedule/story.ts';
 import { isFinished } from '../../state/task.ts';
+import { logView } from '../../terminal/log-view.ts';
+import { print, printJson, tell } from '../../terminal/print.ts';
 import { plain } from '../../text/plain.ts';
 import { clock } from '../../text/time.ts';
 import type { Call } from '../call.ts';
-import { logView } from '../log-view.ts';
-import { print, printJson, tell } from '../terminal.ts';
 
 export async function logs({
   dir,

@@ -1,9 +1,9 @@
 import type { GoalOptions } from '../../library/queue.ts';
 import type { PipelineOptions } from '../../library/workflows.ts';
+import { print, printJson, tell, warn } from '../../terminal/print.ts';
 import { rulingText } from '../../workflows/pipeline.ts';
 import type { Call } from '../call.ts';
 import { detachOnInterrupt } from '../events.ts';
-import { print, printJson, tell, warn } from '../terminal.ts';
 import { followNow, promptIn, whenItStarts } from './start.ts';
 
 export async function plan(call: Call<GoalOptions & { wait?: boolean }>): Promise<void> {

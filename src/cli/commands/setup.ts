@@ -1,7 +1,7 @@
 import { registerServer } from '../../library/register.ts';
 import { setupGemini, setupService } from '../../library/setup.ts';
+import { indent, print, printJson } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';
-import { indent, print, printJson } from '../terminal.ts';
 
 export function gemini({ flags }: Call): void {
   const result = setupGemini();

@@ -3,11 +3,11 @@ import { PROMPT_TOO_LONG, type StartOptions } from '../../library/start.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
 import { DEFAULT_AGENT, MAX_PROMPT, MAX_TASK_FILE, type Task } from '../../state/task.ts';
+import { print, printJson, tell } from '../../terminal/print.ts';
 import { suggest } from '../../text/suggest.ts';
 import { clock } from '../../text/time.ts';
 import type { Call } from '../call.ts';
 import { readInput } from '../input.ts';
-import { print, printJson, tell } from '../terminal.ts';
 
 type Flags = Omit<StartOptions, 'agent'> & { from?: string };
 

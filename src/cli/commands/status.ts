@@ -11,12 +11,12 @@ import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
 import { MB } from '../../state/files.ts';
 import { inStepOrder, openAttempt, STATUSES, type Task, title } from '../../state/task.ts';
+import { dotted } from '../../terminal/format.ts';
+import { columns, print, printJson, printPainted, STATUS_STYLES, tell, warn } from '../../terminal/print.ts';
+import { table, wrap } from '../../terminal/table.ts';
 import { count, oneLine } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
 import type { Call } from '../call.ts';
-import { dotted } from '../format.ts';
-import { table, wrap } from '../table.ts';
-import { columns, print, printJson, printPainted, STATUS_STYLES, tell, warn } from '../terminal.ts';
 
 export async function status({ dir, args: [subject], flags }: Call<{ all?: boolean; watch?: boolean }>): Promise<void> {
   if (flags.watch) {

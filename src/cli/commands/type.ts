@@ -1,7 +1,7 @@
 import { listAgents } from '../../library/agents.ts';
+import { printJson, printPainted } from '../../terminal/print.ts';
+import { table } from '../../terminal/table.ts';
 import type { Call } from '../call.ts';
-import { table } from '../table.ts';
-import { printJson, printPainted } from '../terminal.ts';
 
 export async function type({ dir, flags }: Call): Promise<void> {
   const agents = listAgents(dir);

@@ -1,7 +1,7 @@
 import { merge as mergeTasks } from '../../library/tasks.ts';
 import { diff as diffOf, openWorkspace } from '../../library/work.ts';
+import { paint, print, printJson, printPainted, type Style, tell } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';
-import { paint, print, printJson, printPainted, type Style, tell } from '../terminal.ts';
 
 const LINE_STYLES: [RegExp, Style][] = [
   [/^(diff |--- |\+\+\+ )/, 'bold'],

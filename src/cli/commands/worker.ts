@@ -1,14 +1,13 @@
 import { runWorker } from '../../library/worker.ts';
+import { tell } from '../../terminal/print.ts';
 import { iso } from '../../text/time.ts';
 import type { Call } from '../call.ts';
-import { tell } from '../terminal.ts';
+import { interruption } from '../interrupt.ts';
 
 export function worker({ dir, flags }: Call<{ name?: string; slots?: string }>): Promise<void> {
-  const stopping = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stopping.abort());
   return runWorker(dir, {
     ...flags,
-    signal: stopping.signal,
+    signal: interruption(),
     onLog: (message) => tell(`${iso(Date.now())} ${message}`),
   });
 }

@@ -1,5 +1,5 @@
 import { oneLine, plain } from '../text/plain.ts';
-import { columns, paint, type Style } from './terminal.ts';
+import { columns, paint, type Style } from './print.ts';
 
 export interface Row {
   cells: (string | { text: string; style: Style })[];

@@ -1,7 +1,7 @@
 import type { ProviderEvent } from '../providers/events.ts';
 import { oneLine } from '../text/plain.ts';
 import { tokensText } from './format.ts';
-import { paint } from './terminal.ts';
+import { paint } from './print.ts';
 
 const RESULT_LINES = 6;
 
