@@ -68,7 +68,11 @@ const bundles = await Promise.all([
     { platform: 'browser', format: 'esm', target: 'es2022', banner: {}, plugins: [], minify: true },
   ),
 ]);
-bundles.push(await bundle(Object.fromEntries([...apart].map((name) => [fileOf(name), name]))));
+// To an importer, the default export of a CommonJS file is the whole of its exports.
+const footer = {
+  js: 'if(typeof module.exports=="object"&&typeof module.exports.default=="function")module.exports=Object.assign(module.exports.default,module.exports);',
+};
+bundles.push(await bundle(Object.fromEntries([...apart].map((name) => [fileOf(name), name])), { footer }));
 
 const files = new Map(
   bundles.flatMap(({ outputFiles }) => outputFiles.map((file) => [path.basename(file.path), file.text])),

@@ -20,7 +20,7 @@ test('format 1 opens whole, and its unfinished work goes on', async () => {
     pending: 'pending',
   });
   expect(tasks.find(({ taskId }) => taskId === 'complete')).toEqual(stored);
-  expect((await p.ok('status', 'complete')).stdout).toMatch(/first → second \(quota\).*the test is left/s);
+  expect((await p.ok('status', 'complete.json')).stdout).toMatch(/first → second \(quota\).*the test is left/s);
   expect((await p.ok('logs', 'complete')).stdout).toContain('Usage limit reached');
 
   await p.ok('release', 'goal');

@@ -8,7 +8,7 @@ const SCRIPTS: Record<string, string> = {
   bash: `_nightq() {
   COMPREPLY=()
   local word
-  while IFS= read -r word; do COMPREPLY+=("$(printf %q "$word")"); done < <("\${COMP_WORDS[0]}" complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
+  while IFS= read -r word; do word=$(printf %q "$word"); COMPREPLY+=("\${word//\\\\,/,}"); done < <("\${COMP_WORDS[0]}" complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
 }
 complete -o default -F _nightq agents nightq`,
   zsh: `_nightq() {
