@@ -16,7 +16,9 @@ export const COMMANDS: Command[] = [
   { usage: '/quit', does: 'leave (or Ctrl-D)', run: () => {} },
 ];
 
-export const ALIASES = new Map(Object.entries({ '/permissions': '/modes', '/exit': '/quit' }));
+export const ALIASES = new Map(
+  Object.entries({ '/permissions': '/modes', '/providers': '/service', '/exit': '/quit' }),
+);
 /** What a command means when it is typed alone. */
 const ALONE = new Map(Object.entries({ '/service': 'status', '/allow-dir': 'list' }));
 

@@ -225,6 +225,13 @@ const PROVIDERS: Usage[] = [
     load: async () => (await providers()).list,
     subcommands: [
       {
+        words: 'status',
+        does: "show each provider's state",
+        example: 'providers status',
+        load: async () => (await providers()).list,
+        hidden: true,
+      },
+      {
         words: 'down <provider> [duration]',
         does: 'give a provider no work',
         example: 'providers down codex 2h',

@@ -105,7 +105,7 @@ const shortId = (id: string): string => id.replace(/^task_\w{16}_/, '');
 function activity({ running, why, kind, providers, diff, verify, verdict }: Group['tasks'][number]): string {
   if (running)
     return dotted(
-      `${running.by}${running.step === 'review' ? ' is reviewing' : ''}${running.host ? ` on ${running.host}` : ''}`,
+      `${running.by}${running.step === 'review' ? ' is reviewing' : ''}`,
       span(Date.now() - Date.parse(running.since)),
     );
   const size = diff && `${count(diff.files, 'file')} +${diff.added} -${diff.removed}`;

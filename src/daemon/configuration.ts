@@ -73,7 +73,7 @@ export function findAgent(name: string, { agents, roster }: Configuration): Agen
 }
 
 export function unknownAgent(name: string, { agents, roster }: Configuration): string {
-  return `Unknown agent '${oneLine(name, 60)}'.${suggest(name, [...agents.keys(), ...roster.keys()])} List the agents with: agents type`;
+  return `Unknown agent '${oneLine(name, 60)}'.${suggest(name, [...agents.keys(), ...roster.keys()])} The agent comes first, as in: agents start ${DEFAULT_AGENT} "<prompt>". List them with: agents type`;
 }
 
 /** A plan or a stage only reads, whatever the project has made of its agent. */

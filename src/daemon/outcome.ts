@@ -109,7 +109,7 @@ export async function recordUsage(
       }));
       record = { ...record, reading: { at: iso(endedAt), windows: saved } };
     }
-    if (outcome === 'ok') record = afterSuccess(record, times.startedAt, askedAs);
+    if (outcome === 'ok') record = afterSuccess(record, times.startedAt, Date.now(), askedAs);
     if (isFault(outcome)) {
       const resetAt = attempt.resetAt === undefined ? undefined : Date.parse(attempt.resetAt);
       record = afterFault(record, { cause: outcome, reason, ...times, resetAt, model, askedAs }, settings.reset_margin);

@@ -5,12 +5,13 @@ import { isReadOnly, locate } from '../daemon/workspace/place.ts';
 import { notOnBranch } from '../daemon/workspace/save.ts';
 import { type DiffSize, diffSize } from '../git/diff.ts';
 import { findRepository } from '../git/repository.ts';
-import { failsOnBase, SWITCHED_OFF } from '../schedule/steps.ts';
+import { attemptsOf, failsOnBase, lastGates } from '../schedule/steps.ts';
 import { handOffs } from '../schedule/story.ts';
 import type { Directory } from '../state/directory.ts';
 import {
   type Attempt,
   authors,
+  currentAttempts,
   isErrand,
   isFinished,
   isWorkflow,
@@ -77,7 +78,7 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
   };
   const tasks: TaskReport[] = [];
   for (const own of store.all().filter((each) => !isErrand(each) && !store.get(each.partOf ?? ''))) {
-    const task = withSteps(own, store.stepsOf(own.taskId));
+    const task = { ...own, attempts: attemptsOf(own, store.stepsOf(own.taskId)) };
     const recent = !isFinished(task) || Date.parse(task.completedAt ?? task.createdAt) >= from;
     const mayWait = since === undefined && task.status !== 'cancelled' && task.merged?.head !== task.head;
     if (recent || (mayWait && (await standing(task)).state === 'unmerged'))
@@ -105,14 +106,6 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
   return { since: iso(from), tasks, providers, problems: view.problems };
 }
 
-/** A goal is reported as one task, with the attempts of all its steps. */
-function withSteps(task: Task, steps: readonly Task[]): Task {
-  const attempts = [task, ...steps].flatMap((each) => each.attempts);
-  return steps.length > 0
-    ? { ...task, attempts: attempts.sort((a, b) => a.startedAt.localeCompare(b.startedAt)) }
-    : task;
-}
-
 const timeIn = (attempts: readonly Attempt[]): number =>
   attempts.reduce(
     (sum, { startedAt, endedAt }) => sum + (endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt),
@@ -133,18 +126,7 @@ async function reportTask(
   const writes = !isReadOnly(reader, task);
   const range = git && task.branch ? await rangeOf(git, task) : undefined;
   const diff = git && range ? await diffSize(git, range) : null;
-  // A gate speaks only for the work that came before it.
-  const gates = task.attempts.slice(task.attempts.findLastIndex(({ step }) => step === 'work') + 1);
-  const check = gates.findLast(
-    ({ step, onBase, outcome, command }) =>
-      step === 'verify' &&
-      command !== SWITCHED_OFF &&
-      !onBase &&
-      outcome &&
-      outcome !== 'cancelled' &&
-      outcome !== 'lost',
-  );
-  const review = gates.findLast(({ verdict }) => verdict);
+  const { check, review } = lastGates(isFinished(task) ? task.attempts : currentAttempts(task));
   const complete = task.status === 'complete';
   const unchanged = diff ? diff.files === 0 : authors(task).length === 0 && task.attempts.length > 0;
   const deletedTests = diff?.deleted.filter((file) => TEST_FILE.test(file)) ?? [];

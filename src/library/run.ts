@@ -3,10 +3,10 @@ import { unknownProvider } from '../providers/chains.ts';
 import { chainSchema, parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
-import { writeRunOptions } from '../state/run-state.ts';
+import { readRunOptions, writeRunOptions } from '../state/run-state.ts';
 import { isErrand, isFinished, type Task } from '../state/task.ts';
 import { TaskStore } from '../state/task-store.ts';
-import { iso } from '../text/time.ts';
+import { clock, iso } from '../text/time.ts';
 import { ask } from './ask.ts';
 import { findDaemon } from './daemon.ts';
 import { checkBeforeBed } from './preflight.ts';
@@ -46,6 +46,11 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
   if (problem) throw new InputError(`--only: ${problem}`);
   const until = flags.until === undefined ? undefined : iso(futureTime(flags.until, '--until'));
 
+  const lifted = until ? undefined : readRunOptions(dir).until;
+  const notices =
+    lifted && Date.parse(lifted) > Date.now()
+      ? [`This run has no --until, so the earlier limit of ${clock(lifted)} is lifted.`]
+      : [];
   dir.create();
   writeRunOptions(dir, {
     parallel: Number(flags.parallel) || undefined,
@@ -69,6 +74,6 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
       const reason = (!isQueued(task) || !(isMoving(task) || task.partOf)) && waitOf(task);
       return reason ? [{ task, reason }] : [];
     }),
-    warnings: [...problems.map(({ message }) => message), ...checkBeforeBed(dir, configuration, queued)],
+    warnings: [...notices, ...problems.map(({ message }) => message), ...checkBeforeBed(dir, configuration, queued)],
   };
 }

@@ -6,7 +6,6 @@ import { cutMiddle } from '../text/plain.ts';
 import { findId } from './find.ts';
 import { type GraphNode, graphOf } from './goal-graph.ts';
 import { describeTask, type Group, type Scene } from './overview.ts';
-import { hostOf } from './task-row.ts';
 import { type Bar, stateOf } from './timeline.ts';
 
 export type TaskAction = 'merge' | 'retry' | 'release' | 'revise' | 'note' | 'cancel';
@@ -63,7 +62,7 @@ export function taskDetail(scene: Scene, task: Task): TaskDetail {
       by: holder(attempt),
       state: stateOf(attempt),
       ending: attempt.endedAt && ending(attempt),
-      host: hostOf(attempt),
+      host: attempt.host,
     })),
     whole: whole && { taskId: whole.taskId, title: title(whole, 80) },
     steps: isWorkflow(task) ? graphOf(scene, task) : [],

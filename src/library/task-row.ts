@@ -1,4 +1,4 @@
-import { SWITCHED_OFF } from '../schedule/steps.ts';
+import { attemptsOf, lastGates } from '../schedule/steps.ts';
 import { holder } from '../schedule/story.ts';
 import { type Attempt, openAttempt, type Status, type Task, title } from '../state/task.ts';
 import { oneLine } from '../text/plain.ts';
@@ -25,20 +25,11 @@ export interface TaskRow {
   merged: boolean;
 }
 
-/** The machine of a remote attempt. */
-export const hostOf = ({ host }: Attempt): string | undefined => (typeof host === 'string' ? host : undefined);
-
 /** A goal has no attempts of its own, so those of its `steps` speak for it. */
 export function rowOf(task: Task, steps: readonly Task[] = [], why?: string): TaskRow {
   const { taskId, status, agent, kind, partOf, createdAt, completedAt } = task;
-  const attempts = [task, ...steps].flatMap((each) => each.attempts);
-  if (steps.length > 0) attempts.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
-  // A gate speaks only for the work that came before it.
-  const gates = attempts.slice(attempts.findLastIndex(({ step }) => step === 'work') + 1);
-  const check = gates.findLast(
-    ({ step, onBase, outcome, command }) =>
-      step === 'verify' && !onBase && command !== SWITCHED_OFF && outcome && !['cancelled', 'lost'].includes(outcome),
-  );
+  const attempts = attemptsOf(task, steps);
+  const { check, review } = lastGates(attempts);
   const open = openAttempt(task);
   const reason = why ?? (status === 'failed' ? task.error : undefined);
   return {
@@ -52,10 +43,10 @@ export function rowOf(task: Task, steps: readonly Task[] = [], why?: string): Ta
     createdAt,
     completedAt,
     providers: [...new Set(attempts.flatMap(({ step, provider }) => (step === 'work' && provider) || []))],
-    running: open && { by: holder(open), step: open.step, since: open.startedAt, host: hostOf(open) },
+    running: open && { by: holder(open), step: open.step, since: open.startedAt, host: open.host },
     why: reason && oneLine(reason, 400),
     verify: check && (check.outcome === 'ok' ? 'passed' : 'failed'),
-    verdict: gates.findLast(({ verdict }) => verdict)?.verdict,
+    verdict: task.verdict ?? review?.verdict,
     merged: task.merged !== undefined && task.merged.head === task.head,
   };
 }

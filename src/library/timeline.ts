@@ -5,7 +5,6 @@ import { type Attempt, isErrand, isFault, type Task, title } from '../state/task
 import { HOUR, MINUTE } from '../text/time.ts';
 import type { Scene } from './overview.ts';
 import { describeProviders } from './providers.ts';
-import { hostOf } from './task-row.ts';
 
 /** Times here are milliseconds since 1970, since they are for drawing. A `to` of null has no end yet. */
 export interface Bar {
@@ -103,13 +102,10 @@ export function timeline({ store, survey: { configuration } }: Scene, at = Infin
   const [from, to] = [first - length * 0.02, first + length * (live ? 1.16 : 1.02)];
 
   const present = configuration ? describeProviders(configuration).filter(({ state }) => state !== 'missing') : [];
-  const names = new Set([
-    ...present.map(({ name }) => name),
-    ...drawn.flatMap(({ attempt }) => attempt.provider ?? []),
-  ]);
+  const names = new Set([...present.map(({ name }) => name), ...drawn.flatMap(({ attempt }) => laneOf(attempt) ?? [])]);
   const hasCommands = drawn.some(({ attempt }) => !attempt.provider);
   const lanes = [...names, ...(hasCommands ? [null] : [])].map((provider): Lane => {
-    const isOwn = ({ attempt }: Placed): boolean => (attempt.provider ?? null) === provider;
+    const isOwn = ({ attempt }: Placed): boolean => laneOf(attempt) === provider;
     const account = provider && (configuration?.roster.get(provider)?.account ?? provider);
     const inForce =
       account && configuration?.roster.has(provider) ? restsInForce(readProviderRecord(account), now) : [];
@@ -160,7 +156,7 @@ function pack(placed: readonly Placed[]): Pick<Lane, 'rows' | 'bars'> {
       row,
       state: stateOf(attempt),
       ending: attempt.endedAt && ending(attempt),
-      host: hostOf(attempt),
+      host: attempt.host,
     };
   });
   return { rows: Math.max(1, ends.length), bars };
@@ -195,6 +191,10 @@ function restsOf(own: readonly Placed[], inForce: readonly Rest[], margin: numbe
   }
   return [...past, ...present];
 }
+
+/** A worker's provider is another account, with rests of its own. */
+const laneOf = ({ provider, host }: Placed['attempt']): string | null =>
+  provider ? provider + (host ? `@${host}` : '') : null;
 
 function linksOf(drawn: readonly Placed[]): Timeline['handOffs'] {
   const holders = new Map<Task, Placed>();

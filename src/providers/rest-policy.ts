@@ -64,7 +64,9 @@ function outlasts(a: Rest, b: Rest): boolean {
 }
 
 /** Forgets what the success disproves: faults from before it began. */
-export function afterSuccess(record: ProviderRecord, startedAt: number, askedAs?: string): ProviderRecord {
+export function afterSuccess(record: ProviderRecord, began: number, now: number, askedAs?: string): ProviderRecord {
+  // The clock may have been put back since.
+  const startedAt = Math.min(began, now);
   const disproved = (rest: Rest): boolean =>
     covers(rest, askedAs) && Date.parse(rest.since) <= startedAt && (needsPerson(rest) || endOf(rest) <= startedAt);
   return { ...record, rests: record.rests.filter((rest) => !disproved(rest)) };

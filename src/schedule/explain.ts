@@ -97,7 +97,7 @@ function state(obstacle: Obstacle, now: number): string {
     case 'away':
       return 'no worker that has one is connected';
     case 'excluded':
-      return `${name} is left out by run --only`;
+      return `${name} is left out by run --only, which \`agents run\` lifts`;
     case 'busy':
       return `${name} is busy`;
     case 'reserved':

@@ -1,4 +1,4 @@
-import { currentAttempts, type Step, type Task } from '../state/task.ts';
+import { type Attempt, currentAttempts, type Step, type Task } from '../state/task.ts';
 import type { Rules } from './world.ts';
 
 export interface NextStep {
@@ -9,7 +9,7 @@ export interface NextStep {
 }
 
 /** A gate that has been switched off since the work ended passes as a command that does nothing. */
-export const SWITCHED_OFF = ':';
+const SWITCHED_OFF = ':';
 
 export function nextStep(task: Task, rules: Rules): NextStep {
   if (rules.setup && !task.prepared && !setupAwaitsResolution(task)) return { step: 'setup', command: rules.setup };
@@ -39,4 +39,23 @@ export function awaitsBaseCheck(task: Task): boolean {
 export function failsOnBase(task: Task): boolean {
   const outcome = task.attempts.findLast(({ onBase }) => onBase)?.outcome;
   return outcome === 'error' || outcome === 'timeout';
+}
+
+/** A goal has no attempts of its own, so those of its steps speak for it. */
+export function attemptsOf(task: Task, steps: readonly Task[]): Attempt[] {
+  if (steps.length === 0) return task.attempts;
+  return steps.flatMap(({ attempts }) => attempts).sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+}
+
+/** The verify and the review that count. A gate speaks only for the work that came before it. */
+export function lastGates(attempts: readonly Attempt[]): { check?: Attempt; review?: Attempt } {
+  const gates = attempts.slice(attempts.findLastIndex(({ step }) => step === 'work') + 1);
+  const isCheck = ({ step, onBase, outcome, command }: Attempt): boolean =>
+    step === 'verify' &&
+    !onBase &&
+    command !== SWITCHED_OFF &&
+    outcome !== undefined &&
+    outcome !== 'cancelled' &&
+    outcome !== 'lost';
+  return { check: gates.findLast(isCheck), review: gates.findLast(({ verdict }) => verdict) };
 }

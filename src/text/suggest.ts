@@ -6,5 +6,7 @@ export function suggest(typed: string, choices: readonly string[]): string {
   const [best] = choices
     .map((choice) => ({ choice, cost: word.length > 2 && choice.startsWith(word) ? 1 : distance(word, choice) }))
     .sort((a, b) => a.cost - b.cost);
-  return best && best.cost <= Math.max(2, word.length / 3) ? ` Did you mean '${best.choice}'?` : '';
+  return best && best.cost <= Math.max(word.length > 3 ? 2 : 1, word.length / 3)
+    ? ` Did you mean '${best.choice}'?`
+    : '';
 }

@@ -39,6 +39,10 @@ test('bash completes commands, flags, agents, providers and task ids', async () 
   expect(p.exists('pwned')).toBe(false);
 });
 
+test('an empty word is completed too', async () => {
+  expect((await createProject().ok('complete', '--', 'providers', '')).stdout).toContain('down\nup\nrecover\nsmoke');
+});
+
 test('every command has an example of itself, and is in the manual', async () => {
   const manual = createProject().read(new URL('../../docs/commands.md', import.meta.url).pathname);
   for (const { words, example, hidden } of Object.values(GROUPS).flat()) {

@@ -92,18 +92,20 @@ test('the timeline has runs, rows, hand-offs, hosts, and rests past and present'
   });
   const done = (id, ...attempts) => p.queue(id, { status: 'complete', attempts });
   done('old', held('a', -30, -29, { outcome: 'rate_limit' }));
-  done('passed', held('a', 0, 1, { outcome: 'quota', resetAt: iso(8) }), held('b', 1, 3, { host: 'builder' }));
+  done('passed', held('a', 0, 1, { outcome: 'quota', resetAt: iso(8) }), held('b', 1, 3));
+  done('away', held('b', 1, 2, { host: 'builder' }));
   done('beside', held('b', 2, 4));
   done('early', held('a', 5, 6));
   const c = await startConsole(p);
   await c.api('providers/b/down', {});
   expect(await c.get('timeline')).toMatchObject({
     live: true,
-    runs: [{ attempts: 4 }, { attempts: 1 }],
+    runs: [{ attempts: 5 }, { attempts: 1 }],
     handOffs: [{ from: 'passed#1', to: 'passed#2' }],
     lanes: [
       { provider: 'a', rows: 1, rests: [{ cause: 'quota', from: time(1), to: time(5) }] },
-      { provider: 'b', rows: 2, bars: [{ host: 'builder' }, { row: 1 }], rests: [{ cause: 'manual', to: null }] },
+      { provider: 'b', rows: 2, bars: [{ row: 0 }, { row: 1 }], rests: [{ cause: 'manual', to: null }] },
+      { provider: 'b@builder', bars: [{ host: 'builder' }], rests: [] },
     ],
   });
   expect(await c.get(`timeline?at=${time(-30)}`)).toMatchObject({

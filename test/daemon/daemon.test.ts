@@ -46,6 +46,15 @@ test('--parallel and --only are saved, shown, and replaced by the next run', asy
   expect(['t1', 't2', 't3', 't4'].map((id) => p.story(id).join())).toEqual(['b running', 'a running', 'a running', '']);
 });
 
+test('a run that lifts an earlier --until says so, and release lifts an --at', async () => {
+  const p = createProject({ providers: { a: 'echo done' } });
+  const id = await p.start('later', '--at', '9h');
+  await p.ok('run', '--until', '8h');
+  expect((await p.ok('run')).stderr).toContain('is lifted');
+  await p.ok('release', id);
+  await p.reaches(id, 'complete');
+});
+
 test('max_parallel sends the overflow down the chain', async () => {
   const p = createProject({ providers: { a: { script: WAITS, max_parallel: 1 }, b: WAITS } });
   for (const id of ['t1', 't2']) p.queue(id, { createdAt: '2026-01-01T00:00:00Z' });

@@ -48,8 +48,10 @@ test('of two writers, down or the later end wins', () => {
 
 test('a success clears only the faults that it disproves', () => {
   const down = fault(NONE, 'auth', 1000);
-  expect(afterSuccess(down, 500)).toEqual(down);
-  expect(afterSuccess(down, 2000).rests).toEqual([]);
+  expect(afterSuccess(down, 500, 3000)).toEqual(down);
+  expect(afterSuccess(down, 2000, 3000).rests).toEqual([]);
+  const resting = fault(NONE, 'network', 1000);
+  expect(afterSuccess(resting, 10 * MINUTE, 2000), 'with the clock put back').toEqual(resting);
 });
 
 test("a cap on a family covers its versions, and the CLI's default when that is what met it", () => {

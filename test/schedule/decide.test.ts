@@ -14,6 +14,8 @@ const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined });
 
 const setup = fc.record({
   parallel: fc.integer({ min: 1, max: 4 }),
+  // A worker's slots. It has the last provider alone, on the same account.
+  worker: fc.nat(2),
   caps: fc.tuple(...NAMES.map(() => maybe(fc.integer({ min: 1, max: 2 })))),
   tasks: fc.array(
     fc.record({
@@ -53,14 +55,16 @@ class Night {
   running = new Map();
   promised = new Map();
 
-  constructor({ parallel, caps, tasks }) {
+  constructor({ parallel, worker, caps, tasks }) {
     this.parallel = parallel;
+    this.worker = worker;
     this.providers = new Map(NAMES.map((name, index) => [name, { record: { rests: [] }, maxParallel: caps[index] }]));
     for (const [index, { chain, parents, minutes, here, ...gates }] of tasks.entries()) {
       const taskId = `t${index}`;
       const after = index > 0 ? parents.map((parent) => `t${parent % index}`) : [];
       this.save({
         taskId,
+        prompt: 'x',
         status: 'pending',
         attempts: [],
         after,
@@ -93,6 +97,10 @@ class Night {
       parallel,
       find,
       rules,
+      cluster:
+        this.worker > 0
+          ? { hosts: [{ name: 'w', slots: this.worker, providers: new Map([['c', providers.get('c')]]) }] }
+          : undefined,
       tasks: [...this.tasks.values()],
       launching: new Map(),
       foreground: new Set(),
@@ -111,24 +119,26 @@ class Night {
     }
   }
 
-  launch({ task, step, entry, onBase }) {
+  launch({ task, step, entry, onBase, host }) {
     const id = task.taskId;
     const provider = entry?.provider;
     expect(this.running.has(id), 'run twice at once').toBe(false);
     expect(task.status).toBe('pending');
     expect(Date.parse(task.at)).toBeLessThanOrEqual(this.now);
     for (const parent of task.after) expect(this.tasks.get(parent).status).toBe('complete');
-    this.running.set(id, provider);
-    expect(this.running.size).toBeLessThanOrEqual(this.parallel);
+    this.running.set(id, { provider, host });
+    const beside = [...this.running.values()].filter((other) => other.host === host);
+    expect(beside.length).toBeLessThanOrEqual(host ? this.worker : this.parallel);
+    if (host) expect([task.here, provider ?? 'c', step === 'setup']).toEqual([false, 'c', false]);
     expect([...this.running.keys()].filter((other) => this.tasks.get(other).here).length).toBeLessThanOrEqual(1);
     if (provider) {
       expect(this.promised.get(provider) ?? 0, 'work for a resting provider').toBeLessThanOrEqual(this.now);
       this.promised.delete(provider);
-      const load = [...this.running.values()].filter((name) => name === provider).length;
+      const load = beside.filter((other) => other.provider === provider).length;
       expect(load).toBeLessThanOrEqual(this.providers.get(provider).maxParallel ?? Infinity);
       if (step === 'work') expect(this.rules.get(id).chain).toContainEqual(entry);
     }
-    this.save(began(task, { step, provider, onBase, pid: 1, startedAt: iso(this.now) }));
+    this.save(began(task, { step, provider, host, onBase, pid: 1, startedAt: iso(this.now) }));
   }
 
   exit(id, { outcome, resetIn, approves }) {
@@ -145,7 +155,7 @@ class Night {
       const down = state.record.rests.some(({ cause }) => ['auth', 'billing', 'model'].includes(cause));
       this.promised.set(provider, down ? 0 : Math.max(resetAt ?? 0, this.now + 1));
     }
-    if (state && outcome === 'ok') state.record = afterSuccess(state.record, Date.parse(startedAt));
+    if (state && outcome === 'ok') state.record = afterSuccess(state.record, Date.parse(startedAt), this.now);
     const verdict = step === 'review' && outcome === 'ok' ? (approves ? 'approved' : 'rejected') : undefined;
     const fields = { outcome: isFault && !state ? 'error' : outcome, verdict, changed: true, endedAt: iso(this.now) };
     const rules = this.rules.get(id);

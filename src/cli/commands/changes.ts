@@ -38,8 +38,8 @@ export async function release(call: Call): Promise<void> {
 }
 
 export async function retry(call: Call): Promise<void> {
-  await each(call, tasks.retry, 'is pending again.');
-  tell(whenItStarts(call.dir));
+  const [first] = await each(call, tasks.retry, 'is pending again.');
+  tell(whenItStarts(call.dir, first?.task));
 }
 
 export async function revise(call: Call<{ update: boolean; wait?: boolean }>): Promise<void> {

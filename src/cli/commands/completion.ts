@@ -16,9 +16,16 @@ complete -o default -F _nightq agents nightq`,
   found=(\${(f)"$("$words[1]" complete -- "\${(@)words[2,CURRENT]}" 2>/dev/null)"})
   if (($#found)); then compadd -U -- $found; else _files; fi
 }
+(($+functions[compdef])) || { autoload -Uz compinit; compinit; }
 compdef _nightq agents nightq`,
-  fish: `for name in agents nightq
-  complete -c $name -f -a "($name complete -- (commandline -opc)[2..] (commandline -ct | string collect --allow-empty) 2>/dev/null)"
+  fish: `function __nightq
+  set -l words (commandline -opc)
+  set -l typed (commandline -ct)
+  $words[1] complete -- $words[2..] "$typed" 2>/dev/null; or return
+  if contains -- $words[-1] --from --dir --stdout --stderr; __fish_complete_path "$typed"; end
+end
+for name in agents nightq
+  complete -c $name -f -a '(__nightq)'
 end`,
 };
 

@@ -12,6 +12,7 @@ export async function stop({ queue, flags }: Call<{ all?: boolean }>): Promise<v
   if (flags.json) return printJson({ stopped: pid ?? null, running, cancelled });
   print(pid ? `Stopped the daemon (PID ${pid}).` : 'No daemon was running.');
   for (const task of cancelled) print(`Task ${task.taskId} is cancelled.`);
+  if (flags.all) tell('Tasks that were waiting stay queued. To drop one: agents cancel <id>');
   if (running.length > 0)
     tell(
       `${count(running.length, 'attempt')} still running, to be picked up by the next \`agents run\`. To cancel: agents stop --all`,

@@ -2,7 +2,7 @@ import { findDaemon } from '../../library/daemon.ts';
 import { PROMPT_TOO_LONG, type StartOptions } from '../../library/start.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
-import { DEFAULT_AGENT, MAX_PROMPT, MAX_TASK_FILE, type Task } from '../../state/task.ts';
+import { DEFAULT_AGENT, MAX_PROMPT, MAX_TASK_FILE, type Task, title } from '../../state/task.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { suggest } from '../../text/suggest.ts';
 import { clock } from '../../text/time.ts';
@@ -20,7 +20,9 @@ export async function start(call: Call<Flags>): Promise<void> {
   const toJson = (all: Task[]): unknown => (flags.from ? all : all[0]);
 
   for (const task of tasks)
-    (flags.json ? tell : print)(`Task ${task.taskId} created for agent '${task.agent}' and is now pending.`);
+    (flags.json ? tell : print)(
+      `Task ${task.taskId} created for agent '${task.agent}' and is now pending.${flags.from ? `\n  ${title(task, 76)}` : ''}`,
+    );
   if (flags.wait) return followNow(call, tasks, toJson);
   if (flags.json) printJson(toJson(tasks));
   tell(whenItStarts(dir, tasks[0]));

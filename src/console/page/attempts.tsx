@@ -28,8 +28,7 @@ export function Attempts({ task: { taskId, attempts, status }, first }: { task: 
                 <span class="number">{index + 1}</span>
                 <span class="who">
                   <strong>{attempt.by}</strong>
-                  {attempt.step === 'review' && ' reviews'}
-                  {attempt.host && ` on ${attempt.host}`} {attempt.command && <code>{attempt.command}</code>}
+                  {attempt.step === 'review' && ' reviews'} {attempt.command && <code>{attempt.command}</code>}
                   <span class={`tag ${TONES[attempt.state]}`}>
                     {words(attempt.verdict ?? attempt.outcome ?? 'running')}
                   </span>

@@ -21,7 +21,8 @@ export function Activity({ task: { running, why, providers, kind } }: { task: Ro
   return (
     <span>
       {running.by} {doing}
-      {running.host && ` on ${running.host}`} · <Since time={running.since} />
+      {' · '}
+      <Since time={running.since} />
     </span>
   );
 }

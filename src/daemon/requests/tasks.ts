@@ -74,7 +74,8 @@ export function releaseHold(context: Context, apply: Apply, task: Task): string[
     .loadAll()
     .stepsOf(task.taskId)
     .filter(({ hold }) => hold);
-  if (held.length === 0 && !task.hold && !task.draft) throw new Refusal(`Task ${task.taskId} is not on hold.`);
+  if (held.length === 0 && !task.hold && !task.draft && !task.at)
+    throw new Refusal(`Task ${task.taskId} is not on hold.`);
   const { store } = context;
   if (store.hasUnreadableStep(task.taskId))
     throw new Refusal(
@@ -90,7 +91,7 @@ export function releaseHold(context: Context, apply: Apply, task: Task): string[
       hold: undefined,
       after: current.after?.filter((id) => store.has(id)),
     }));
-  apply(task.taskId, (current) => ({ ...current, hold: undefined, draft: undefined }));
+  apply(task.taskId, (current) => ({ ...current, hold: undefined, at: undefined, draft: undefined }));
   return [];
 }
 
