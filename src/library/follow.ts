@@ -2,7 +2,7 @@ import type { Configuration } from '../daemon/configuration.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
 import { lastStop } from '../state/run-state.ts';
-import { isErrand, isFinished, isWorkflow, type Task } from '../state/task.ts';
+import { isErrand, isFinished, isWorkflow, openAttempt, type Task } from '../state/task.ts';
 import { ask, STOPPED } from './ask.ts';
 import { findDaemon, type RunningDaemon } from './daemon.ts';
 import { type FollowEvent, Narrator } from './narrator.ts';
@@ -41,7 +41,12 @@ export async function follow(
     if (!dir.exists()) throw new Refusal(`The state directory ${dir.root} was deleted.`);
     if (wholeQueue) narrator.addActive(store, since, (task) => !isErrand(task));
     else if (wholes.size > 0) narrator.addActive(store, since, ({ partOf = '' }) => wholes.has(partOf));
-    const view = survey(dir, store, configuration);
+    // While every task is at work, the settings cannot change what there is to tell.
+    const atWork = narrator.tasks.every(({ taskId }) => {
+      const task = store.get(taskId);
+      return task?.status === 'running' && openAttempt(task) !== undefined;
+    });
+    const view = survey(dir, store, configuration, atWork);
     configuration = view.configuration;
     for (const event of narrator.tell(store, view, quietLooks > 0)) onEvent(event);
 

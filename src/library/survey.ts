@@ -30,12 +30,13 @@ export interface Survey {
   isMoving(task: Task): boolean;
 }
 
-export function survey(dir: Directory, store: TaskStore, lastGood?: Configuration): Survey {
+/** With `reuse`, the last good configuration is taken as it is, since reading it again is the costly part. */
+export function survey(dir: Directory, store: TaskStore, lastGood?: Configuration, reuse = false): Survey {
   const daemon = findDaemon(dir);
   const problems = [...store.problems(), ...(daemon?.problems ?? []), ...diskProblems(dir)];
   let configuration = lastGood;
   try {
-    configuration = withDaemonKeys(loadConfiguration(dir, daemon?.path), daemon);
+    if (!reuse || !lastGood) configuration = withDaemonKeys(loadConfiguration(dir, daemon?.path), daemon);
   } catch (error) {
     if (!(error instanceof InputError && daemon)) throw error;
     const file = error.message.match(/^.*?\.(toml|json|md)/)?.[0] ?? dir.settingsFile;
