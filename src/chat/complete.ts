@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { PREFIXES } from '../library/chat-route.ts';
-import { MODES, providerChoices } from '../library/choices.ts';
-import { listContexts } from '../library/contexts.ts';
+import { listContexts } from '../library/chat/contexts.ts';
+import { PREFIXES } from '../library/chat/route.ts';
+import { MODES, providerChoices } from '../library/setup/choices.ts';
 import type { Directory } from '../state/directory.ts';
 import { expandHome } from '../state/places.ts';
 import { plain } from '../text/plain.ts';

@@ -1,4 +1,4 @@
-import { filesOf, findContext, goalOf, listContexts, openContext } from '../library/contexts.ts';
+import { filesOf, findContext, goalOf, listContexts, openContext } from '../library/chat/contexts.ts';
 import { search } from '../library/knowledge.ts';
 import { count } from '../text/plain.ts';
 import type { Command, SlashCall } from './command.ts';

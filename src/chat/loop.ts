@@ -1,5 +1,5 @@
-import { addToHistory, readHistory } from '../library/chat-history.ts';
-import { DEFAULT_CONTEXT, findContext } from '../library/contexts.ts';
+import { DEFAULT_CONTEXT, findContext } from '../library/chat/contexts.ts';
+import { addToHistory, readHistory } from '../library/chat/history.ts';
 import { messageOf } from '../state/errors.ts';
 import { loadSettings } from '../state/settings.ts';
 import { paint, print } from '../terminal/print.ts';

@@ -8,7 +8,7 @@ import {
   MODES,
   providerChoices,
   setMode,
-} from '../library/choices.ts';
+} from '../library/setup/choices.ts';
 import { loadSettings } from '../state/settings.ts';
 import { printPainted } from '../terminal/print.ts';
 import { table } from '../terminal/table.ts';

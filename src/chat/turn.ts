@@ -1,5 +1,5 @@
-import { type TurnEvent, takeTurn } from '../library/chat.ts';
-import { explainFailure } from '../library/chat-failure.ts';
+import { explainFailure } from '../library/chat/failure.ts';
+import { type TurnEvent, takeTurn } from '../library/chat/turn.ts';
 import { ending, holder } from '../schedule/story.ts';
 import type { Attempt, Task } from '../state/task.ts';
 import { logView } from '../terminal/log-view.ts';

@@ -1,8 +1,8 @@
 import { cancel, intro, outro } from '@clack/prompts';
-import { chainChoices, FULL_ACCESS, fullAccessWarning, withMode } from '../library/choices.ts';
-import { checkUserIsAsking, Draft } from '../library/edit-settings.ts';
-import { importableFile, importSettings } from '../library/import-settings.ts';
-import { type Login, logins } from '../library/logins.ts';
+import { chainChoices, FULL_ACCESS, fullAccessWarning, withMode } from '../library/setup/choices.ts';
+import { checkUserIsAsking, Draft } from '../library/setup/edit-settings.ts';
+import { importableFile, importSettings } from '../library/setup/import-settings.ts';
+import { type Login, logins } from '../library/setup/logins.ts';
 import { API_OF, SERVICES } from '../providers/api/services.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { Board } from '../library/board.ts';
-import type { Group, Overview } from '../library/overview.ts';
+import { Board } from '../library/board/board.ts';
+import type { Group, Overview } from '../library/board/overview.ts';
 import type { Directory } from '../state/directory.ts';
 import { dotted, stateText } from '../terminal/format.ts';
 import { paint, printPainted, type Style } from '../terminal/print.ts';

@@ -2,7 +2,7 @@ import { chatLoop } from '../../chat/loop.ts';
 import type { Session } from '../../chat/session.ts';
 import { isCommand, runCommand } from '../../chat/slash.ts';
 import { answerOnce } from '../../chat/turn.ts';
-import { DEFAULT_CONTEXT, openContext } from '../../library/contexts.ts';
+import { DEFAULT_CONTEXT, openContext } from '../../library/chat/contexts.ts';
 import { InputError } from '../../state/errors.ts';
 import { tell } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { createDemo } from '../../library/demo.ts';
+import { createDemo } from '../../library/demo/create.ts';
 import { Refusal } from '../../state/errors.ts';
 import { packageFile } from '../../state/places.ts';
 import { print, tell } from '../../terminal/print.ts';

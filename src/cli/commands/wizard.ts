@@ -1,5 +1,5 @@
 import { runWizard } from '../../chat/wizard.ts';
-import { logins } from '../../library/logins.ts';
+import { logins } from '../../library/setup/logins.ts';
 import { userSettingsFile } from '../../state/places.ts';
 import { printJson } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';

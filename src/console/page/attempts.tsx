@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { TaskDetail } from '../../library/task-detail.ts';
+import type { TaskDetail } from '../../library/board/task-detail.ts';
 import { clock, span } from '../../text/time.ts';
 import { tokensText, words } from './format.ts';
 import { Log } from './log.tsx';

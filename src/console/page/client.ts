@@ -1,5 +1,5 @@
 // Talking to the console's server.
-import type { BoardEvent } from '../../library/board.ts';
+import type { BoardEvent } from '../../library/board/board.ts';
 
 export type Connection = 'connecting' | 'live' | 'lost' | 'locked';
 

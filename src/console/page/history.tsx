@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Group } from '../../library/overview.ts';
+import type { Group } from '../../library/board/overview.ts';
 import type { Status } from '../../state/task.ts';
 import { useLive } from './hooks.ts';
 import { Card } from './parts.tsx';

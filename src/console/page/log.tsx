@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { LogEntry, LogPage } from '../../library/log-page.ts';
+import type { LogEntry, LogPage } from '../../library/board/log-page.ts';
 import { request, taskRoute } from './client.ts';
 import { onChanges } from './hooks.ts';
 

@@ -1,4 +1,4 @@
-import type { Overview as Data, Group } from '../../library/overview.ts';
+import type { Overview as Data, Group } from '../../library/board/overview.ts';
 import { counted } from './format.ts';
 import { Card, Icon } from './parts.tsx';
 import { Providers } from './providers.tsx';

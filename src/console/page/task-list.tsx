@@ -1,4 +1,4 @@
-import type { Group } from '../../library/overview.ts';
+import type { Group } from '../../library/board/overview.ts';
 import { clock } from '../../text/time.ts';
 import { Action } from './actions.tsx';
 import { taskRoute } from './client.ts';

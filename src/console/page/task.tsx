@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { TaskAction, TaskDetail } from '../../library/task-detail.ts';
+import type { TaskAction, TaskDetail } from '../../library/board/task-detail.ts';
 import type { Usage } from '../../process/usage.ts';
 import { clock } from '../../text/time.ts';
 import { Action, FormDialog, perform, toast } from './actions.tsx';

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Bar, Timeline as Data, Lane } from '../../library/timeline.ts';
+import type { Bar, Timeline as Data, Lane } from '../../library/board/timeline.ts';
 import { MINUTE, span } from '../../text/time.ts';
 import { counted, day, hours, taskLink, words } from './format.ts';
 import { useLive, useNow } from './hooks.ts';
