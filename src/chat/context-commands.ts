@@ -1,6 +1,6 @@
 import { filesOf, findContext, goalOf, listContexts, openContext } from '../library/chat/contexts.ts';
 import { search } from '../library/knowledge.ts';
-import { count } from '../text/plain.ts';
+import { count } from '../text/amounts.ts';
 import type { Command, SlashCall } from './command.ts';
 import { remark, say, warnOnce } from './say.ts';
 

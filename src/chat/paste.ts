@@ -1,4 +1,5 @@
-import { count, oneLine, plain } from '../text/plain.ts';
+import { count } from '../text/amounts.ts';
+import { oneLine, plain } from '../text/plain.ts';
 
 const START = '\x1b[200~';
 const END = '\x1b[201~';

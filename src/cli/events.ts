@@ -4,7 +4,7 @@ import { folderOf } from '../library/work.ts';
 import type { Directory } from '../state/directory.ts';
 import { type Task, title } from '../state/task.ts';
 import { indent, print, printJson, STATUS_STYLES, tell, warn } from '../terminal/print.ts';
-import { count } from '../text/plain.ts';
+import { count } from '../text/amounts.ts';
 
 export function detachOnInterrupt(): void {
   process.once('SIGINT', () => {

@@ -2,10 +2,11 @@ import { readLogs } from '../library/logs.ts';
 import { ending, handOffs, holder } from '../schedule/story.ts';
 import type { Directory } from '../state/directory.ts';
 import { type Task, totalTokens } from '../state/task.ts';
-import { dotted, tokensText } from '../terminal/format.ts';
+import { dotted } from '../terminal/format.ts';
 import { logView } from '../terminal/log-view.ts';
 import { indent, print, printPainted } from '../terminal/print.ts';
 import { table } from '../terminal/table.ts';
+import { tokensText } from '../text/amounts.ts';
 import { cutMiddle } from '../text/plain.ts';
 import { clock, span } from '../text/time.ts';
 

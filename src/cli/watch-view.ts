@@ -5,7 +5,7 @@ import type { Directory } from '../state/directory.ts';
 import { dotted, stateText } from '../terminal/format.ts';
 import { paint, printPainted, type Style } from '../terminal/print.ts';
 import { table, wrap } from '../terminal/table.ts';
-import { count } from '../text/plain.ts';
+import { count } from '../text/amounts.ts';
 import { clock, SECOND, span } from '../text/time.ts';
 import { interruption } from './interrupt.ts';
 

@@ -1,9 +1,9 @@
 // A worker's side: it takes jobs from its queue, and tells the coordinator how they and its providers stand.
-import fs from 'node:fs';
+
 import { Worker } from 'bullmq';
 import { type Host, type Order, orderSchema, type Result } from '../state/cluster.ts';
 import { InputError, Refusal } from '../state/errors.ts';
-import { ifPresent, MB, withFile } from '../state/files.ts';
+import { MB, readPart } from '../state/files.ts';
 import { SECOND } from '../text/time.ts';
 import { Pulse } from './pulse.ts';
 import { type Announcement, announcementSchema, parse, type Server, type Wanted, wantedSchema } from './server.ts';
@@ -154,16 +154,6 @@ export class Station {
 }
 
 function read(file: string, from: number): { from: number; base64: string; size: number } {
-  const piece = ifPresent(() =>
-    withFile(file, (descriptor) => {
-      const { size } = fs.fstatSync(descriptor);
-      const buffer = Buffer.alloc(Math.max(0, Math.min(PIECE, size - from)));
-      return {
-        from,
-        size,
-        base64: buffer.toString('base64', 0, fs.readSync(descriptor, buffer, 0, buffer.length, from)),
-      };
-    }),
-  );
-  return piece ?? { from, size: 0, base64: '' };
+  const { bytes, size } = readPart(file, () => [from, from + PIECE]);
+  return { from, size, base64: bytes.toString('base64') };
 }

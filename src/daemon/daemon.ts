@@ -11,7 +11,7 @@ import { type DaemonNotice, writeDaemonNotice } from '../state/run-state.ts';
 import { isErrand, isFinished, openAttempt } from '../state/task.ts';
 import { taskIdOf } from '../state/task-file.ts';
 import { TaskStore } from '../state/task-store.ts';
-import { count } from '../text/plain.ts';
+import { count } from '../text/amounts.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
 import { Awake } from './awake.ts';
 import type { Configuration } from './configuration.ts';

@@ -21,7 +21,7 @@ import { baseTip, tipOf } from './workspace/lineage.ts';
 import { checkedOutByUser, locate, type Workspace } from './workspace/place.ts';
 import { prepare, startBranch } from './workspace/prepare.ts';
 import { revoke } from './workspace/revoke.ts';
-import { release } from './workspace/save.ts';
+import { removeIfSaved } from './workspace/save.ts';
 
 /** Gives the task its branch, with all of its work on it, and no worktree here that the result would leave behind. */
 export async function prepareToSend(context: Context, given: Task): Promise<{ task: Task; workspace: Workspace }> {
@@ -29,7 +29,7 @@ export async function prepareToSend(context: Context, given: Task): Promise<{ ta
   if (task.update || (await locate(context, task)).worktree) {
     const { task: prepared, workspace } = await prepare(context, task);
     const fields =
-      (await release(context, prepared)).length > 0
+      (await removeIfSaved(context, prepared)).length > 0
         ? await revoke(context, workspace, prepared)
         : { prepared: undefined };
     task = context.update(task.taskId, (current) => ({ ...current, ...fields })) ?? prepared;

@@ -6,7 +6,8 @@ import { readVerdict } from '../schedule/verdict.ts';
 import { ifPresent } from '../state/files.ts';
 import type { Done } from '../state/sentinel.ts';
 import { type Attempt, isFinished, type Task } from '../state/task.ts';
-import { count, cutMiddle, oneLine, someOf } from '../text/plain.ts';
+import { count } from '../text/amounts.ts';
+import { cutMiddle, oneLine, someOf } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import { readPlan } from '../workflows/plan.ts';
 import { rulesFor } from './configuration.ts';
@@ -16,7 +17,7 @@ import { naturalOutcome, recordUsage, tokensUsed } from './outcome.ts';
 import { resultOf, takeIn } from './remote.ts';
 import { locate } from './workspace/place.ts';
 import { revoke } from './workspace/revoke.ts';
-import { release, saveWork } from './workspace/save.ts';
+import { removeIfSaved, saveWork } from './workspace/save.ts';
 
 const NO_VERDICT = 'its answer did not end with a verdict';
 
@@ -97,7 +98,7 @@ export async function settle(
   const change = (current: Task): Task =>
     moveOn(context, forgetOldWords(withAttempt({ ...current, ...fields }, attempt)));
   if (!isFinished(change(task))) return change;
-  const kept = await release(context, { ...task, ...fields });
+  const kept = await removeIfSaved(context, { ...task, ...fields });
   if (kept.length > 0) context.log(`its worktree is kept, for ${someOf(kept)}`, task.taskId);
   return change;
 }

@@ -11,7 +11,7 @@ import type { Context } from './context.ts';
 import { tipOf } from './workspace/lineage.ts';
 import { checkedOutByUser, locate } from './workspace/place.ts';
 import { startBranch } from './workspace/prepare.ts';
-import { release } from './workspace/save.ts';
+import { removeIfSaved } from './workspace/save.ts';
 
 export async function begin(context: Context, task: Task): Promise<void> {
   if (task.kind === 'goal') await startBranch(context, task);
@@ -56,7 +56,7 @@ async function landOnBranch(context: Context, goal: Task, merge: Task): Promise<
   if (!git || !tip || !merged) return undefined;
   const taken = await checkedOutByUser(context, goal);
   if (taken) throw new Refusal(`${taken}. Switch to another branch there, and the goal will go on.`);
-  const unsaved = await release(context, goal);
+  const unsaved = await removeIfSaved(context, goal);
   if (unsaved.length > 0)
     throw new Refusal(
       `its worktree has uncommitted changes (${unsaved[0]}). Commit or remove them, and the goal will go on.`,

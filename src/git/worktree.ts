@@ -1,9 +1,10 @@
 // A worktree counts as made only while our record is in git's own folder for it. The record is written last and
 // removed first, so a checkout that was cut short either way is never committed as if files had been deleted.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { ifPresent, listFolder, readTail, writeAtomic } from '../state/files.ts';
+import { ifPresent, listFolder, readTail, realPlace, removeFolder, writeAtomic } from '../state/files.ts';
 import { readRecord } from '../state/validate.ts';
 import { Git } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -45,11 +46,6 @@ function findAdmin({ common }: Repository, top: string): string | undefined {
   return listFolder(folder)
     .map((name) => path.join(folder, name))
     .find((admin) => path.resolve(admin, readTail(path.join(admin, 'gitdir'), 8192).trim()) === link);
-}
-
-/** Where a file that may not exist would really be written. */
-export function realPlace(file: string): string {
-  return ifPresent(() => fs.realpathSync(file)) ?? path.join(realPlace(path.dirname(file)), path.basename(file));
 }
 
 /** Whether the folder is a worktree of ours that has lost its repository, because the project has been moved. */
@@ -118,14 +114,4 @@ async function clear(repository: Repository, top: string): Promise<void> {
   // What cannot be removed, such as files that a container made as root, is no reason to fail finished work.
   await removeFolder(top).catch(() => undefined);
   await removeFolder(admin);
-}
-
-/** Also removes read-only folders, which Go's and Bazel's caches are. */
-export async function removeFolder(folder: string): Promise<void> {
-  const remove = (): Promise<void> => fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  await remove().catch(async () => {
-    const { execa } = await import('execa');
-    await execa('chmod', ['-R', 'u+rwX', folder], { reject: false });
-    await remove();
-  });
 }

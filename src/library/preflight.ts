@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Configuration, rulesFor } from '../daemon/configuration.ts';
 import { Json } from '../providers/json.ts';
+import { isNotInstalled } from '../providers/roster.ts';
 import type { Directory } from '../state/directory.ts';
 import { MB, readTail } from '../state/files.ts';
 import type { Task } from '../state/task.ts';
@@ -46,8 +47,7 @@ export function checkBeforeBed(dir: Directory, configuration: Configuration, tas
   }
   for (const { name, state, reason, advice, missingSandbox } of describeProviders(configuration, used)) {
     if (state === 'down') warnings.push(`${name} is down (${reason}). ${advice}`);
-    else if (state === 'missing' && !reason?.endsWith('on PATH'))
-      warnings.push(`${name} will be passed over: ${reason}.`);
+    else if (state === 'missing' && !isNotInstalled(reason)) warnings.push(`${name} will be passed over: ${reason}.`);
     else if (missingSandbox && writers.length > 0)
       warnings.push(`${name} has no sandbox here, so it can edit but not run tests. See: agents providers`);
   }

@@ -1,12 +1,13 @@
 import { type Configuration, loadConfiguration } from '../daemon/configuration.ts';
 import { unknownProvider } from '../providers/chains.ts';
 import { currentWindows, isDown, restsInForce, withRest } from '../providers/rest-policy.ts';
-import { type ProviderRecord, type Rest, readProviderRecord, updateProviderRecord } from '../providers/rests.ts';
+import { readProviderRecord, updateProviderRecord } from '../providers/rests.ts';
 import { environmentFor, missingSandbox, type Provider, type Roster, unsetFor } from '../providers/roster.ts';
 import { type Scores, scoresBySkill } from '../providers/skills.ts';
 import { parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
+import type { ProviderRecord, Rest } from '../state/provider-record.ts';
 import { iso } from '../text/time.ts';
 import { findDaemon } from './daemon.ts';
 import { withDaemonKeys } from './keys.ts';

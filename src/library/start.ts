@@ -8,9 +8,10 @@ import { chainSchema, type Entry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
 import { isInside } from '../state/files.ts';
-import { FORMAT_VERSION, MAX_PROMPT, type Task } from '../state/task.ts';
+import { FORMAT_VERSION, isErrand, MAX_PROMPT, type Task } from '../state/task.ts';
 import { createTasks, newTaskId } from '../state/task-file.ts';
-import { count, someOf } from '../text/plain.ts';
+import { count } from '../text/amounts.ts';
+import { someOf } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import { findDaemon } from './daemon.ts';
 import { findId } from './find.ts';
@@ -89,7 +90,7 @@ export async function start(dir: Directory, prompts: readonly string[], options:
   const warnings = options.wait && !agent.read_only && !options.here ? copiedKeys(dir, configuration) : [];
   if (!dir.exists() && path.basename(dir.root) === '.agents')
     warnings.push('agents/ belongs to your project, so nightq keeps its files in .agents/.');
-  warnings.push(...chainWarnings(rules.chain, draft.chain !== undefined, configuration));
+  warnings.push(...chainWarnings(rules.chain, draft, configuration));
   const repository = options.here ? undefined : await findRepository(dir.project);
   if (repository) {
     const [base, files] = await Promise.all([
@@ -127,17 +128,18 @@ export async function start(dir: Directory, prompts: readonly string[], options:
   }
 }
 
-function chainWarnings(chain: readonly Entry[], named: boolean, { roster }: Configuration): string[] {
+function chainWarnings(chain: readonly Entry[], task: Task, { roster }: Configuration): string[] {
   const providers = chain.flatMap(({ provider }) => roster.get(provider) ?? []);
   const usable = providers.filter(({ missing }) => !missing);
   const keyless = providers.filter(({ endpoint, missing }) => endpoint && missing);
   const warnings = keyless.map(({ name, missing }) => `${name} will be passed over: ${missing}.`);
-  if (usable.length + keyless.length === 0 && !roster.isOpen)
+  // An errand does not wait for a provider: it fails, and says why.
+  if (usable.length + keyless.length === 0 && !roster.isOpen && !isErrand(task))
     warnings.push(
       `No provider for this task is installed (${providers.map(({ name }) => name).join(', ')}), so it will wait. ${NO_PROVIDER}`,
     );
   const [first] = usable;
-  if (!named && first?.implicit && first.endpoint?.key)
+  if (!task.chain && first?.implicit && first.endpoint?.key)
     warnings.push(`This will run on ${first.name}'s API, and be billed to ${first.endpoint.key}.`);
   return warnings;
 }

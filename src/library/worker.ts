@@ -1,5 +1,6 @@
 // A worker makes each job an errand in its own clone, so its own daemon runs it with the same supervisor, adapters and
 // settings, and stops it if the worker dies.
+
 import { randomUUID } from 'node:crypto';
 import os from 'node:os';
 import { Refs } from '../cluster/refs.ts';
@@ -9,6 +10,7 @@ import { type Configuration, loadConfiguration } from '../daemon/configuration.t
 import { branchName, findRepository } from '../git/repository.ts';
 import { identify, isAlive } from '../process/identity.ts';
 import { readProviderRecord } from '../providers/rests.ts';
+import { NONE_FREE } from '../schedule/explain.ts';
 import type { Host, Order, Result } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, messageOf, Refusal } from '../state/errors.ts';
@@ -19,7 +21,7 @@ import { userSettingsFile } from '../state/places.ts';
 import { providerName } from '../state/settings.ts';
 import { DEFAULT_AGENT, isFinished, PLANNER, type Task } from '../state/task.ts';
 import { createTasks, readTask } from '../state/task-file.ts';
-import { count } from '../text/plain.ts';
+import { count } from '../text/amounts.ts';
 import { SECOND } from '../text/time.ts';
 import { ask } from './ask.ts';
 import { newErrand } from './errand.ts';
@@ -185,7 +187,7 @@ function runJob(
     handedIn = true;
     const ran = attempt && !(attempt.step === 'setup' && attempt.outcome === 'ok');
     // Its provider met a limit after the coordinator had chosen it.
-    if (!ran && task.error?.startsWith('no provider is free')) return { answer: '', notes: '' };
+    if (!ran && task.error?.startsWith(NONE_FREE)) return { answer: '', notes: '' };
     if (!ran) throw new Error(task.error ?? 'it was cancelled there');
     // Only the coordinator cancels a task.
     const own =

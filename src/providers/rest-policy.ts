@@ -1,7 +1,8 @@
 // Pure rules: how long a provider rests, and whether it may have work.
+
+import type { ProviderRecord, Rest } from '../state/provider-record.ts';
 import type { Fault } from '../state/task.ts';
 import { HOUR, iso, MINUTE, SECOND } from '../text/time.ts';
-import type { ProviderRecord, Rest } from './rests.ts';
 
 /** The rest when no time was printed. It doubles while the fault repeats. */
 const LENGTHS: Record<Fault | 'overage', { first: number; most: number }> = {

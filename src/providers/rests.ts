@@ -6,8 +6,6 @@ import { providersFolder } from '../state/places.ts';
 import { type ProviderRecord, recordSchema } from '../state/provider-record.ts';
 import { readRecord } from '../state/validate.ts';
 
-export type { ProviderRecord, Rest } from '../state/provider-record.ts';
-
 const recordFile = (name: string): string => path.join(providersFolder(), `${name}.json`);
 
 export const readProviderRecord = (name: string): ProviderRecord =>

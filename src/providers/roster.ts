@@ -8,11 +8,10 @@ import { type Guest, readGuests } from '../state/guests.ts';
 import { expandHome } from '../state/places.ts';
 import { defaultProviderSettings, type ProviderSettings, type Settings } from '../state/settings.ts';
 import { SECOND } from '../text/time.ts';
-import type { Adapter, Dialect } from './adapter.ts';
+import type { Adapter } from './adapter.ts';
 import { type Endpoint, endpointOf, SERVICES } from './api/services.ts';
 import { keyFinder } from './keys.ts';
-import { OWN_EVENTS } from './own-events.ts';
-import { COMMAND, VENDORS } from './vendors.ts';
+import { VENDORS } from './vendors.ts';
 
 /** A vendor's CLI has an `adapter`, a model API an `endpoint`, and one from the library `guests`. The user's own program has none. */
 export interface Provider {
@@ -20,7 +19,6 @@ export interface Provider {
   /** Whose rests it has. A vendor's API does not share its subscription's limits. */
   account: string;
   settings: ProviderSettings;
-  dialect: Dialect;
   /** Why it cannot run at all. */
   missing?: string;
   /** It is known without being set up, so it is not worth listing while it is unused. */
@@ -35,6 +33,11 @@ export interface Provider {
   /** A worker has it: for default chains, or only when it is named. */
   remote?: 'standard' | 'named';
 }
+
+const NOT_INSTALLED = 'is not on PATH';
+
+/** Few people have every CLI, so this reason for a missing provider is seldom worth telling. A missing key is another matter. */
+export const isNotInstalled = (missing?: string | null): boolean => Boolean(missing?.endsWith(NOT_INSTALLED));
 
 /** `otherKeys` are the variables that hold keys of no provider's. */
 export type Roster = ReadonlyMap<string, Provider> & {
@@ -66,7 +69,6 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
         settings,
         keys,
         endpoint,
-        dialect: OWN_EVENTS,
         missing,
         implicit: !all.providers[name],
       });
@@ -76,8 +78,8 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
       const program = which(expandHome(wanted), settings.env.PATH ?? searchPath, dir.project);
       const missing = program
         ? unusable({ name, adapter, program, settings }, dir.project)
-        : `${wanted} is not on PATH`;
-      roster.set(name, { name, account: name, settings, keys, adapter, dialect: adapter ?? COMMAND, program, missing });
+        : `${wanted} ${NOT_INSTALLED}`;
+      roster.set(name, { name, account: name, settings, keys, adapter, program, missing });
     }
   }
   for (const guest of readGuests(dir)) addGuest(roster, guest);
@@ -87,8 +89,7 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
       account: name,
       settings: defaultProviderSettings(),
       keys: {},
-      dialect: COMMAND,
-      missing: `${name} is not on PATH`,
+      missing: `${name} ${NOT_INSTALLED}`,
       implicit: true,
     };
     roster.set(name, { ...known, remote: namedOnly && known.remote !== 'standard' ? 'named' : 'standard' });
@@ -129,7 +130,6 @@ export function guestProvider({ name, ...offered }: Guest['providers'][number], 
     account: name,
     settings,
     keys: {},
-    dialect: OWN_EVENTS,
     guests,
     missing,
     implicit: guests.length === 0,

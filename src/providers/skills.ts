@@ -1,5 +1,5 @@
-import { SKILLS, type Skill } from '../state/settings.ts';
-import type { ProviderRecord } from './rests.ts';
+import type { ProviderRecord } from '../state/provider-record.ts';
+import { SKILLS, type Skill } from '../state/task.ts';
 
 export type Scores = Partial<Record<Skill, { passed: number; cases: number }>>;
 

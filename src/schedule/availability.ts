@@ -1,6 +1,6 @@
 import { currentWindows, needsPerson, restFor } from '../providers/rest-policy.ts';
-import type { Rest } from '../providers/rests.ts';
 import type { Entry } from '../state/chain.ts';
+import type { Rest } from '../state/provider-record.ts';
 import { isErrand, openAttempt, type Task } from '../state/task.ts';
 import type { World } from './world.ts';
 

@@ -1,4 +1,5 @@
 import { isDown } from '../providers/rest-policy.ts';
+import { isNotInstalled } from '../providers/roster.ts';
 import { entryName } from '../state/chain.ts';
 import { isPlanned, type Task, title } from '../state/task.ts';
 import { someOf } from '../text/plain.ts';
@@ -72,16 +73,16 @@ export function explainProgress(task: Task, world: World, waits: ReadonlyMap<str
   return `${counted.filter(({ status }) => status === 'complete').length}/${counted.length} ${task.kind === 'goal' ? 'tasks' : 'stages'} done${held}`;
 }
 
+export const NONE_FREE = 'no provider is free';
+
 /** Why an errand has failed. */
 export function explainRefusal(task: Task, wait: Wait, world: World): string {
   return wait.type === 'providers' && wait.obstacles.some(isWorthNaming)
-    ? `no provider is free: ${states(wait.obstacles.filter(isWorthNaming), world.now)}`
+    ? `${NONE_FREE}: ${states(wait.obstacles.filter(isWorthNaming), world.now)}`
     : explainWait(task, wait, world);
 }
 
-/** Few people have every CLI. A missing key is another matter. */
-const isWorthNaming = (obstacle: Obstacle): boolean =>
-  obstacle.type !== 'missing' || !obstacle.reason.endsWith('on PATH');
+const isWorthNaming = (obstacle: Obstacle): boolean => obstacle.type !== 'missing' || !isNotInstalled(obstacle.reason);
 
 function states(obstacles: Obstacle[], now: number): string {
   const soonestFirst = obstacles.toSorted((a, b) => (a.until ?? Number.MAX_VALUE) - (b.until ?? Number.MAX_VALUE));

@@ -6,7 +6,7 @@
 //   pending   -> cancelled            cancelled
 //   finished  -> pending              retried, revised
 import { type Attempt, isErrand, isFault, type Task } from '../state/task.ts';
-import { count } from '../text/plain.ts';
+import { count } from '../text/amounts.ts';
 import { iso } from '../text/time.ts';
 import { awaitsBaseCheck, failsOnBase } from './steps.ts';
 import type { Rules } from './world.ts';

@@ -1,13 +1,11 @@
-import path from 'node:path';
 import * as z from 'zod/mini';
 import { chainSchema } from './chain.ts';
 import type { Directory } from './directory.ts';
 import { InputError } from './errors.ts';
 import { readExtensions } from './extensions.ts';
-import { isDropping, listFolder } from './files.ts';
 import { packageFile } from './places.ts';
-import { SKILLS } from './settings.ts';
-import { readToml } from './toml.ts';
+import { SKILLS } from './task.ts';
+import { readToml, tomlFiles } from './toml.ts';
 import { filledText, table, timeLimit, validate, word } from './validate.ts';
 
 const agentSchema = z.partial(
@@ -39,10 +37,9 @@ const BLANK = { description: '', skill: 'code' as const, read_only: false, chain
 export function loadAgents(dir: Directory): Map<string, Agent> {
   const agents = new Map<string, Agent>();
   const addFiles = (folder: string, source: Agent['source']): void => {
-    for (const fileName of listFolder(folder).sort()) {
-      if (!fileName.endsWith('.toml') || fileName === 'config.toml' || isDropping(fileName)) continue;
-      const name = path.basename(fileName, '.toml').toLowerCase();
-      const { value, where } = readToml(path.join(folder, fileName));
+    for (const { name, file } of tomlFiles(folder)) {
+      if (file === dir.settingsFile) continue;
+      const { value, where } = readToml(file);
       const { instructions, ...rest } = { ...BLANK, ...agents.get(name), ...validate(agentSchema, value, where) };
       if (!instructions) throw new InputError(`${where([])}: 'instructions' is missing. A new agent needs its own.`);
       agents.set(name, { ...rest, name, source, instructions: instructions.replaceAll('\r\n', '\n') });

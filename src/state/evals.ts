@@ -4,10 +4,9 @@ import * as z from 'zod/mini';
 import { SECOND } from '../text/time.ts';
 import type { Directory } from './directory.ts';
 import { InputError } from './errors.ts';
-import { isDropping, listFolder } from './files.ts';
 import { packageFile } from './places.ts';
-import { SKILLS } from './settings.ts';
-import { readToml } from './toml.ts';
+import { SKILLS } from './task.ts';
+import { readToml, tomlFiles } from './toml.ts';
 import { type FieldPath, filledText, listOf, table, timeLimit, validate, word } from './validate.ts';
 
 const innerPath = z
@@ -49,14 +48,8 @@ export type Files = EvalCase['files'];
 
 /** The built-in cases and the project's own, by name. A project's file replaces the whole of a built-in one. */
 export function loadCases(dir: Directory): EvalCase[] {
-  const found = new Map<string, string>();
-  for (const folder of [packageFile('agents', 'evals'), path.join(dir.root, 'evals')]) {
-    for (const fileName of listFolder(folder).sort()) {
-      const file = path.join(folder, fileName);
-      if (fileName.endsWith('.toml') && !isDropping(fileName) && fs.statSync(file).isFile())
-        found.set(path.basename(fileName, '.toml').toLowerCase(), file);
-    }
-  }
+  const all = [packageFile('agents', 'evals'), path.join(dir.root, 'evals')].flatMap(tomlFiles);
+  const found = new Map(all.map(({ name, file }) => [name, file]));
   return [...found].flatMap(([name, file]) => readCase(name, file) ?? []);
 }
 

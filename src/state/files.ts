@@ -5,8 +5,8 @@ import { errorCode, InputError } from './errors.ts';
 export const MB = 1024 * 1024;
 
 /** Replaces a file so that readers, and a power cut, see all of the old text or all of the new. */
-export function writeAtomic(file: string, text: string): void {
-  publish([{ file, text }], fs.renameSync);
+export function writeAtomic(file: string, text: string, mode?: number): void {
+  publish([{ file, text, mode }], fs.renameSync);
 }
 
 /** Like `writeAtomic`, but returns false instead of replacing a file. */
@@ -34,12 +34,12 @@ export const hiddenName = (folder: string): string =>
 
 /** Everything is written before anything is revealed, so a full disk reveals nothing. */
 function publish(
-  files: readonly { file: string; text: string }[],
+  files: readonly { file: string; text: string; mode?: number }[],
   reveal: (hidden: string, file: string) => void,
 ): void {
   const staged = files.map((entry) => ({ ...entry, hidden: hiddenName(path.dirname(entry.file)) }));
   try {
-    for (const { hidden, text } of staged) fs.writeFileSync(hidden, text, { flush: true });
+    for (const { hidden, text, mode } of staged) fs.writeFileSync(hidden, text, { flush: true, mode });
     for (const { hidden, file } of staged) reveal(hidden, file);
   } finally {
     for (const { hidden } of staged) fs.rmSync(hidden, { force: true });
@@ -82,15 +82,22 @@ export function readText(file: string): string | undefined {
   return bytes && decode(bytes, file);
 }
 
-/** The last `length` bytes of a file that may be large, or nothing if it is missing. */
-export function readTail(file: string, length: number): string {
-  const read = (descriptor: number): string => {
+/** A part of a file that may be large, chosen by its size. A missing file reads as an empty one. */
+export function readPart(
+  file: string,
+  choose: (size: number) => [from: number, to: number],
+): { bytes: Buffer; from: number; size: number } {
+  const read = (descriptor: number) => {
     const { size } = fs.fstatSync(descriptor);
-    const buffer = Buffer.alloc(Math.min(size, length));
-    return buffer.toString('utf8', 0, fs.readSync(descriptor, buffer, 0, buffer.length, size - buffer.length));
+    const [from = 0, to = 0] = choose(size).map((offset) => Math.min(size, Math.max(0, offset)));
+    const buffer = Buffer.alloc(to - from);
+    return { bytes: buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, from)), from, size };
   };
-  return ifPresent(() => withFile(file, read)) ?? '';
+  return ifPresent(() => withFile(file, read)) ?? { bytes: Buffer.alloc(0), from: 0, size: 0 };
 }
+
+export const readTail = (file: string, length: number): string =>
+  readPart(file, (size) => [size - length, size]).bytes.toString();
 
 export function listFolder(folder: string): string[] {
   return ifPresent(() => fs.readdirSync(folder)) ?? [];
@@ -109,3 +116,18 @@ export function isInside(folder: string, file: string): boolean {
 
 /** What editors and file managers leave beside a file. */
 export const isDropping = (name: string): boolean => /^[.#]|^~\$|~$/.test(name);
+
+/** Where a file that may not exist would really be written. */
+export function realPlace(file: string): string {
+  return ifPresent(() => fs.realpathSync(file)) ?? path.join(realPlace(path.dirname(file)), path.basename(file));
+}
+
+/** Also removes read-only folders, which Go's and Bazel's caches are. */
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = (): Promise<void> => fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(async () => {
+    const { execa } = await import('execa');
+    await execa('chmod', ['-R', 'u+rwX', folder], { reject: false });
+    await remove();
+  });
+}

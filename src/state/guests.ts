@@ -3,8 +3,7 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import type { Directory } from './directory.ts';
 import { listFolder, writeAtomic } from './files.ts';
-import { SKILLS } from './settings.ts';
-import { identitySchema } from './task.ts';
+import { identitySchema, SKILLS } from './task.ts';
 import { readRecord } from './validate.ts';
 
 const guestSchema = z.object({

@@ -4,11 +4,10 @@ import { suggest } from '../text/suggest.ts';
 import { chainSchema } from './chain.ts';
 import type { Directory } from './directory.ts';
 import { InputError } from './errors.ts';
-import { isDropping, listFolder } from './files.ts';
 import { packageFile } from './places.ts';
 import { providerName } from './settings.ts';
 import type { Stage } from './task.ts';
-import { readToml, type TomlFile } from './toml.ts';
+import { readToml, type TomlFile, tomlFiles } from './toml.ts';
 import { filledText, listOf, table, validate } from './validate.ts';
 
 const roleSchema = z.partial(
@@ -18,14 +17,11 @@ const pipelineSchema = z.partial(table({ stages: listOf(providerName), roles: z.
 
 /** A pipeline's stages, in order. The project's file overrides what it sets in the built-in one of the same name. */
 export function loadPipeline(dir: Directory, typed: string): Stage[] {
-  const nameOf = (file: string): string => path.basename(file, '.toml').toLowerCase();
-  const files = [packageFile('agents', 'pipelines'), path.join(dir.root, 'pipelines')].flatMap((folder) =>
-    listFolder(folder).flatMap((name) => (name.endsWith('.toml') && !isDropping(name) ? path.join(folder, name) : [])),
-  );
+  const files = [packageFile('agents', 'pipelines'), path.join(dir.root, 'pipelines')].flatMap(tomlFiles);
   let order: string[] = [];
   let last: TomlFile | undefined;
   const roles = new Map<string, z.output<typeof roleSchema>>();
-  for (const file of files.filter((each) => nameOf(each) === typed.toLowerCase())) {
+  for (const { file } of files.filter(({ name }) => name === typed.toLowerCase())) {
     last = readToml(file);
     const own = validate(pipelineSchema, last.value, last.where);
     order = own.stages ?? order;
@@ -35,7 +31,7 @@ export function loadPipeline(dir: Directory, typed: string): Stage[] {
       roles.set(name, { ...roles.get(name), ...role });
     }
   }
-  const names = [...new Set(files.map(nameOf))];
+  const names = [...new Set(files.map(({ name }) => name))];
   if (!last)
     throw new InputError(`Unknown pipeline '${typed}'.${suggest(typed, names)} The pipelines are ${names.join(', ')}.`);
   const { where } = last;

@@ -10,8 +10,6 @@ import { FAULTS, SKILLS } from './task.ts';
 import { readToml, type TomlFile } from './toml.ts';
 import { duration, filledText, listOf, table, timeLimit, validate, word } from './validate.ts';
 
-export { SKILLS, type Skill } from './task.ts';
-
 const atLeast = (least: number) => z.int().check(z.gte(least));
 const argv = z
   .array(z.string(), 'must be a list of the program and its arguments, such as ["my-agent", "--headless"].')

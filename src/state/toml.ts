@@ -1,6 +1,8 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import { InputError } from './errors.ts';
-import { readText } from './files.ts';
+import { isDropping, listFolder, readText } from './files.ts';
 import type { FieldPath } from './validate.ts';
 
 export interface TomlFile {
@@ -21,6 +23,15 @@ export function readToml(file: string): TomlFile {
     const hint = /[“”‘’]/.test(line) ? 'Use straight quotes.' : 'Text values need quotes, as in timeout = "2h".';
     throw new InputError(`${file}:${error.line}: not valid TOML: ${cause}. ${hint}`);
   }
+}
+
+/** A folder's TOML files, each with the name that it gives to what it defines. */
+export function tomlFiles(folder: string): { name: string; file: string }[] {
+  return listFolder(folder)
+    .filter((name) => name.endsWith('.toml') && !isDropping(name))
+    .sort()
+    .map((name) => ({ name: path.basename(name, '.toml').toLowerCase(), file: path.join(folder, name) }))
+    .filter(({ file }) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
 }
 
 /** The parser keeps no positions, so this walks down the file to each key of the path in turn. */

@@ -1,6 +1,6 @@
 import type { ProviderEvent } from '../providers/events.ts';
+import { tokensText } from '../text/amounts.ts';
 import { oneLine } from '../text/plain.ts';
-import { tokensText } from './format.ts';
 import { paint } from './print.ts';
 
 const RESULT_LINES = 6;

@@ -30,10 +30,6 @@ export function cutMiddle(text: string, length: number, mark = CUT): string {
   return text.slice(0, half) + mark + text.slice(-half);
 }
 
-export function count(n: number, noun: string): string {
-  return `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
-}
-
 /** Names the first few of a list that may be long. */
 export function someOf(names: readonly string[], most = 10): string {
   const more = names.length > most ? ` and ${names.length - most} more` : '';

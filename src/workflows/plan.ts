@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import { InputError } from '../state/errors.ts';
-import { SKILLS } from '../state/settings.ts';
+import { SKILLS } from '../state/task.ts';
 import { filledText, validate, word } from '../state/validate.ts';
+import { objectsIn } from '../text/json-in-prose.ts';
 import { oneLine } from '../text/plain.ts';
 
 const MOST_TASKS = 50;
@@ -49,30 +50,11 @@ export function readPlan(answer: string): Plan | string {
 
 /** Models restate the form, or a first draft, before the plan itself. */
 function lastPlanIn(answer: string): object | string {
-  let found: object | string = 'there is no JSON object with "tasks" in it.';
-  for (let start = answer.indexOf('{'); start !== -1; start = answer.indexOf('{', start + 1)) {
-    if (!/^\{\s*"/.test(answer.slice(start, start + 200))) continue;
-    const text = balanced(answer.slice(start));
-    try {
-      const value: unknown = JSON.parse(text);
-      if (typeof value !== 'object' || !value || !('tasks' in value)) continue;
-      found = value;
-      start += text.length - 1;
-    } catch (error) {
-      if (/^\{\s*"tasks"/.test(text)) found = `it is not valid JSON (${oneLine(String(error), 150)}).`;
-    }
-  }
-  return found;
-}
-
-/** Up to the brace that closes the first one. */
-function balanced(text: string): string {
-  let depth = 0;
-  for (const { 0: token, index } of text.matchAll(/"(?:[^"\\]|\\.)*"|[{}]/gs)) {
-    depth += token === '{' ? 1 : token === '}' ? -1 : 0;
-    if (depth === 0) return text.slice(0, index + 1);
-  }
-  return text;
+  const last = [...objectsIn(answer, (value) => 'tasks' in value)].findLast(
+    ({ text, value }) => value || /^\{\s*"tasks"/.test(text),
+  );
+  if (!last) return 'there is no JSON object with "tasks" in it.';
+  return last.value ?? `it is not valid JSON (${oneLine(String(last.error), 150)}).`;
 }
 
 function tangle(tasks: Plan): string | undefined {

@@ -2,7 +2,7 @@ import { findId } from '../../library/find.ts';
 import * as tasks from '../../library/tasks.ts';
 import type { Directory } from '../../state/directory.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
-import { count } from '../../text/plain.ts';
+import { count } from '../../text/amounts.ts';
 import type { Call } from '../call.ts';
 import { followNow, whenItStarts } from './start.ts';
 

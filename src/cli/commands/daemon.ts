@@ -1,6 +1,6 @@
 import { runDaemon } from '../../library/daemon.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
-import { count } from '../../text/plain.ts';
+import { count } from '../../text/amounts.ts';
 import type { Call } from '../call.ts';
 
 export function daemon({ dir }: Call): Promise<void> {

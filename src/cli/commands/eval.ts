@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { type EvalResult, evaluate as runCases } from '../../library/eval/evaluate.ts';
-import { SKILLS } from '../../state/settings.ts';
+import { SKILLS } from '../../state/task.ts';
 import { print, printJson, printPainted, tell } from '../../terminal/print.ts';
 import { table } from '../../terminal/table.ts';
 import type { Call } from '../call.ts';

@@ -1,8 +1,9 @@
 import { report as makeReport, type Report, type TaskReport } from '../../library/report.ts';
-import { dotted, quotaText, stateText, tokensText } from '../../terminal/format.ts';
+import { dotted, quotaText, stateText } from '../../terminal/format.ts';
 import { paint, print, printJson, printPainted } from '../../terminal/print.ts';
 import { table, wrap } from '../../terminal/table.ts';
-import { count, plain } from '../../text/plain.ts';
+import { count, tokensText } from '../../text/amounts.ts';
+import { plain } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
 import type { Call } from '../call.ts';
 

@@ -2,7 +2,7 @@ import { follow } from '../../library/follow.ts';
 import type { RunFlags } from '../../library/run.ts';
 import { title } from '../../state/task.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
-import { count } from '../../text/plain.ts';
+import { count } from '../../text/amounts.ts';
 import type { Call } from '../call.ts';
 import { showProgress } from '../events.ts';
 

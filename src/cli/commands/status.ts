@@ -14,7 +14,8 @@ import { inStepOrder, openAttempt, STATUSES, type Task, title } from '../../stat
 import { dotted } from '../../terminal/format.ts';
 import { columns, print, printJson, printPainted, STATUS_STYLES, tell, warn } from '../../terminal/print.ts';
 import { table, wrap } from '../../terminal/table.ts';
-import { count, oneLine } from '../../text/plain.ts';
+import { count } from '../../text/amounts.ts';
+import { oneLine } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
 import type { Call } from '../call.ts';
 

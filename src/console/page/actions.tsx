@@ -1,6 +1,8 @@
 // Buttons and forms that change something, and the toast that says how it went.
+
 import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { messageOf } from '../../state/errors.ts';
 import { request } from './client.ts';
 import { Message } from './parts.tsx';
 
@@ -12,8 +14,6 @@ interface Notice {
 let show: (notice: Notice) => void = () => {};
 
 export const toast = (text: string, failed = false): void => show({ text, failed });
-
-const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export function Toast() {
   const [notice, setNotice] = useState<Notice>();

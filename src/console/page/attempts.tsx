@@ -1,7 +1,8 @@
 import { useState } from 'preact/hooks';
 import type { TaskDetail } from '../../library/board/task-detail.ts';
+import { tokensText } from '../../text/amounts.ts';
 import { clock, span } from '../../text/time.ts';
-import { tokensText, words } from './format.ts';
+import { words } from './format.ts';
 import { Log } from './log.tsx';
 import { Card, Since } from './parts.tsx';
 

@@ -1,5 +1,5 @@
 import type { Overview as Data, Group } from '../../library/board/overview.ts';
-import { counted } from './format.ts';
+import { count, grouped } from '../../text/amounts.ts';
 import { Card, Icon } from './parts.tsx';
 import { Providers } from './providers.tsx';
 import { TaskList } from './task-list.tsx';
@@ -29,10 +29,10 @@ export function Overview({ data, onNew }: { data: Data; onNew(): void }) {
       </>
     );
   const [headline = 'All quiet', ...rest] = [
-    ready.total > 0 && `${counted(ready.total, 'branch', 'branches')} ready to merge`,
-    attention.total > 0 && `${counted(attention.total, 'task needs', 'tasks need')} you`,
-    running.total > 0 && `${counted(running.total, 'task')} running`,
-    waiting.total > 0 && `${counted(waiting.total, 'task')} waiting`,
+    ready.total > 0 && `${count(ready.total, 'branch', 'branches')} ready to merge`,
+    attention.total > 0 && `${count(attention.total, 'task needs', 'tasks need')} you`,
+    running.total > 0 && `${count(running.total, 'task')} running`,
+    waiting.total > 0 && `${count(waiting.total, 'task')} waiting`,
   ].filter((part) => part !== false);
   return (
     <>
@@ -67,7 +67,7 @@ function Section({ title, group, status, none }: { title: string; group: Group; 
       )}
       {hidden > 0 && (
         <a class="more" href={`#/history?status=${status}`}>
-          {hidden.toLocaleString('en')} more
+          {grouped(hidden)} more
         </a>
       )}
     </Card>

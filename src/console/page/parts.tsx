@@ -1,5 +1,7 @@
 // Small pieces that several views share.
+
 import type { ComponentChildren } from 'preact';
+import { grouped } from '../../text/amounts.ts';
 import { span } from '../../text/time.ts';
 import { useNow } from './hooks.ts';
 
@@ -27,7 +29,7 @@ export function Card(props: { title: string; count?: number; tools?: ComponentCh
     <section class="card" aria-label={props.title}>
       <header>
         <h2>{props.title}</h2>
-        {props.count !== undefined && <span class="count">{props.count.toLocaleString('en')}</span>}
+        {props.count !== undefined && <span class="count">{grouped(props.count)}</span>}
         <div class="tools">{props.tools}</div>
       </header>
       {props.children}

@@ -1,12 +1,13 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { TaskAction, TaskDetail } from '../../library/board/task-detail.ts';
 import type { Usage } from '../../process/usage.ts';
+import { tokensText } from '../../text/amounts.ts';
 import { clock } from '../../text/time.ts';
 import { Action, FormDialog, perform, toast } from './actions.tsx';
 import { Attempts } from './attempts.tsx';
 import { request, taskRoute } from './client.ts';
 import { Diff } from './diff.tsx';
-import { taskLink, tokensText } from './format.ts';
+import { taskLink } from './format.ts';
 import { Graph } from './graph.tsx';
 import { useLive } from './hooks.ts';
 import { Markdown } from './markdown.tsx';

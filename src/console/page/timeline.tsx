@@ -1,7 +1,8 @@
 import { useState } from 'preact/hooks';
 import type { Bar, Timeline as Data, Lane } from '../../library/board/timeline.ts';
+import { count } from '../../text/amounts.ts';
 import { MINUTE, span } from '../../text/time.ts';
-import { counted, day, hours, taskLink, words } from './format.ts';
+import { day, hours, taskLink, words } from './format.ts';
 import { useLive, useNow } from './hooks.ts';
 import { Card, Icon } from './parts.tsx';
 
@@ -42,7 +43,7 @@ export function Timeline() {
       <select aria-label="Run" value={run} onChange={(event) => go(Number(event.currentTarget.value))}>
         {runs.map(({ from, attempts }, index) => (
           <option key={from} value={index}>
-            {day(from)}, {hours(from)} · {counted(attempts, 'attempt')}
+            {day(from)}, {hours(from)} · {count(attempts, 'attempt')}
           </option>
         ))}
       </select>
@@ -172,7 +173,7 @@ function Chart({ data, now }: { data: Data; now: number }) {
             </span>
           ))
         )}
-        {!chosen && data.omitted > 0 && <span>{counted(data.omitted, 'earlier attempt')} not drawn</span>}
+        {!chosen && data.omitted > 0 && <span>{count(data.omitted, 'earlier attempt')} not drawn</span>}
       </footer>
     </>
   );

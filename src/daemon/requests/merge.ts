@@ -9,7 +9,7 @@ import { iso } from '../../text/time.ts';
 import type { Context } from '../context.ts';
 import { family, isMergedInto, notTheirsToBring, tipOf } from '../workspace/lineage.ts';
 import { locate } from '../workspace/place.ts';
-import { notOnBranch, release } from '../workspace/save.ts';
+import { notOnBranch, removeIfSaved } from '../workspace/save.ts';
 import { type Apply, requireFinished } from './tasks.ts';
 
 /** Merges all of the tasks, parents first, or none. */
@@ -50,7 +50,7 @@ export async function merge(context: Context, apply: Apply, named: Task[]): Prom
       mark(parent, commit, tip);
       remarks.push(`That includes the work of ${parent.taskId}, which it follows.`);
     }
-    await release(context, task);
+    await removeIfSaved(context, task);
   }
   return remarks;
 }

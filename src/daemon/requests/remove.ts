@@ -1,16 +1,16 @@
 import fs from 'node:fs';
 import { branchName, branchRef, findRepository, type Repository } from '../../git/repository.ts';
-import { removeFolder, removeWorktree } from '../../git/worktree.ts';
+import { removeWorktree } from '../../git/worktree.ts';
 import { cancelled } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
-import { isInside, listFolder } from '../../state/files.ts';
+import { isInside, listFolder, removeFolder } from '../../state/files.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
 import { isErrand, isFinished, isPlanned, isWorkflow, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { family, standingOf, tipOf } from '../workspace/lineage.ts';
 import { baseFolder, checkedOutByUser, workspaceFolders } from '../workspace/place.ts';
-import { release } from '../workspace/save.ts';
+import { removeIfSaved } from '../workspace/save.ts';
 import { type Apply, refuseIfCheckedOut, requireFinished, reviveWhole } from './tasks.ts';
 
 /** Destroys a task's work, because the user named it. The task's file and logs stay. */
@@ -155,7 +155,7 @@ async function workToKeep(
     return `its branch is not merged (agents merge, or ${next})`;
   const taken = await checkedOutByUser(context, task);
   if (taken) return taken;
-  await release(context, task);
+  await removeIfSaved(context, task);
   const folder = workspaceFolders(context, repository, task).find((each) => listFolder(each).length > 0);
   return folder && `its work is only in ${context.dir.relative(folder)} (${next})`;
 }

@@ -6,7 +6,7 @@ import { isFinished, isPlanned, openAttempt, type Task } from '../../state/task.
 import type { Context } from '../context.ts';
 import { checkedOutByUser } from '../workspace/place.ts';
 import { prepare } from '../workspace/prepare.ts';
-import { release } from '../workspace/save.ts';
+import { removeIfSaved } from '../workspace/save.ts';
 
 /** Changes a task and stamps it with the request, in one write. */
 export type Apply = (id: string, change: (task: Task) => Task) => void;
@@ -31,7 +31,7 @@ export async function cancel(context: Context, apply: Apply, task: Task): Promis
     return [];
   }
   apply(id, (current) => cancelled(current, Date.now()));
-  await release(context, task);
+  await removeIfSaved(context, task);
   return task.pid ? [`Process ${task.pid} was not started by nightq, so it has been left running.`] : [];
 }
 

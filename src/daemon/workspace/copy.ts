@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Excluded, realPlace } from '../../git/worktree.ts';
+import type { Excluded } from '../../git/worktree.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
-import { ifPresent, isInside } from '../../state/files.ts';
+import { ifPresent, isInside, realPlace } from '../../state/files.ts';
 
 /** Copies the `copy` setting's files into a new worktree, and returns them, to be kept out of commits. */
 export async function copyInto(

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { branchName, branchRef, checkoutOf, findRepository, type Repository } from '../../git/repository.ts';
-import { findWorktree, isForeign, realPlace, type Worktree } from '../../git/worktree.ts';
+import { findWorktree, isForeign, type Worktree } from '../../git/worktree.ts';
+import { realPlace } from '../../state/files.ts';
 import { expandHome } from '../../state/places.ts';
 import type { Task } from '../../state/task.ts';
 import { findAgent, readsOnly } from '../configuration.ts';

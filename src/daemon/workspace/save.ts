@@ -51,7 +51,7 @@ export async function notOnBranch(worktree: Worktree | undefined, task: Task): P
 }
 
 /** Removes a finished task's worktree if all of it is on the branch. Returns the files that made it stay. */
-export async function release(reader: Reader, task: Task): Promise<string[]> {
+export async function removeIfSaved(reader: Reader, task: Task): Promise<string[]> {
   const { kind, repository, worktree, top } = await locate(reader, task);
   if (kind !== 'worktree' || !repository) return [];
   // A cancel can come between the making of this one and its attempt.

@@ -1,12 +1,12 @@
-import fs from 'node:fs';
 import { dialectOf } from '../../daemon/attempt.ts';
 import type { Dialect } from '../../providers/adapter.ts';
 import type { ProviderEvent } from '../../providers/events.ts';
 import { Json } from '../../providers/json.ts';
 import { InputError } from '../../state/errors.ts';
-import { ifPresent, withFile } from '../../state/files.ts';
+import { readPart } from '../../state/files.ts';
 import type { Task } from '../../state/task.ts';
-import { count, cutMiddle, oneLine, plain } from '../../text/plain.ts';
+import { count } from '../../text/amounts.ts';
+import { cutMiddle, oneLine, plain } from '../../text/plain.ts';
 import type { Scene } from './overview.ts';
 
 export interface LogEntry {
@@ -30,7 +30,7 @@ export interface LogPlace {
   after?: number;
 }
 
-export const PAGE_BYTES = 128 * 1024;
+const PAGE_BYTES = 128 * 1024;
 const NEWLINE = 10;
 
 /** One page of a log, by default the last. Only that page is read, so a log's size does not matter. */
@@ -40,9 +40,7 @@ export function logPage({ dir, survey }: Scene, task: Task, place: LogPlace): Lo
     throw new InputError(`Task ${task.taskId} has ${count(task.attempts.length, 'attempt')}, counted from 1.`);
   const isStderr = place.stream === 'stderr';
   const file = dir.attemptFile(task.taskId, place.attempt, isStderr ? 'err' : 'log');
-  const page = ifPresent(() => withFile(file, (open) => readLines(open, place, attempt.endedAt !== undefined)));
-  if (!page) return { from: 0, to: 0, size: 0, entries: [] };
-  const { text, ...range } = page;
+  const { text, ...range } = readLines(file, place, attempt.endedAt !== undefined);
   const dialect = dialectOf(attempt, survey.configuration?.roster);
   if (isStderr || !dialect.event) return { ...range, entries: text ? [{ kind: 'text', text: plain(text) }] : [] };
   const entries = text.split('\n').flatMap((line) => entriesOfLine(dialect, line));
@@ -53,12 +51,13 @@ export function logPage({ dir, survey }: Scene, task: Task, place: LogPlace): Lo
 }
 
 /** Whole lines, except that one longer than a page comes in pieces. */
-function readLines(open: number, { before, after }: LogPlace, ended: boolean) {
-  const { size } = fs.fstatSync(open);
-  const end = Math.min(size, after === undefined ? (before ?? size) : after + PAGE_BYTES);
-  const start = Math.min(end, after ?? Math.max(0, end - PAGE_BYTES));
-  const buffer = Buffer.alloc(end - start);
-  const data = buffer.subarray(0, fs.readSync(open, buffer, 0, buffer.length, start));
+function readLines(file: string, { before, after }: LogPlace, ended: boolean) {
+  const page = (size: number): [number, number] => {
+    const end = Math.min(size, before ?? size);
+    return after === undefined ? [end - PAGE_BYTES, end] : [after, after + PAGE_BYTES];
+  };
+  const { bytes: data, from: start, size } = readPart(file, page);
+  const end = start + data.length;
   const firstBreak = data.indexOf(NEWLINE) + 1;
   const head = after === undefined && start > 0 && firstBreak < data.length ? firstBreak : 0;
   const lastBreak = data.lastIndexOf(NEWLINE) + 1;

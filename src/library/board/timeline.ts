@@ -1,6 +1,7 @@
 import { afterFault, isDown, restsInForce } from '../../providers/rest-policy.ts';
-import { type Rest, readProviderRecord } from '../../providers/rests.ts';
+import { readProviderRecord } from '../../providers/rests.ts';
 import { ending, handOffs } from '../../schedule/story.ts';
+import type { Rest } from '../../state/provider-record.ts';
 import { type Attempt, isErrand, isFault, type Task, title } from '../../state/task.ts';
 import { HOUR, MINUTE } from '../../text/time.ts';
 import { describeProviders } from '../providers.ts';

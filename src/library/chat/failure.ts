@@ -1,4 +1,5 @@
 import { loadConfiguration, rulesFor } from '../../daemon/configuration.ts';
+import { isNotInstalled } from '../../providers/roster.ts';
 import { NO_PROVIDER } from '../../schedule/explain.ts';
 import { ending } from '../../schedule/story.ts';
 import type { Directory } from '../../state/directory.ts';
@@ -14,7 +15,7 @@ export function explainFailure(dir: Directory, task: Task): { why: string; next?
   const chain = [...new Set(rules.chain.map(({ provider }) => provider))].flatMap((name) =>
     describeProviders(configuration, new Set([name])),
   );
-  const absent = chain.filter(({ state, reason }) => state === 'missing' && reason?.endsWith('on PATH'));
+  const absent = chain.filter(({ state, reason }) => state === 'missing' && isNotInstalled(reason));
   const present = chain.filter((provider) => !absent.includes(provider));
   const lines = present.map((provider) => explain(task, provider));
   if (absent.length === 0) return lines;

@@ -74,8 +74,7 @@ async function queueTurn(
       query: oneLine(`${context.name === DEFAULT_CONTEXT ? '' : context.name} ${message}`, 500),
     },
   });
-  // A turn does not wait for a provider: it fails, and says why.
-  return { task: tasks[0] as Task, warnings: warnings.filter((warning) => !warning.includes('so it will wait')) };
+  return { task: tasks[0] as Task, warnings };
 }
 
 /** The other waits last only until the daemon's next look. */

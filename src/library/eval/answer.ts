@@ -1,24 +1,14 @@
 // Judges what an agent said. Each function returns what is wrong with the answer, or nothing.
+
 import * as z from 'zod/mini';
 import type { EvalCase } from '../../state/evals.ts';
-import { count, oneLine } from '../../text/plain.ts';
-
-export type Json = Record<string, unknown>;
+import { count } from '../../text/amounts.ts';
+import { type Fields, objectsIn } from '../../text/json-in-prose.ts';
+import { oneLine } from '../../text/plain.ts';
 
 /** The last JSON object in an answer, fenced or among prose. Only one counts, so that it cannot hedge. */
-export function lastObject(answer: string): Json | undefined {
-  const starts = [...answer.matchAll(/\{\s*"/g)].slice(-1000);
-  for (const { index: end } of [...answer.matchAll(/\}/g)].slice(-50).reverse()) {
-    for (const { index: start } of starts) {
-      try {
-        return JSON.parse(answer.slice(start, end + 1));
-      } catch {
-        // These two braces are not a pair.
-      }
-    }
-  }
-  return undefined;
-}
+export const lastObject = (answer: string): Fields | undefined =>
+  [...objectsIn(answer)].findLast(({ value }) => value)?.value;
 
 /** Letter case, the order of a list and quotes around a number are not what is being tested. */
 function canonical(value: unknown): string {
@@ -26,7 +16,7 @@ function canonical(value: unknown): string {
   return (typeof value === 'string' ? value : (JSON.stringify(value) ?? '')).trim().toLowerCase();
 }
 
-export function wrongFact({ facts }: EvalCase, json: Json | undefined): string | undefined {
+export function wrongFact({ facts }: EvalCase, json: Fields | undefined): string | undefined {
   if (!facts) return undefined;
   if (!json) return 'its answer holds no JSON object';
   const [key] = Object.entries(facts).find(([name, value]) => canonical(json[name]) !== canonical(value)) ?? [];
@@ -39,7 +29,7 @@ export const FINDINGS_FORMAT =
 
 const findingsSchema = z.object({ findings: z.array(z.object({ file: z.string(), line: z.coerce.number() })) });
 
-export function missedBug({ bugs, files }: EvalCase, json: Json | undefined): string | undefined {
+export function missedBug({ bugs, files }: EvalCase, json: Fields | undefined): string | undefined {
   if (!bugs) return undefined;
   const findings = findingsSchema.safeParse(json).data?.findings;
   if (!findings) return 'its answer holds no list of findings';

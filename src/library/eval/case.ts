@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { removeFolder } from '../../git/worktree.ts';
 import type { Directory } from '../../state/directory.ts';
 import { messageOf, Refusal } from '../../state/errors.ts';
 import { type EvalCase, writeFiles } from '../../state/evals.ts';
-import type { Skill } from '../../state/settings.ts';
+import { removeFolder } from '../../state/files.ts';
+import type { Skill } from '../../state/task.ts';
 import { DEFAULT_AGENT, isFault, isFinished, type Task } from '../../state/task.ts';
 import { createTasks } from '../../state/task-file.ts';
 import { oneLine } from '../../text/plain.ts';

@@ -4,7 +4,7 @@ import { parse } from 'smol-toml';
 import { type Configuration, loadConfiguration } from '../../daemon/configuration.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError, Refusal } from '../../state/errors.ts';
-import { decode, hiddenName, ifPresent } from '../../state/files.ts';
+import { decode, ifPresent, writeAtomic } from '../../state/files.ts';
 import { userSettingsFile } from '../../state/places.ts';
 import { readToml } from '../../state/toml.ts';
 import { type Change, editToml, valueAt } from '../../state/toml-edit.ts';
@@ -72,15 +72,9 @@ function applied(text: string, change: Change): string {
   throw new InputError(`'${change.field.join('.')}' cannot be changed safely. Edit ${userSettingsFile()} by hand.`);
 }
 
-/** Not `writeAtomic`: this file may be a link into the user's dotfiles, or private because of its `env` values. */
+/** The file may be a link into the user's dotfiles, or private because of its `env` values. */
 function replace(link: string, text: string): void {
   const file = ifPresent(() => fs.realpathSync(link)) ?? link;
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  const hidden = hiddenName(path.dirname(file));
-  try {
-    fs.writeFileSync(hidden, text, { flush: true, mode: ifPresent(() => fs.statSync(file))?.mode });
-    fs.renameSync(hidden, file);
-  } finally {
-    fs.rmSync(hidden, { force: true });
-  }
+  writeAtomic(file, text, ifPresent(() => fs.statSync(file))?.mode);
 }

@@ -7,7 +7,7 @@ import { promptFor } from '../../../src/library/eval/case.ts';
 import { score } from '../../../src/library/eval/score.ts';
 import { Directory } from '../../../src/state/directory.ts';
 import { loadCases, writeFiles } from '../../../src/state/evals.ts';
-import { SKILLS } from '../../../src/state/settings.ts';
+import { SKILLS } from '../../../src/state/task.ts';
 import { ANSWERS } from '../../support/eval-answers.ts';
 import { isRunning, temporaryFolder } from '../../support/project.ts';
 
