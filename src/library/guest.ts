@@ -71,7 +71,9 @@ export class Guest {
   }
 
   async #serve(): Promise<void> {
-    for await (const store of watchTasks(this.#dir, { signal: this.#leaving.signal, ref: false })) {
+    // An attempt in hand may be waiting for nothing but its signal.
+    const keepsAlive = (): boolean => this.#taken.size > 0;
+    for await (const store of watchTasks(this.#dir, { signal: this.#leaving.signal, keepsAlive })) {
       const ours = store
         .active()
         .filter((task) => openAttempt(task)?.external?.guest === this.id && !openAttempt(task)?.outcome);

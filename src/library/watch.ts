@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Directory } from '../state/directory.ts';
 import { TaskStore } from '../state/task-store.ts';
 
-/** Yields the tasks as they stand, again and again. With `ref` false, it does not keep the process alive. */
+/** Yields the tasks as they stand, again and again. It keeps the process alive only while `keepsAlive` says so. */
 export async function* watchTasks(
   dir: Directory,
-  { signal, ref = true }: { signal?: AbortSignal; ref?: boolean } = {},
+  { signal, keepsAlive = () => true }: { signal?: AbortSignal; keepsAlive?: () => boolean } = {},
 ): AsyncGenerator<TaskStore> {
   const store = new TaskStore(dir).loadAll();
   for (;;) {
@@ -15,6 +15,6 @@ export async function* watchTasks(
     // A large queue is read less often, so that watching it stays cheap.
     const pause = Math.max(50, 20 * (performance.now() - began));
     yield store;
-    await sleep(pause, undefined, { ref });
+    await sleep(pause, undefined, { ref: keepsAlive() });
   }
 }

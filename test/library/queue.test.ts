@@ -126,6 +126,24 @@ test('a cancel aborts its signal, signals no process, and refuses the late answe
   expect([task.status, task.result]).toEqual(['cancelled', undefined]);
 });
 
+test('a program lives until its attempt has heard of a cancel, with nothing else to wait for', async () => {
+  const p = createProject();
+  const program = runProgram(
+    p,
+    `const run = (prompt, { taskId, signal }) => new Promise(() => { signal.onabort = () => print('aborted'); mark('began', taskId); });
+    const queue = await open({ providers: [{ name: 'mine', run }] });
+    await queue.start('x');
+    await queue.run();
+    await pause('alone');
+    mark('alone');`,
+  );
+  const [id] = await p.marked('began');
+  p.release('alone');
+  await p.marked('alone');
+  await p.ok('cancel', id);
+  expect(await printedBy(program)).toEqual(['aborted']);
+});
+
 test('a task waits for a program that has gone, and goes on when it is back', async () => {
   const p = createProject();
   const opening = `const queue = await open({ providers: [{ name: 'mine', run: () => 'done' }] });`;
