@@ -34,11 +34,11 @@ const CSV = {
 export const toCsv = (rows) => rows.map((row) => row.map(String).map(quote).join(',')).join('\\n');
 `,
   'csv.test.mjs': `import assert from 'node:assert';
-import { toCsv } from '../csv.mjs';
+import { toCsv } from './csv.mjs';
 
 assert.equal(toCsv([['a', 1], ['b, c', 2]]), 'a,1\\n"b, c",2');
 `,
-  'report.mjs': `import { toCsv } from '../csv.mjs';
+  'report.mjs': `import { toCsv } from './csv.mjs';
 
 export function render(rows, format) {
   if (format === 'json') return JSON.stringify(rows);

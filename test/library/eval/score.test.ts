@@ -81,7 +81,7 @@ describe('a check', () => {
   test("that is not JavaScript is the case's mistake, unlike an agent's file that is not", async () => {
     await expect(judge(own({ check: 'const = 1;' }))).rejects.toThrow('not valid JavaScript');
     expect(await importing('const = 1;')).toMatch(/^SyntaxError/);
-    expect(await importing('', { check: "import { b } from '../a.mjs';" })).toMatch(/^SyntaxError/);
+    expect(await importing('', { check: "import { b } from './a.mjs';" })).toMatch(/^SyntaxError/);
   });
 
   test('gets no keys', async () => {
