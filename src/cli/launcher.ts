@@ -9,10 +9,7 @@ const { mtimeMs, size } = fs.statSync(filename);
 const command = process.argv[2]?.match(/^(start|status|run|wait|logs|cancel|complete)$/)?.[0] ?? 'other';
 const cache = `${__dirname}/.${command}-${size}-${Math.round(mtimeMs)}.cache`;
 const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
-const script = new Script(`(function(require,__filename,__dirname){${fs.readFileSync(filename, 'utf8')}\n})`, {
-  filename,
-  cachedData,
-});
+const script = new Script(fs.readFileSync(filename).toString('latin1'), { filename, cachedData });
 
 if (!cachedData || script.cachedDataRejected) {
   process.on('exit', (code) => {

@@ -11,7 +11,7 @@ for (const stream of [process.stdout, process.stderr]) {
 
 async function main(): Promise<void> {
   try {
-    await createProgram().parseAsync(splitOneWord(process.argv.slice(2)), { from: 'user' });
+    await createProgram(process.argv[2]).parseAsync(splitOneWord(process.argv.slice(2)), { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
     else {

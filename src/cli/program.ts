@@ -11,7 +11,8 @@ const CONFLICTS: Record<string, string> = {
   '--watch': 'json',
 };
 
-export function createProgram(): Command {
+/** When the first word names a command, the others are left out, which saves setting them up. */
+export function createProgram(firstWord?: string): Command {
   const program = new Command('agents')
     .description(
       "Queue work for coding agents. When one vendor's usage limit is hit, the next continues the same work.",
@@ -29,7 +30,10 @@ export function createProgram(): Command {
       'after',
       '\nTo begin:\n  agents demo\n  agents start coder-agent "add CSV export, with tests"\n  agents run --wait',
     );
-  for (const [heading, usages] of Object.entries(GROUPS)) {
+  const typed = Object.values(GROUPS)
+    .flat()
+    .filter(({ words }) => words.split(' ')[0] === firstWord);
+  for (const [heading, usages] of Object.entries(typed.length > 0 ? { Commands: typed } : GROUPS)) {
     program.commandsGroup(`${heading}:`);
     for (const usage of usages) add(program, usage);
   }

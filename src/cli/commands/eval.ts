@@ -1,4 +1,4 @@
-import { constants } from 'node:os';
+import os from 'node:os';
 import { type EvalResult, evaluate as runCases } from '../../library/eval/evaluate.ts';
 import { SKILLS } from '../../state/task.ts';
 import { print, printJson, printPainted, tell } from '../../terminal/print.ts';
@@ -12,7 +12,7 @@ export async function evaluate({ dir, args, flags }: Call<{ skill?: string }>): 
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(name, () => {
       tell('\nCancelling the cases that are left.');
-      process.exitCode = 128 + constants.signals[name];
+      process.exitCode = 128 + os.constants.signals[name];
       interrupt.abort();
     });
   }
