@@ -6,7 +6,7 @@ import type { Repository } from '../git/repository.ts';
 import { type Cluster, orderSchema, type Result, readCluster, resultSchema, writeCluster } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf, Refusal } from '../state/errors.ts';
-import { ifPresent, writeAtomic } from '../state/files.ts';
+import { ifPresent, removeFile, writeAtomic } from '../state/files.ts';
 import { writeDone } from '../state/sentinel.ts';
 import type { ClusterSettings } from '../state/settings.ts';
 import { openAttempt } from '../state/task.ts';
@@ -181,7 +181,7 @@ export class Coordinator {
     for (const [id, { job }] of this.#known) {
       if (open.some((each) => each.id === id)) continue;
       await this.#server.redis.del(this.#server.key('log', id), this.#server.key('result', id));
-      fs.rmSync(this.#file(job, 'order'), { force: true });
+      removeFile(this.#file(job, 'order'));
       this.#known.delete(id);
       this.#sweepAt = Math.min(this.#sweepAt, Date.now() + 2 * SECOND);
     }
@@ -270,7 +270,7 @@ export class Coordinator {
     const kept = { age: 24 * 3600, count: 100 };
     await this.#queue(job.host).add('attempt', order, { jobId: job.id, removeOnComplete: kept, removeOnFail: kept });
     this.#known.set(job.id, { job, since: performance.now() });
-    fs.rmSync(this.#file(job, 'order'), { force: true });
+    removeFile(this.#file(job, 'order'));
   }
 
   #inBackground(job: Job, work: () => Promise<void>): void {

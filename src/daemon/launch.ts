@@ -6,6 +6,7 @@ import { obstacleTo, worldOf } from '../schedule/availability.ts';
 import type { Launch } from '../schedule/decide.ts';
 import { nextStep } from '../schedule/steps.ts';
 import { began } from '../schedule/transitions.ts';
+import { removeFile } from '../state/files.ts';
 
 import { notesFile } from '../state/notes.ts';
 import { removeSentinel } from '../state/sentinel.ts';
@@ -34,7 +35,7 @@ export async function launch(context: Context, order: Launch): Promise<void> {
   if (fs.existsSync(files.stdout)) {
     // An attempt with this number has run before, so an old copy of the task was saved over the file.
     await stopTree(treeOf(dir, id), { ask: 'everyone', grace: 2000 });
-    for (const file of [files.stdout, files.stderr]) fs.rmSync(file, { force: true });
+    for (const file of [files.stdout, files.stderr]) removeFile(file);
   }
 
   if (order.task.role === 'merge' && !order.task.head) return merge(context, order.task, rules.verify !== undefined);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent } from '../state/files.ts';
+import { ifPresent, removeFile } from '../state/files.ts';
 import { NOTES_FILE } from '../state/notes.ts';
 import type { Git } from './git.ts';
 import { ignoredFiles, UNFINISHED, uncommittedFiles } from './repository.ts';
@@ -81,8 +81,7 @@ export async function checkpoint(
   const { admin, top } = worktree;
   const index = path.join(admin, `index.${process.pid}`);
   const git = worktree.git.with({ GIT_INDEX_FILE: index });
-  for (const locked of [index, 'index', 'HEAD', `../../${ref}`])
-    ifPresent(() => fs.rmSync(`${path.resolve(admin, locked)}.lock`));
+  for (const locked of [index, 'index', 'HEAD', `../../${ref}`]) removeFile(`${path.resolve(admin, locked)}.lock`);
   // The copy keeps its time, by which git knows which files it must read again.
   ifPresent(() => fs.cpSync(path.join(admin, 'index'), index, { preserveTimestamps: true }));
 

@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { ifPresent, listFolder, readTail, realPlace, removeFolder, writeAtomic } from '../state/files.ts';
+import { ifPresent, listFolder, readTail, realPlace, removeFile, removeFolder, writeAtomic } from '../state/files.ts';
 import { readRecord } from '../state/validate.ts';
 import { Git } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -110,7 +110,7 @@ export const disownWorktree = (repository: Repository, top: string): Promise<voi
 async function clear(repository: Repository, top: string): Promise<void> {
   const admin = findAdmin(repository, top);
   if (!admin) return;
-  fs.rmSync(path.join(admin, RECORD), { force: true });
+  removeFile(path.join(admin, RECORD));
   // What cannot be removed, such as files that a container made as root, is no reason to fail finished work.
   await removeFolder(top).catch(() => undefined);
   await removeFolder(admin);

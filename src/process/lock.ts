@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { createAtomic, ifPresent, listFolder } from '../state/files.ts';
+import { createAtomic, ifPresent, listFolder, removeFile } from '../state/files.ts';
 import { readRecord } from '../state/validate.ts';
 import { identify, isAlive } from './identity.ts';
 
@@ -45,7 +45,7 @@ export function tryLock(folder: string, role: Holder['role']): Lock | undefined 
   const all = generations(folder);
   const won = all.every((generation) => generation <= last + 1);
   for (const old of won ? all.filter((generation) => generation <= last) : [last + 1]) {
-    fs.rmSync(lockFile(folder, old), { force: true });
+    removeFile(lockFile(folder, old));
   }
   if (!won) return undefined;
   const isHeld = (): boolean => ifPresent(() => fs.readFileSync(file, 'utf8')) === record;

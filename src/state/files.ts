@@ -22,7 +22,7 @@ export function createAll(files: readonly { file: string; text: string }[]): boo
     });
     return true;
   } catch (error) {
-    for (const file of created) fs.rmSync(file, { force: true });
+    for (const file of created) removeFile(file);
     if (errorCode(error) === 'EEXIST') return false;
     throw error;
   }
@@ -42,7 +42,7 @@ function publish(
     for (const { hidden, text, mode } of staged) fs.writeFileSync(hidden, text, { flush: true, mode });
     for (const { hidden, file } of staged) reveal(hidden, file);
   } finally {
-    for (const { hidden } of staged) fs.rmSync(hidden, { force: true });
+    for (const { hidden } of staged) removeFile(hidden);
   }
   for (const folder of new Set(files.map(({ file }) => path.dirname(file)))) withFile(folder, fs.fsyncSync);
 }
@@ -65,6 +65,9 @@ export function ifPresent<T>(read: () => T): T | undefined {
     throw error;
   }
 }
+
+/** One that is already gone is no error. */
+export const removeFile = (file: string): void => ifPresent(() => fs.unlinkSync(file));
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 

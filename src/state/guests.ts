@@ -1,8 +1,6 @@
-// A guest is a program that has offered providers of its own through the library. Each has a file in run/.
-import fs from 'node:fs';
 import * as z from 'zod/mini';
 import type { Directory } from './directory.ts';
-import { listFolder, writeAtomic } from './files.ts';
+import { listFolder, removeFile, writeAtomic } from './files.ts';
 import { identitySchema, SKILLS } from './task.ts';
 import { readRecord } from './validate.ts';
 
@@ -29,4 +27,4 @@ export const readGuests = (dir: Directory): Guest[] =>
 export const writeGuest = (dir: Directory, guest: Guest): void =>
   writeAtomic(guestFile(dir, guest.id), JSON.stringify(guest));
 
-export const removeGuest = (dir: Directory, { id }: Guest): void => fs.rmSync(guestFile(dir, id), { force: true });
+export const removeGuest = (dir: Directory, { id }: Guest): void => removeFile(guestFile(dir, id));

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { iso } from '../text/time.ts';
 import type { Directory } from './directory.ts';
-import { ifPresent, MB, readTail } from './files.ts';
+import { ifPresent, MB, readTail, removeFile } from './files.ts';
 import { type Task, title } from './task.ts';
 
 /** Where an agent keeps notes in its workspace. Sandboxes let it write nowhere else. */
@@ -30,5 +30,5 @@ export function collectNotes(dir: Directory, task: Task, author: string, workspa
   // A link could point at a file that the agent itself may not read.
   const text = stats.isFile() ? readTail(file, MB / 4).trim() : '';
   if (text && !readNotes(dir, task).endsWith(text)) addNote(dir, task, author, text);
-  fs.rmSync(file);
+  removeFile(file);
 }

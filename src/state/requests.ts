@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import { HOUR } from '../text/time.ts';
 import type { Directory } from './directory.ts';
-import { ifPresent, isDropping, listFolder, writeAtomic } from './files.ts';
+import { ifPresent, isDropping, listFolder, removeFile, writeAtomic } from './files.ts';
 import { identitySchema } from './task.ts';
 import { readRecord } from './validate.ts';
 
@@ -83,7 +83,7 @@ export function readRequests(dir: Directory): Envelope[] {
 export const hasRequest = (dir: Directory, id: string): boolean => fs.existsSync(dir.path('requests', `${id}.json`));
 
 export function removeRequest(dir: Directory, id: string): void {
-  fs.rmSync(dir.path('requests', `${id}.json`), { force: true });
+  removeFile(dir.path('requests', `${id}.json`));
 }
 
 export function sendReply(dir: Directory, id: string, reply: Partial<Reply>): void {
@@ -96,7 +96,7 @@ export function takeReply(dir: Directory, id: string): Reply | undefined {
   const reply = readRecord(file, replySchema);
   if (!reply) return undefined;
   removeRequest(dir, id);
-  fs.rmSync(file);
+  removeFile(file);
   return reply;
 }
 
@@ -106,7 +106,7 @@ export function removeLitter(dir: Directory, now: number): void {
     for (const name of listFolder(dir.path(folder))) {
       if (!/^\d+-\d+-\d+\.reply$|^\.\d+-\w+\.tmp$/.test(name)) continue;
       const file = dir.path(folder, name);
-      if (now - (ifPresent(() => fs.statSync(file))?.mtimeMs ?? now) > HOUR) fs.rmSync(file, { force: true });
+      if (now - (ifPresent(() => fs.statSync(file))?.mtimeMs ?? now) > HOUR) removeFile(file);
     }
   }
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import * as z from 'zod/mini';
 import type { Directory } from './directory.ts';
-import { ifPresent, writeAtomic } from './files.ts';
+import { ifPresent, removeFile, writeAtomic } from './files.ts';
 import { readRecord } from './validate.ts';
 
 const doneSchema = z.object({ attempt: z.int(), exitCode: z.int() });
@@ -29,5 +29,5 @@ export function sentinelOf(fileName: string): { id: string; kind: Sentinel } | u
 }
 
 export function removeSentinel(dir: Directory, id: string, kind: Sentinel): void {
-  fs.rmSync(dir.taskFile(id, kind), { force: true });
+  removeFile(dir.taskFile(id, kind));
 }

@@ -1,9 +1,8 @@
-import fs from 'node:fs';
 import { branchName, branchRef, findRepository, type Repository } from '../../git/repository.ts';
 import { removeWorktree } from '../../git/worktree.ts';
 import { cancelled } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
-import { isInside, listFolder, removeFolder } from '../../state/files.ts';
+import { isInside, listFolder, removeFile, removeFolder } from '../../state/files.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
 import { isErrand, isFinished, isPlanned, isWorkflow, type Task } from '../../state/task.ts';
@@ -131,7 +130,7 @@ async function erase(context: Context, repository: Repository | undefined, tasks
       dir.pipelineFile(id),
       ...[...SENTINELS, 'json' as const].map((kind) => dir.taskFile(id, kind)),
     ])
-      fs.rmSync(file, { force: true });
+      removeFile(file);
     store.load(id);
     removed.add(id);
   }
@@ -139,7 +138,7 @@ async function erase(context: Context, repository: Repository | undefined, tasks
     const id =
       name.match(/^(.+)\.\d+\.(?:log|err|prompt|stdin|order|result|policy\.toml)$/)?.[1] ??
       name.match(/^(.+)\.log$/)?.[1];
-    if (id && removed.has(id) && dir.path('logs', name) !== dir.daemonLog) fs.rmSync(dir.path('logs', name));
+    if (id && removed.has(id) && dir.path('logs', name) !== dir.daemonLog) removeFile(dir.path('logs', name));
   }
   return [...removed];
 }

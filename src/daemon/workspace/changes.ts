@@ -4,7 +4,7 @@ import path from 'node:path';
 import { writeTree } from '../../git/checkpoint.ts';
 import { changedFiles, patch, type Range } from '../../git/diff.ts';
 import { type Repository, uncommittedFiles } from '../../git/repository.ts';
-import { hiddenName, ifPresent, listFolder, readTail } from '../../state/files.ts';
+import { hiddenName, ifPresent, listFolder, readTail, removeFile } from '../../state/files.ts';
 import { NOTES_FILE } from '../../state/notes.ts';
 import type { Task } from '../../state/task.ts';
 import type { Reader } from '../context.ts';
@@ -80,6 +80,6 @@ async function uncommittedRange({ dir }: Reader, { git }: Repository, files: str
   try {
     return { from, to: await writeTree(git.with({ GIT_INDEX_FILE: index }), from, (file) => wanted.has(file)) };
   } finally {
-    fs.rmSync(index, { force: true });
+    removeFile(index);
   }
 }

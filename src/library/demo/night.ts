@@ -1,10 +1,11 @@
 // Writes the files that the scripted night would have left.
-import fs from 'node:fs';
+
 import path from 'node:path';
 import type { Git } from '../../git/git.ts';
 import { branchName, branchRef } from '../../git/repository.ts';
 import type { ProviderEvent } from '../../providers/events.ts';
 import { Directory } from '../../state/directory.ts';
+import { removeFile } from '../../state/files.ts';
 import type { ProviderRecord } from '../../state/provider-record.ts';
 import { type Attempt, DEFAULT_AGENT, FORMAT_VERSION, type Task } from '../../state/task.ts';
 import { createTasks, newTaskId } from '../../state/task-file.ts';
@@ -72,7 +73,7 @@ async function commit(repository: Git, parent: string, { title, files = {} }: Pa
     await git.text(['update-index', '--add', '--cacheinfo', `100644,${blob},${name}`]);
   }
   const tree = await git.text(['write-tree']);
-  fs.rmSync(index);
+  removeFile(index);
   return git.commitTree(tree, [parent], title);
 }
 
