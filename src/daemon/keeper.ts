@@ -153,19 +153,19 @@ export class Keeper implements Context {
 
   reconcile(): void {
     for (const task of this.store.active()) {
-      const id = task.taskId;
+      const { taskId: id, partOf } = task;
       const isUnwanted =
-        isOrphan(task) || (!isFinished(task) && this.store.get(task.partOf ?? '')?.status === 'cancelled');
+        isOrphan(task) || (partOf && !isFinished(task) && this.store.get(partOf)?.status === 'cancelled');
       if (isUnwanted && openAttempt(task)?.outcome !== 'cancelled')
         this.update(id, (current) =>
           openAttempt(current) ? withAttempt(current, { outcome: 'cancelled' }) : cancelled(current, Date.now()),
         );
-      if (this.attendants.has(id) || !this.jobs.isFree(id)) continue;
       const attempt = openAttempt(task);
+      if ((!attempt && task.status !== 'running') || this.attendants.has(id) || !this.jobs.isFree(id)) continue;
       if (attempt) {
         this.attendants.set(id, new Attendant(this, task, attempt));
         this.look(id);
-      } else if (task.status === 'running' && !isWorkflow(task)) reconcileForeign(this, task);
+      } else if (!isWorkflow(task)) reconcileForeign(this, task);
     }
   }
 

@@ -14,16 +14,23 @@ export function watchState(
   fs.mkdirSync(providersFolder(), { recursive: true });
   const folders = [dir.root, tasks, dir.path('requests'), providersFolder(), path.dirname(userSettingsFile())];
   const busy = (['logs', 'workspace', 'plans'] as const).map((folder) => dir.path(folder));
+  const isHalfWritten = (file: string): boolean => /\/\.[^/]*\.tmp$/.test(file);
   const watcher = watch(
     folders.filter((folder) => fs.existsSync(folder)),
     {
       depth: 0,
       ignoreInitial: true,
       atomic: false,
-      ignored: (file) => /\/\.[^/]*\.tmp$/.test(file) || busy.includes(file),
+      ignored: (file) => isHalfWritten(file) || path.dirname(file) === tasks || busy.includes(file),
     },
   );
-  watcher.on('all', (_event, file) => onChange(path.dirname(file) === tasks ? path.basename(file) : undefined));
+  watcher.on('all', () => onChange());
+  // For tasks/ the name is enough. If chokidar tracked those files, it would look at all of them again whenever a
+  // sentinel came and went before it had seen it.
+  watcher.on('raw', (_event, name, details) => {
+    const file = `${(details as { watchedPath?: string }).watchedPath}/${name}`;
+    if (name && path.dirname(file) === tasks && !isHalfWritten(file)) onChange(path.basename(file));
+  });
   watcher.on('error', onError);
   return () => watcher.close();
 }

@@ -17,6 +17,7 @@ function awaited(task: Task, find: World['find']): string[] {
 
 /** The parent whose failure fails this task, if there is one. */
 export function failedParent(task: Task, find: World['find']): Task | undefined {
+  if (!task.after) return undefined;
   return awaited(task, find)
     .map(find)
     .find(

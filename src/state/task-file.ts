@@ -40,7 +40,8 @@ export function readTask(dir: Directory, id: string): Task {
     fail(`written in format ${value.version} by a newer nightq. Upgrade nightq to open it.`);
   }
   const task = validate(taskSchema, value, (field) => `${name}:${lineOfField(text, field)}`);
-  return { ...task, taskId: id, createdAt: task.createdAt ?? iso(stats.mtimeMs) };
+  // A spread would give each task a shape of its own in V8, which makes every walk over a long queue slow.
+  return Object.assign(task, { taskId: id, createdAt: task.createdAt ?? iso(stats.mtimeMs) });
 }
 
 const glimpse = Buffer.allocUnsafeSlow(256 * 1024);

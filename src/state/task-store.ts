@@ -17,10 +17,11 @@ export class TaskStore {
   readonly #tasks = new Map<string, Task>();
   readonly #problems = new Map<string, Problem>();
   /** Tasks that something may still happen to, so that finished ones cost a pass nothing. */
-  readonly #active = new Set<string>();
+  readonly #active = new Map<string, Task>();
   readonly #steps = new Map<string, Set<string>>();
   readonly #passedOver = new Set<string>();
-  #order: string[] | undefined;
+  /** Replaced and never changed, since a caller may be walking it. */
+  #order: readonly Task[] | undefined;
 
   constructor(dir: Directory) {
     this.#dir = dir;
@@ -49,12 +50,9 @@ export class TaskStore {
   }
 
   /** Oldest first. */
-  active(): Task[] {
-    const tasks = (ids: Iterable<string>): Task[] => [...ids].flatMap((id) => this.#tasks.get(id) ?? []);
-    this.#order ??= tasks(this.#active)
-      .sort(oldestFirst)
-      .map((task) => task.taskId);
-    return tasks(this.#order.filter((id) => this.#active.has(id)));
+  active(): readonly Task[] {
+    this.#order ??= [...this.#active.values()].sort(oldestFirst);
+    return this.#order;
   }
 
   /** The steps of a goal or a pipeline. */
@@ -113,7 +111,7 @@ export class TaskStore {
       // Trouble with the disk or with permissions may pass without the file changing.
       if (!(error instanceof InputError)) this.#signatures.set(id, 'unread');
       this.#tasks.delete(id);
-      this.#active.delete(id);
+      this.#setActive(id, undefined);
       this.#problems.set(id, { file: this.#dir.relative(file), message: messageOf(error) });
     }
     return this.#tasks.get(id);
@@ -130,15 +128,23 @@ export class TaskStore {
   #remember(task: Task): void {
     const id = task.taskId;
     const active = !isFinished(task) || task.blockedBy !== undefined || openAttempt(task) !== undefined;
-    if (active && (!this.#active.has(id) || this.#tasks.get(id)?.createdAt !== task.createdAt)) this.#order = undefined;
-    if (active) this.#active.add(id);
-    else this.#active.delete(id);
+    this.#setActive(id, active ? task : undefined);
     if (task.partOf) this.#steps.set(task.partOf, (this.#steps.get(task.partOf) ?? new Set<string>()).add(id));
     this.#tasks.set(id, task);
     this.#problems.delete(id);
   }
 
   #forget(id: string): void {
-    for (const collection of [this.#signatures, this.#tasks, this.#problems, this.#active]) collection.delete(id);
+    for (const collection of [this.#signatures, this.#tasks, this.#problems]) collection.delete(id);
+    this.#setActive(id, undefined);
+  }
+
+  /** Keeps the order without sorting again, unless the task needs a new place in it. */
+  #setActive(id: string, task: Task | undefined): void {
+    const before = this.#active.get(id);
+    if (task) this.#active.set(id, task);
+    else this.#active.delete(id);
+    if (task && task.createdAt !== before?.createdAt) this.#order = undefined;
+    else if (before) this.#order = this.#order?.toSpliced(this.#order.indexOf(before), 1, ...(task ? [task] : []));
   }
 }

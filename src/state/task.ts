@@ -168,7 +168,7 @@ export const isFault = (outcome: Outcome | undefined): outcome is Fault => FAULT
 
 export const isFinished = (task: Task): boolean => task.status !== 'pending' && task.status !== 'running';
 
-export const isErrand = (task: Task): boolean => ERRANDS.some((kind) => kind === task.kind);
+export const isErrand = ({ kind }: Task): boolean => kind !== undefined && ERRANDS.some((errand) => errand === kind);
 
 /** It runs nothing itself, and holds no slot. Its steps do the work. */
 export const isWorkflow = ({ kind }: Task): boolean => kind === 'goal' || kind === 'pipeline';

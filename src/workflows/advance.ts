@@ -6,9 +6,8 @@ import { advancePipeline } from './pipeline.ts';
 
 /** What each running workflow does next. Those that only wait for their steps are left out. */
 export function advance(world: World): { task: Task; move: Move }[] {
-  return world.tasks.flatMap((task) => {
-    const steps =
-      isWorkflow(task) && task.status === 'running' && !world.launching.has(task.taskId) && world.stepsOf(task.taskId);
+  return world.tasks.filter(isWorkflow).flatMap((task) => {
+    const steps = task.status === 'running' && !world.launching.has(task.taskId) && world.stepsOf(task.taskId);
     if (!steps || steps === 'unreadable') return [];
     const rules = world.rules(task);
     const move =
