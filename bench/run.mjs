@@ -52,11 +52,14 @@ const GROUPS = {
   },
 
   async launch() {
+    const rounds = 25;
     const measure = (queue) => {
       queue.open();
-      return async () => {
-        // pueue looks for work on a timer, so each job is added at another point of it.
-        await sleep(Math.random() * 300);
+      return async (round) => {
+        // pueue looks for work every 300 ms, so the jobs are added at evenly spread points after its last look.
+        const last = queue.add();
+        await until(() => queue.timeOf(last));
+        await sleep(queue.timeOf(last) + 300 * (1 + (round + 0.5) / rounds) - Date.now());
         const typed = Date.now();
         const job = queue.add();
         await until(() => queue.timeOf(job));
@@ -64,7 +67,7 @@ const GROUPS = {
       };
     };
     const other = await rival();
-    const m = await interleaved(25, { ours: measure(nightq()), theirs: other && measure(other) });
+    const m = await interleaved(rounds, { ours: measure(nightq()), theirs: other && measure(other) });
     row('`start` typed → the provider is running', m.ours, 'pueue', m.theirs, 0.6);
   },
 

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { inAscii, lightImports } from './quick-start.mjs';
+import { inAscii, lightImports, onlyStart } from './quick-start.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -62,7 +62,8 @@ const bundle = (entryPoints, overrides) =>
 
 const bundles = await Promise.all([
   bundle({ cli: 'src/cli/launcher.ts' }, { banner: {}, plugins: [lightImports] }),
-  bundle({ main: 'src/cli/main.ts' }, { plugins: [lightImports, keepApart] }),
+  bundle({ main: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [lightImports, keepApart] }),
+  bundle({ start: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [onlyStart, lightImports, keepApart] }),
   bundle({ daemon: 'src/daemon/main.ts', library: 'src/library/index.ts' }),
   bundle({ api: 'src/providers/api/main.ts' }, { plugins: [] }),
   bundle(
@@ -79,8 +80,9 @@ bundles.push(await bundle(Object.fromEntries([...apart].map((name) => [fileOf(na
 const files = new Map(
   bundles.flatMap(({ outputFiles }) => outputFiles.map((file) => [path.basename(file.path), file.text])),
 );
-// The launcher compiles it as it is, and calls it.
-files.set('main.js', `(function(require,__filename,__dirname){${inAscii(files.get('main.js'))}})`);
+// The launcher compiles one of these as it is, and calls it.
+for (const name of ['main.js', 'start.js'])
+  files.set(name, `(function(require,__filename,__dirname){${inAscii(files.get(name))}})`);
 files.set('package.json', '{ "type": "commonjs" }\n');
 files.set('index.mjs', "import library from './library.js';\n\nexport const { open } = library;\n");
 files.set('index.d.mts', `${fs.readFileSync('src/library/types.ts', 'utf8')}\nexport declare const open: Open;\n`);

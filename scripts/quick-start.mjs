@@ -1,7 +1,7 @@
 // What the bundler does so that a command starts quickly. Each part was measured with `npm run bench`.
 
 /** Slow to load, and unused by most commands. Only their functions are imported, so each waits for its first call. */
-const ON_FIRST_CALL = /^(node:child_process|node:crypto|jsonc-parser)$/;
+const ON_FIRST_CALL = /^(node:child_process|node:crypto|node:timers\/promises|jsonc-parser)$/;
 
 /** For each default import, esbuild would copy every export of the module. */
 const WHOLE = /^node:(fs|os|path)$/;
@@ -25,6 +25,18 @@ export const lightImports = {
         .map(([key]) => `export const ${key} = (...args) => require('${name}').${key}(...args);`)
         .join('\n'),
     }));
+  },
+};
+
+/** The same program, less everything that it loads on demand for other commands and for `start --wait`. */
+export const onlyStart = {
+  name: 'only-start',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.ts$/ }, ({ kind, path }) =>
+      kind === 'dynamic-import' && !/\/(start|discover|queue|task-list)\.ts$/.test(path)
+        ? { path, external: true }
+        : undefined,
+    );
   },
 };
 

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { InputError } from '../state/errors.ts';
-import { decode, ifPresent } from '../state/files.ts';
+import { decode, statOf } from '../state/files.ts';
 
 /** A file's text, or stdin's for `-`. It stops reading as soon as `limit` bytes are passed. */
 export async function readInput(source: string, limit: number, tooLong: string): Promise<string> {
-  if (source !== '-' && (ifPresent(() => fs.statSync(source))?.isDirectory() ?? true))
+  if (source !== '-' && (statOf(source)?.isDirectory() ?? true))
     throw new InputError(`There is no file ${source}. Check the path.`);
   const stream: AsyncIterable<Buffer> = source === '-' ? process.stdin : fs.createReadStream(source);
   const chunks: Buffer[] = [];

@@ -4,7 +4,9 @@
 import fs from 'node:fs';
 import { Script } from 'node:vm';
 
-const filename = `${__dirname}/main.js`;
+// Scripts queue tasks in a loop, so that has a smaller copy of the program. A flag may be inside a quoted word.
+const onlyQueues = process.argv[2] === 'start' && !process.argv.some((word) => word.includes('--wait'));
+const filename = `${__dirname}/${onlyQueues ? 'start' : 'main'}.js`;
 const { mtimeMs, size } = fs.statSync(filename);
 const command = process.argv[2]?.match(/^(start|status|run|wait|logs|cancel|complete)$/)?.[0] ?? 'other';
 const cache = `${__dirname}/.${command}-${size}-${Math.round(mtimeMs)}.cache`;

@@ -1,13 +1,12 @@
 import { CommanderError } from 'commander';
-import { errorCode, InputError, messageOf } from '../state/errors.ts';
+import { InputError, messageOf } from '../state/errors.ts';
+import { flush, openStreams } from '../terminal/output.ts';
 import { tell } from '../terminal/print.ts';
 import { splitOneWord } from './one-word.ts';
 import { createProgram } from './program.ts';
 
-for (const stream of [process.stdout, process.stderr]) {
-  // `agents logs … | head` closes the pipe early.
-  stream.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
-}
+// `start` is the command that scripts call in a loop, and no library prints for it.
+if (process.argv[2] !== 'start') openStreams();
 
 async function main(): Promise<void> {
   try {
@@ -21,7 +20,7 @@ async function main(): Promise<void> {
   }
 
   // A daemon, a supervisor or a hook that this command started must not keep it alive.
-  for (const stream of [process.stdout, process.stderr]) await new Promise((resolve) => stream.write('', resolve));
+  await flush();
   process.exit();
 }
 

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { write } from '../terminal/output.ts';
 import { warn } from '../terminal/print.ts';
 import type { Call, Usage } from './call.ts';
 import { GROUPS } from './usage.ts';
@@ -23,6 +24,7 @@ export function createProgram(firstWord?: string): Command {
       showGlobalOptions: true,
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/^\[options\] ?/, '')}`,
     })
+    .configureOutput({ writeOut: (text) => write('stdout', text), writeErr: (text) => write('stderr', text) })
     .showHelpAfterError('(add --help for usage and an example)')
     .helpCommand(false)
     .exitOverride()

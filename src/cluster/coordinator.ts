@@ -6,7 +6,7 @@ import type { Repository } from '../git/repository.ts';
 import { type Cluster, orderSchema, type Result, readCluster, resultSchema, writeCluster } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf, Refusal } from '../state/errors.ts';
-import { ifPresent, removeFile, writeAtomic } from '../state/files.ts';
+import { removeFile, statOf, writeAtomic } from '../state/files.ts';
 import { writeDone } from '../state/sentinel.ts';
 import type { ClusterSettings } from '../state/settings.ts';
 import { openAttempt } from '../state/task.ts';
@@ -110,7 +110,7 @@ export class Coordinator {
   }
 
   #sizes(job: Job): Wanted[string] {
-    const size = (kind: 'log' | 'err'): number => ifPresent(() => fs.statSync(this.#file(job, kind)))?.size ?? 0;
+    const size = (kind: 'log' | 'err'): number => statOf(this.#file(job, kind))?.size ?? 0;
     return { log: size('log'), err: size('err') };
   }
 

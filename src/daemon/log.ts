@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { Directory } from '../state/directory.ts';
-import { MB } from '../state/files.ts';
+import { MB, statOf } from '../state/files.ts';
 import { oneLine } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 
@@ -10,7 +10,7 @@ const ROTATE_AT = 5 * MB;
 export function logEvent(dir: Directory, message: string, id = '-'): string {
   const line = `${iso(Date.now())} ${oneLine(id)} ${oneLine(message, 1000)}\n`;
   try {
-    const size = fs.statSync(dir.daemonLog, { throwIfNoEntry: false })?.size ?? 0;
+    const size = statOf(dir.daemonLog)?.size ?? 0;
     if (size > ROTATE_AT) fs.renameSync(dir.daemonLog, `${dir.daemonLog}.1`);
     fs.appendFileSync(dir.daemonLog, line);
   } catch {

@@ -1,9 +1,8 @@
-import fs from 'node:fs';
 import { unresolved } from '../git/combine.ts';
 import { worldOf } from '../schedule/availability.ts';
 import { ended, failed, withAttempt } from '../schedule/transitions.ts';
 import { readVerdict } from '../schedule/verdict.ts';
-import { ifPresent } from '../state/files.ts';
+import { statOf } from '../state/files.ts';
 import type { Done } from '../state/sentinel.ts';
 import { type Attempt, isFinished, type Task } from '../state/task.ts';
 import { count } from '../text/amounts.ts';
@@ -121,7 +120,7 @@ function moveOn(context: Context, task: Task): Task {
 /** "Try again in 3 hours" counts from when it was printed, which may be long before a daemon reads it. */
 function lastPrinted({ dir }: Context, task: Task): number | undefined {
   const stats = (['log', 'err'] as const).flatMap(
-    (kind) => ifPresent(() => fs.statSync(dir.attemptFile(task.taskId, task.attempts.length, kind))) ?? [],
+    (kind) => statOf(dir.attemptFile(task.taskId, task.attempts.length, kind)) ?? [],
   );
   return stats.length > 0 ? Math.round(Math.max(...stats.map(({ mtimeMs }) => mtimeMs))) : undefined;
 }

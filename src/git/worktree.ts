@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { ifPresent, listFolder, readTail, realPlace, removeFile, removeFolder, writeAtomic } from '../state/files.ts';
+import { listFolder, readTail, realPlace, removeFile, removeFolder, statOf, writeAtomic } from '../state/files.ts';
 import { readRecord } from '../state/validate.ts';
 import { Git } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -51,7 +51,7 @@ function findAdmin({ common }: Repository, top: string): string | undefined {
 /** Whether the folder is a worktree of ours that has lost its repository, because the project has been moved. */
 function isAdrift({ common }: Repository, top: string): boolean {
   const file = path.join(top, '.git');
-  const link = ifPresent(() => fs.statSync(file))?.isFile() && readTail(file, 8192).match(/^gitdir: (.+)/)?.[1];
+  const link = statOf(file)?.isFile() && readTail(file, 8192).match(/^gitdir: (.+)/)?.[1];
   if (!link || fs.existsSync(path.resolve(top, link))) return false;
   return fs.existsSync(path.join(common, 'worktrees', path.basename(link), RECORD));
 }

@@ -1,10 +1,9 @@
-import fs from 'node:fs';
 import { judge } from '../providers/faults/judge.ts';
 import { Output } from '../providers/output.ts';
 import { Transcript } from '../providers/transcript.ts';
 import { COMMAND, DIALECTS } from '../providers/vendors.ts';
 import { InputError } from '../state/errors.ts';
-import { ifPresent } from '../state/files.ts';
+import { statOf } from '../state/files.ts';
 import { loadSettings } from '../state/settings.ts';
 import { suggest } from '../text/suggest.ts';
 import { iso } from '../text/time.ts';
@@ -38,7 +37,7 @@ export async function classify(
     throw new InputError(`Unknown provider '${typed}'.${suggest(name, names)} Use one of ${names.join(', ')}.`);
   }
   for (const file of [stdout, stderr]) {
-    if (file !== '/dev/null' && !ifPresent(() => fs.statSync(file))?.isFile())
+    if (file !== '/dev/null' && !statOf(file)?.isFile())
       throw new InputError(`${file} is not a file. Save the output to one, and name that.`);
   }
   const transcript = new Transcript();

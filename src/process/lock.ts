@@ -10,7 +10,7 @@ import { createAtomic, ifPresent, listFolder, removeFile } from '../state/files.
 import { readRecord } from '../state/validate.ts';
 import { identify, isAlive } from './identity.ts';
 
-const holderSchema = z.object({ pid: z.int(), start: z.string(), role: z.enum(['daemon', 'command']) });
+const holderSchema = z.lazy(() => z.object({ pid: z.int(), start: z.string(), role: z.enum(['daemon', 'command']) }));
 
 export type Holder = z.output<typeof holderSchema>;
 

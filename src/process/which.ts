@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { statOf } from '../state/files.ts';
 
 /** Where a program is, as a shell in `cwd` would find it. */
 export function which(program: string, searchPath = process.env.PATH ?? '', cwd = '.'): string | undefined {
@@ -9,8 +10,9 @@ export function which(program: string, searchPath = process.env.PATH ?? '', cwd 
 
 function isProgram(file: string): boolean {
   try {
+    if (!statOf(file)?.isFile()) return false;
     fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
+    return true;
   } catch {
     return false;
   }

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
-import { ifPresent } from '../state/files.ts';
+import { statOf } from '../state/files.ts';
 import { userSettingsFile } from '../state/places.ts';
 
 /** The project's own file is not ours to refuse: it may be in any encoding, or a Python environment's folder. */
 export function readEnvFile(file: string): NodeJS.Dict<string> {
-  return ifPresent(() => fs.statSync(file))?.isFile() ? parseEnv(new TextDecoder().decode(fs.readFileSync(file))) : {};
+  return statOf(file)?.isFile() ? parseEnv(new TextDecoder().decode(fs.readFileSync(file))) : {};
 }
 
 /** Looks up a key by name: in the environment, else the user's `.env`, else the project's. Nothing else is taken from those files. */

@@ -6,7 +6,7 @@ import { readCluster } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
 import { type Guest, readGuests } from '../state/guests.ts';
 import { expandHome } from '../state/places.ts';
-import { defaultProviderSettings, type ProviderSettings, type Settings } from '../state/settings.ts';
+import { DEFAULT_PROVIDER_SETTINGS, type ProviderSettings, type Settings } from '../state/settings.ts';
 import { SECOND } from '../text/time.ts';
 import type { Adapter } from './adapter.ts';
 import { type Endpoint, endpointOf, SERVICES } from './api/services.ts';
@@ -51,7 +51,7 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
   const findKey = keyFinder(dir.project);
   const roster = new Map<string, Provider>();
   for (const name of new Set([...VENDORS.keys(), ...Object.keys(all.providers), ...Object.keys(SERVICES)])) {
-    const settings = all.providers[name] ?? defaultProviderSettings();
+    const settings = all.providers[name] ?? DEFAULT_PROVIDER_SETTINGS;
     const endpoint = endpointOf(name, settings);
     const named = endpoint?.key ? [endpoint.key] : settings.api_key_env;
     const keys = Object.fromEntries(
@@ -87,7 +87,7 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
     const known = roster.get(name) ?? {
       name,
       account: name,
-      settings: defaultProviderSettings(),
+      settings: DEFAULT_PROVIDER_SETTINGS,
       keys: {},
       missing: `${name} ${NOT_INSTALLED}`,
       implicit: true,
@@ -124,7 +124,7 @@ function addGuest(roster: Map<string, Provider>, guest: Guest): void {
 
 export function guestProvider({ name, ...offered }: Guest['providers'][number], guests: Guest[]): Provider {
   const missing = guests.length > 0 ? undefined : 'the program that provides it is not running';
-  const settings = { ...defaultProviderSettings(), ...offered };
+  const settings = { ...DEFAULT_PROVIDER_SETTINGS, ...offered };
   return {
     name,
     account: name,

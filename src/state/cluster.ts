@@ -5,36 +5,40 @@ import { writeAtomic } from './files.ts';
 import { recordSchema } from './provider-record.ts';
 import { providerName } from './settings.ts';
 import { attemptSchema, commitSchema, SKILLS, STEPS } from './task.ts';
-import { readRecord } from './validate.ts';
+import { once, readRecord } from './validate.ts';
 
-export const hostSchema = z.object({
-  name: providerName,
-  slots: z.int(),
-  providers: z.array(
-    z.object({
-      name: providerName,
-      record: recordSchema,
-      api: z.optional(z.string()),
-      /** A paid API, which no default chain takes in. */
-      namedOnly: z.boolean(),
-      model: z.optional(z.string()),
-      reserve: z.optional(z.number()),
-      maxParallel: z.optional(z.int()),
-      skills: z.optional(z.array(z.enum(SKILLS))),
-      judgement: z.optional(z.number()),
-    }),
-  ),
-});
+export const hostSchema = once(() =>
+  z.object({
+    name: providerName,
+    slots: z.int(),
+    providers: z.array(
+      z.object({
+        name: providerName,
+        record: recordSchema,
+        api: z.optional(z.string()),
+        /** A paid API, which no default chain takes in. */
+        namedOnly: z.boolean(),
+        model: z.optional(z.string()),
+        reserve: z.optional(z.number()),
+        maxParallel: z.optional(z.int()),
+        skills: z.optional(z.array(z.enum(SKILLS))),
+        judgement: z.optional(z.number()),
+      }),
+    ),
+  }),
+);
 
-const clusterSchema = z.object({
-  /** Why no work can be sent at present. */
-  problem: z.optional(z.string()),
-  /** The daemon that has heard from the server. Until one has, the workers are not known to be absent. */
-  seenBy: z.optional(z.int()),
-  hosts: z.array(z.extend(hostSchema, { connected: z.boolean() })),
-});
+const clusterSchema = z.lazy(() =>
+  z.object({
+    /** Why no work can be sent at present. */
+    problem: z.optional(z.string()),
+    /** The daemon that has heard from the server. Until one has, the workers are not known to be absent. */
+    seenBy: z.optional(z.int()),
+    hosts: z.array(z.extend(hostSchema(), { connected: z.boolean() })),
+  }),
+);
 
-export type Host = z.output<typeof hostSchema>;
+export type Host = z.output<ReturnType<typeof hostSchema>>;
 export type Cluster = z.output<typeof clusterSchema>;
 
 export const readCluster = (dir: Directory): Cluster =>
@@ -47,44 +51,48 @@ export const writeCluster = (dir: Directory, cluster: Cluster): void =>
 export const jobIdSchema = z.string().check(z.regex(/^j[0-9a-f]{16}$/));
 
 /** One attempt, as it is sent to a worker. */
-export const orderSchema = z.object({
-  id: jobIdSchema,
-  title: z.string(),
-  step: z.enum(STEPS),
-  commit: commitSchema,
-  entry: z.optional(z.string()),
-  /** Less how to work there, which depends on the worker's own settings. */
-  briefing: z.string(),
-  readOnly: z.boolean(),
-  confined: z.optional(z.boolean()),
-  conflicts: z.optional(z.array(z.string())),
-  setup: z.optional(z.string()),
-  verify: z.optional(z.string()),
-});
+export const orderSchema = z.lazy(() =>
+  z.object({
+    id: jobIdSchema,
+    title: z.string(),
+    step: z.enum(STEPS),
+    commit: commitSchema,
+    entry: z.optional(z.string()),
+    /** Less how to work there, which depends on the worker's own settings. */
+    briefing: z.string(),
+    readOnly: z.boolean(),
+    confined: z.optional(z.boolean()),
+    conflicts: z.optional(z.array(z.string())),
+    setup: z.optional(z.string()),
+    verify: z.optional(z.string()),
+  }),
+);
 
-export const resultSchema = z.object({
-  /** Absent when it never began. Its step is `setup` when that failed. */
-  attempt: z.optional(
-    z.object(
-      z.pick(attemptSchema, {
-        step: true,
-        exitCode: true,
-        outcome: true,
-        reason: true,
-        resetAt: true,
-        cappedModel: true,
-        tokens: true,
-        changed: true,
-        said: true,
-        access: true,
-      }).shape,
+export const resultSchema = z.lazy(() =>
+  z.object({
+    /** Absent when it never began. Its step is `setup` when that failed. */
+    attempt: z.optional(
+      z.object(
+        z.pick(attemptSchema(), {
+          step: true,
+          exitCode: true,
+          outcome: true,
+          reason: true,
+          resetAt: true,
+          cappedModel: true,
+          tokens: true,
+          changed: true,
+          said: true,
+          access: true,
+        }).shape,
+      ),
     ),
-  ),
-  answer: z.string(),
-  head: z.optional(commitSchema),
-  conflicts: z.optional(z.array(z.string())),
-  notes: z.string(),
-});
+    answer: z.string(),
+    head: z.optional(commitSchema),
+    conflicts: z.optional(z.array(z.string())),
+    notes: z.string(),
+  }),
+);
 
 export type Order = z.output<typeof orderSchema>;
 export type Result = z.output<typeof resultSchema>;

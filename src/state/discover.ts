@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { Directory, FOLDERS, IGNORE_ALL } from './directory.ts';
 import { InputError } from './errors.ts';
-import { ifPresent, isDropping, listFolder, readTail } from './files.ts';
+import { ifPresent, isDropping, listFolder, readTail, statOf } from './files.ts';
 import { expandHome } from './places.ts';
 import { SETTING_NAMES } from './settings.ts';
 
@@ -24,7 +24,7 @@ export function discover(given = process.env.AGENTS_DIR, cwd = process.cwd()): D
 }
 
 function named(root: string): Directory {
-  if (ifPresent(() => fs.statSync(root))?.isDirectory() === false) {
+  if (statOf(root)?.isDirectory() === false) {
     throw new InputError(`${root} is a file. --dir and AGENTS_DIR must name a folder.`);
   }
   const parent = path.dirname(root);

@@ -5,12 +5,14 @@ import { InputError } from './errors.ts';
 import { ifPresent, isInside, listFolder, readText } from './files.ts';
 import { listOf, validate } from './validate.ts';
 
-const manifestSchema = z.object({
-  name: z.optional(z.string()),
-  description: z._default(z.string(), 'A Gemini CLI extension of this project.'),
-  contextFileName: z._default(listOf(z.string()), ['GEMINI.md']),
-  excludeTools: z._default(z.array(z.string()), []),
-});
+const manifestSchema = z.lazy(() =>
+  z.object({
+    name: z.optional(z.string()),
+    description: z._default(z.string(), 'A Gemini CLI extension of this project.'),
+    contextFileName: z._default(listOf(z.string()), ['GEMINI.md']),
+    excludeTools: z._default(z.array(z.string()), []),
+  }),
+);
 
 /** Gemini CLI accepts both a tool's name and its class name. */
 const WRITING_TOOL = /^(write_file|replace|edit|WriteFile(Tool)?|EditTool)$/i;

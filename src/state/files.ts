@@ -66,6 +66,10 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
+/** Without an exception when it is absent, since that is slow and most optional files are. */
+export const statOf = (file: string): fs.Stats | undefined =>
+  ifPresent(() => fs.statSync(file, { throwIfNoEntry: false }));
+
 /** One that is already gone is no error. */
 export const removeFile = (file: string): void => ifPresent(() => fs.unlinkSync(file));
 
@@ -81,7 +85,7 @@ export function decode(bytes: Uint8Array, source: string): string {
 }
 
 export function readText(file: string): string | undefined {
-  const bytes = ifPresent(() => fs.readFileSync(file));
+  const bytes = statOf(file) && ifPresent(() => fs.readFileSync(file));
   return bytes && decode(bytes, file);
 }
 
@@ -103,12 +107,12 @@ export const readTail = (file: string, length: number): string =>
   readPart(file, (size) => [size - length, size]).bytes.toString();
 
 export function listFolder(folder: string): string[] {
-  return ifPresent(() => fs.readdirSync(folder)) ?? [];
+  return (statOf(folder) && ifPresent(() => fs.readdirSync(folder))) ?? [];
 }
 
 /** Differs whenever a file has been written or replaced. */
 export function signature(file: string): string | undefined {
-  const stats = ifPresent(() => fs.statSync(file, { throwIfNoEntry: false }));
+  const stats = statOf(file);
   return stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}`;
 }
 

@@ -4,16 +4,18 @@ import { listFolder, removeFile, writeAtomic } from './files.ts';
 import { identitySchema, SKILLS } from './task.ts';
 import { readRecord } from './validate.ts';
 
-const guestSchema = z.object({
-  id: z.string(),
-  /** Absent once it has closed. The file stays while tasks name its providers, so that those are not taken for typos. */
-  process: z.optional(identitySchema),
-  /** It is `agents worker`, for which the daemon stays. */
-  worker: z.optional(z.boolean()),
-  providers: z.array(
-    z.object({ name: z.string(), skills: z.optional(z.array(z.enum(SKILLS))), judgement: z.optional(z.number()) }),
-  ),
-});
+const guestSchema = z.lazy(() =>
+  z.object({
+    id: z.string(),
+    /** Absent once it has closed. The file stays while tasks name its providers, so that those are not taken for typos. */
+    process: z.optional(identitySchema),
+    /** It is `agents worker`, for which the daemon stays. */
+    worker: z.optional(z.boolean()),
+    providers: z.array(
+      z.object({ name: z.string(), skills: z.optional(z.array(z.enum(SKILLS))), judgement: z.optional(z.number()) }),
+    ),
+  }),
+);
 
 export type Guest = z.output<typeof guestSchema>;
 

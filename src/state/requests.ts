@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import { HOUR } from '../text/time.ts';
 import type { Directory } from './directory.ts';
-import { ifPresent, isDropping, listFolder, removeFile, writeAtomic } from './files.ts';
+import { isDropping, listFolder, removeFile, statOf, writeAtomic } from './files.ts';
 import { identitySchema } from './task.ts';
 import { readRecord } from './validate.ts';
 
@@ -106,7 +106,7 @@ export function removeLitter(dir: Directory, now: number): void {
     for (const name of listFolder(dir.path(folder))) {
       if (!/^\d+-\d+-\d+\.reply$|^\.\d+-\w+\.tmp$/.test(name)) continue;
       const file = dir.path(folder, name);
-      if (now - (ifPresent(() => fs.statSync(file))?.mtimeMs ?? now) > HOUR) removeFile(file);
+      if (now - (statOf(file)?.mtimeMs ?? now) > HOUR) removeFile(file);
     }
   }
 }

@@ -3,12 +3,14 @@ import type { Directory } from './directory.ts';
 import { signature, writeAtomic } from './files.ts';
 import { readRecord } from './validate.ts';
 
-const optionsSchema = z.object({
-  parallel: z.optional(z.int()),
-  only: z.optional(z.array(z.string())),
-  until: z.optional(z.string()),
-  ollama: z.optional(z.string()),
-});
+const optionsSchema = z.lazy(() =>
+  z.object({
+    parallel: z.optional(z.int()),
+    only: z.optional(z.array(z.string())),
+    until: z.optional(z.string()),
+    ollama: z.optional(z.string()),
+  }),
+);
 
 /** The flags of the last `run`. */
 export type RunOptions = z.output<typeof optionsSchema>;
@@ -20,18 +22,20 @@ export function writeRunOptions(dir: Directory, options: RunOptions): void {
   writeAtomic(dir.path('run', 'options.json'), JSON.stringify(options));
 }
 
-const noticeSchema = z.object({
-  pid: z.int(),
-  /** Whether it runs the whole queue, or only the tasks in `serving`. */
-  open: z.boolean(),
-  serving: z.array(z.string()),
+const noticeSchema = z.lazy(() =>
+  z.object({
+    pid: z.int(),
+    /** Whether it runs the whole queue, or only the tasks in `serving`. */
+    open: z.boolean(),
+    serving: z.array(z.string()),
 
-  /** Where it looks for providers, which may differ from a later command's PATH. */
-  path: z.string(),
-  /** How it sees each model API, which depends on its environment. */
-  apis: z._default(z.record(z.string(), z.object({ url: z.string(), usable: z.boolean() })), {}),
-  problems: z.array(z.object({ file: z.string(), message: z.string() })),
-});
+    /** Where it looks for providers, which may differ from a later command's PATH. */
+    path: z.string(),
+    /** How it sees each model API, which depends on its environment. */
+    apis: z._default(z.record(z.string(), z.object({ url: z.string(), usable: z.boolean() })), {}),
+    problems: z.array(z.object({ file: z.string(), message: z.string() })),
+  }),
+);
 
 /** What the daemon tells other commands about itself. */
 export type DaemonNotice = z.output<typeof noticeSchema>;

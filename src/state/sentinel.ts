@@ -1,7 +1,6 @@
-import fs from 'node:fs';
 import * as z from 'zod/mini';
 import type { Directory } from './directory.ts';
-import { ifPresent, removeFile, writeAtomic } from './files.ts';
+import { removeFile, statOf, writeAtomic } from './files.ts';
 import { readRecord } from './validate.ts';
 
 const doneSchema = z.object({ attempt: z.int(), exitCode: z.int() });
@@ -11,7 +10,7 @@ export type Done = Partial<z.output<typeof doneSchema>> & { time: number };
 
 export function readDone(dir: Directory, id: string): Done | undefined {
   const file = dir.taskFile(id, 'done');
-  const stats = ifPresent(() => fs.statSync(file));
+  const stats = statOf(file);
   return stats && { ...readRecord(file, doneSchema), time: stats.mtimeMs };
 }
 

@@ -149,7 +149,7 @@ export type Settings = SettingsFile &
   typeof DEFAULTS &
   Required<Pick<SettingsFile, 'chains' | 'providers' | 'allow_dirs' | 'copy'>>;
 
-export const defaultProviderSettings = (): ProviderSettings => providerSchema.parse({});
+export const DEFAULT_PROVIDER_SETTINGS: ProviderSettings = providerSchema.parse({});
 
 export interface LoadedSettings {
   settings: Settings;

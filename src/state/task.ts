@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { oneLine } from '../text/plain.ts';
 import { chainSchema } from './chain.ts';
 import { MB } from './files.ts';
-import { filledText, listOf, word } from './validate.ts';
+import { filledText, listOf, once, word } from './validate.ts';
 
 export const FORMAT_VERSION = 1;
 export const DEFAULT_AGENT = 'coder-agent';
@@ -42,127 +42,133 @@ const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/, 'must be a full com
 export const commitSchema = commit;
 const tokens = z.object({ input: z.number(), cached: z.number(), output: z.number() });
 
-export const attemptSchema = z.looseObject({
-  step: z._default(z.enum(STEPS), 'work'),
-  provider: field(z.string(), 'Absent for setup and verify.'),
-  model: field(z.string(), 'The model that the chain entry named.'),
-  access: z.optional(z.enum(['read-only', 'sandboxed-auto', 'full-host-unattended'])),
-  api: field(z.string(), 'The model API that it called, in place of a CLI.'),
-  external: field(
-    z.extend(identitySchema, { guest: z.optional(z.string()) }),
-    'The program that runs it, for an MCP claim or a library provider. It has no supervisor.',
-  ),
-  host: field(z.string(), 'The worker that runs it.'),
-  job: field(z.string().check(z.regex(/^\w+$/)), 'Its id in the cluster.'),
-  released: field(z.boolean(), 'Its claimant gave it back. This uses no try.'),
-  chosen: field(z.string(), "Why this provider was given a goal's task."),
-  warning: field(z.string(), 'Trouble that did not stop it.'),
-  invalidPlan: field(z.boolean(), 'Its plan could not be used. This uses a repair.'),
-  command: field(z.string(), 'The setup or verify command.'),
-  onBase: field(z.boolean(), 'A verify run on the commit that the task started from.'),
-  pid: field(pid, 'The supervisor.'),
-  pidStart: field(z.string(), 'When that process started, which tells it from a later one with the same PID.'),
-  startedAt: time,
-  endedAt: z.optional(time),
-  exitCode: z.optional(z.int()),
-  outcome: field(z.enum(OUTCOMES), 'Set before endedAt when nightq is stopping the attempt.'),
-  reason: z.optional(z.string()),
-  resetAt: field(time, 'The reset time that the provider printed.'),
-  cappedModel: field(z.string(), 'The one model that a limit applies to.'),
-  sessionId: field(z.string(), "The vendor's id of the conversation."),
-  resumed: field(z.boolean(), 'Whether it continued an earlier conversation.'),
-  lostConversation: field(z.boolean(), 'The vendor could not resume, so it starts afresh. This uses no try.'),
-  tokens: field(tokens, 'Used by this attempt alone. Input does not include cached.'),
-  changed: field(z.boolean(), 'Whether it changed any file.'),
-  said: field(z.string(), "The model's last messages, for the next briefing. Kept for recent attempts only."),
-  verdict: z.optional(z.enum(['approved', 'rejected'])),
-});
-
-const stageSchema = z.object({
-  name: z.string().check(z.regex(/^[\w.-]+$/)),
-  title: z.string(),
-  instructions: z.string(),
-  needs: z.array(z.string()),
-  chain: z.optional(chainSchema),
-});
-
-export const taskSchema = z.looseObject({
-  version: z._default(z.literal(FORMAT_VERSION), FORMAT_VERSION),
-  taskId: field(z.string(), "The file's name decides."),
-  status: z._default(word(STATUSES), 'pending').check(z.meta({ enum: STATUSES })),
-  agent: z._default(z.string().check(z.trim(), z.toLowerCase()), DEFAULT_AGENT),
-  prompt: filledText.check(
-    z.refine(
-      (text) => Buffer.byteLength(text) <= MAX_PROMPT,
-      'is over the limit of 4 MB. Put the material in a file, and name that.',
+export const attemptSchema = once(() =>
+  z.looseObject({
+    step: z._default(z.enum(STEPS), 'work'),
+    provider: field(z.string(), 'Absent for setup and verify.'),
+    model: field(z.string(), 'The model that the chain entry named.'),
+    access: z.optional(z.enum(['read-only', 'sandboxed-auto', 'full-host-unattended'])),
+    api: field(z.string(), 'The model API that it called, in place of a CLI.'),
+    external: field(
+      z.extend(identitySchema, { guest: z.optional(z.string()) }),
+      'The program that runs it, for an MCP claim or a library provider. It has no supervisor.',
     ),
-  ),
-  createdAt: field(time, "Oldest runs first. The default is the file's time."),
+    host: field(z.string(), 'The worker that runs it.'),
+    job: field(z.string().check(z.regex(/^\w+$/)), 'Its id in the cluster.'),
+    released: field(z.boolean(), 'Its claimant gave it back. This uses no try.'),
+    chosen: field(z.string(), "Why this provider was given a goal's task."),
+    warning: field(z.string(), 'Trouble that did not stop it.'),
+    invalidPlan: field(z.boolean(), 'Its plan could not be used. This uses a repair.'),
+    command: field(z.string(), 'The setup or verify command.'),
+    onBase: field(z.boolean(), 'A verify run on the commit that the task started from.'),
+    pid: field(pid, 'The supervisor.'),
+    pidStart: field(z.string(), 'When that process started, which tells it from a later one with the same PID.'),
+    startedAt: time,
+    endedAt: z.optional(time),
+    exitCode: z.optional(z.int()),
+    outcome: field(z.enum(OUTCOMES), 'Set before endedAt when nightq is stopping the attempt.'),
+    reason: z.optional(z.string()),
+    resetAt: field(time, 'The reset time that the provider printed.'),
+    cappedModel: field(z.string(), 'The one model that a limit applies to.'),
+    sessionId: field(z.string(), "The vendor's id of the conversation."),
+    resumed: field(z.boolean(), 'Whether it continued an earlier conversation.'),
+    lostConversation: field(z.boolean(), 'The vendor could not resume, so it starts afresh. This uses no try.'),
+    tokens: field(tokens, 'Used by this attempt alone. Input does not include cached.'),
+    changed: field(z.boolean(), 'Whether it changed any file.'),
+    said: field(z.string(), "The model's last messages, for the next briefing. Kept for recent attempts only."),
+    verdict: z.optional(z.enum(['approved', 'rejected'])),
+  }),
+);
 
-  chain: field(chainSchema, 'Providers to try, in order.'),
-  after: field(listOf(z.string()), 'Ids of the tasks that must be complete first.'),
-  at: field(time, 'Not started before this time.'),
-  hold: field(z.boolean(), 'Keeps the task pending.'),
-  here: field(z.boolean(), 'Work in the project itself, and commit nothing.'),
-  verify: field(z.string(), 'A shell command that must pass. Empty for none.'),
-  review: field(z.boolean(), 'Have another provider review the diff.'),
-  base: field(z.string(), 'The branch or commit to start from.'),
+const stageSchema = once(() =>
+  z.object({
+    name: z.string().check(z.regex(/^[\w.-]+$/)),
+    title: z.string(),
+    instructions: z.string(),
+    needs: z.array(z.string()),
+    chain: z.optional(chainSchema),
+  }),
+);
 
-  title: field(z.string(), 'Shown in place of the prompt.'),
-  skill: field(word(SKILLS), 'Give it to the free provider in its chain that is best at this, not to the first.'),
-  kind: field(z.enum(['goal', 'pipeline', ...ERRANDS]), 'Absent for an ordinary task.'),
-  partOf: field(z.string(), 'The goal or pipeline that it is a step of.'),
-  role: field(
-    z.enum(['plan', 'revise', 'merge', 'verify', 'stage', 'verdict']),
-    'What that step is for. Absent for a task of the plan.',
-  ),
-  instructions: field(z.string(), "Used in place of the agent's."),
-  query: field(z.string(), 'What the knowledge base is searched for. The default is the prompt.'),
-  setup: field(z.string(), "For a worker's errand: the coordinator's setup command."),
-  reads: field(z.array(z.string()), 'The tasks whose answers it is given. The default is those in `after`.'),
-  summary: field(z.string(), 'The line that announces that it is complete.'),
-  draft: field(z.boolean(), "Put a goal's planned tasks on hold."),
-  planned: field(z.boolean(), "Whether a goal's tasks have been created."),
-  landed: field(z.array(z.string()), "The steps whose work is on a goal's branch."),
-  stages: field(z.array(stageSchema), "A pipeline's stages."),
-  rounds: field(z.int(), 'How often a pipeline may run, while it is rejected.'),
-  verdict: field(z.enum(['approved', 'rejected']), "A pipeline's."),
-  build: field(z.boolean(), 'Make a goal of an approved pipeline.'),
-  caller: field(identitySchema, 'The command that is waiting for it.'),
-  guest: field(z.string(), 'The program that queued it for providers of its own.'),
-  confined: field(z.boolean(), 'It was started by a sandboxed task, and so gets no more than sandboxed-auto.'),
-  generation: field(z.int(), 'How often it has moved to a fresh workspace, because an external attempt was revoked.'),
-  pid: field(pid, "The running attempt's supervisor."),
-  planFile: field(z.string(), 'For readers. nightq works out paths from the id.'),
-  logFile: field(z.string(), 'For readers. nightq works out paths from the id.'),
-  attempts: z._default(z.array(attemptSchema), () => []),
-  step: field(z.enum(STEPS), 'The step that comes next once the workspace is prepared.'),
-  prepared: field(z.boolean(), 'Whether setup has passed in the present worktree.'),
-  tries: field(z.int(), 'Failed tries in this step.'),
-  repairs: field(z.int(), 'Repairs used.'),
-  fromAttempt: field(z.int(), 'How many attempts there were when the task last finished.'),
-  revisions: field(z.array(z.string()), "The user's feedback, oldest first."),
-  update: field(z.boolean(), 'Merge the base in before the next attempt.'),
-  conflicts: field(z.array(z.string()), 'Files with a conflict that the agent must resolve.'),
-  blockedBy: field(z.string(), 'The parent whose failure failed this task.'),
-  branch: z.optional(z.string()),
-  startCommit: field(commit, "Where the task's own changes begin."),
-  head: field(commit, 'The last checkpoint.'),
-  merged: field(
-    z.object({ commit, head: commit, at: time }),
-    'The commit that `merge` made, and the tip that it took.',
-  ),
-  discarded: z.optional(z.boolean()),
-  request: field(z.string(), 'The last request applied, so that none is applied twice.'),
-  result: field(z.string(), 'The final answer. A long one is cut here and whole in the log.'),
-  error: field(z.string(), 'Why the task failed.'),
-  completedAt: z.optional(time),
-});
+export const taskSchema = once(() =>
+  z.looseObject({
+    version: z._default(z.literal(FORMAT_VERSION), FORMAT_VERSION),
+    taskId: field(z.string(), "The file's name decides."),
+    status: z._default(word(STATUSES), 'pending').check(z.meta({ enum: STATUSES })),
+    agent: z._default(z.string().check(z.trim(), z.toLowerCase()), DEFAULT_AGENT),
+    prompt: filledText.check(
+      z.refine(
+        (text) => Buffer.byteLength(text) <= MAX_PROMPT,
+        'is over the limit of 4 MB. Put the material in a file, and name that.',
+      ),
+    ),
+    createdAt: field(time, "Oldest runs first. The default is the file's time."),
 
-export type Attempt = z.output<typeof attemptSchema>;
-export type Stage = z.output<typeof stageSchema>;
+    chain: field(chainSchema, 'Providers to try, in order.'),
+    after: field(listOf(z.string()), 'Ids of the tasks that must be complete first.'),
+    at: field(time, 'Not started before this time.'),
+    hold: field(z.boolean(), 'Keeps the task pending.'),
+    here: field(z.boolean(), 'Work in the project itself, and commit nothing.'),
+    verify: field(z.string(), 'A shell command that must pass. Empty for none.'),
+    review: field(z.boolean(), 'Have another provider review the diff.'),
+    base: field(z.string(), 'The branch or commit to start from.'),
+
+    title: field(z.string(), 'Shown in place of the prompt.'),
+    skill: field(word(SKILLS), 'Give it to the free provider in its chain that is best at this, not to the first.'),
+    kind: field(z.enum(['goal', 'pipeline', ...ERRANDS]), 'Absent for an ordinary task.'),
+    partOf: field(z.string(), 'The goal or pipeline that it is a step of.'),
+    role: field(
+      z.enum(['plan', 'revise', 'merge', 'verify', 'stage', 'verdict']),
+      'What that step is for. Absent for a task of the plan.',
+    ),
+    instructions: field(z.string(), "Used in place of the agent's."),
+    query: field(z.string(), 'What the knowledge base is searched for. The default is the prompt.'),
+    setup: field(z.string(), "For a worker's errand: the coordinator's setup command."),
+    reads: field(z.array(z.string()), 'The tasks whose answers it is given. The default is those in `after`.'),
+    summary: field(z.string(), 'The line that announces that it is complete.'),
+    draft: field(z.boolean(), "Put a goal's planned tasks on hold."),
+    planned: field(z.boolean(), "Whether a goal's tasks have been created."),
+    landed: field(z.array(z.string()), "The steps whose work is on a goal's branch."),
+    stages: field(z.array(stageSchema()), "A pipeline's stages."),
+    rounds: field(z.int(), 'How often a pipeline may run, while it is rejected.'),
+    verdict: field(z.enum(['approved', 'rejected']), "A pipeline's."),
+    build: field(z.boolean(), 'Make a goal of an approved pipeline.'),
+    caller: field(identitySchema, 'The command that is waiting for it.'),
+    guest: field(z.string(), 'The program that queued it for providers of its own.'),
+    confined: field(z.boolean(), 'It was started by a sandboxed task, and so gets no more than sandboxed-auto.'),
+    generation: field(z.int(), 'How often it has moved to a fresh workspace, because an external attempt was revoked.'),
+    pid: field(pid, "The running attempt's supervisor."),
+    planFile: field(z.string(), 'For readers. nightq works out paths from the id.'),
+    logFile: field(z.string(), 'For readers. nightq works out paths from the id.'),
+    attempts: z._default(z.array(attemptSchema()), () => []),
+    step: field(z.enum(STEPS), 'The step that comes next once the workspace is prepared.'),
+    prepared: field(z.boolean(), 'Whether setup has passed in the present worktree.'),
+    tries: field(z.int(), 'Failed tries in this step.'),
+    repairs: field(z.int(), 'Repairs used.'),
+    fromAttempt: field(z.int(), 'How many attempts there were when the task last finished.'),
+    revisions: field(z.array(z.string()), "The user's feedback, oldest first."),
+    update: field(z.boolean(), 'Merge the base in before the next attempt.'),
+    conflicts: field(z.array(z.string()), 'Files with a conflict that the agent must resolve.'),
+    blockedBy: field(z.string(), 'The parent whose failure failed this task.'),
+    branch: z.optional(z.string()),
+    startCommit: field(commit, "Where the task's own changes begin."),
+    head: field(commit, 'The last checkpoint.'),
+    merged: field(
+      z.object({ commit, head: commit, at: time }),
+      'The commit that `merge` made, and the tip that it took.',
+    ),
+    discarded: z.optional(z.boolean()),
+    request: field(z.string(), 'The last request applied, so that none is applied twice.'),
+    result: field(z.string(), 'The final answer. A long one is cut here and whole in the log.'),
+    error: field(z.string(), 'Why the task failed.'),
+    completedAt: z.optional(time),
+  }),
+);
+
+export type Attempt = z.output<ReturnType<typeof attemptSchema>>;
+export type Stage = z.output<ReturnType<typeof stageSchema>>;
 export type Tokens = z.output<typeof tokens>;
-export type Task = z.output<typeof taskSchema> & { taskId: string; createdAt: string };
+export type Task = z.output<ReturnType<typeof taskSchema>> & { taskId: string; createdAt: string };
 
 export const isFault = (outcome: Outcome | undefined): outcome is Fault => FAULTS.some((fault) => fault === outcome);
 

@@ -1,8 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import { InputError } from './errors.ts';
-import { isDropping, listFolder, readText } from './files.ts';
+import { isDropping, listFolder, readText, statOf } from './files.ts';
 import type { FieldPath } from './validate.ts';
 
 export interface TomlFile {
@@ -31,7 +30,7 @@ export function tomlFiles(folder: string): { name: string; file: string }[] {
     .filter((name) => name.endsWith('.toml') && !isDropping(name))
     .sort()
     .map((name) => ({ name: path.basename(name, '.toml').toLowerCase(), file: path.join(folder, name) }))
-    .filter(({ file }) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
+    .filter(({ file }) => statOf(file)?.isFile());
 }
 
 /** The parser keeps no positions, so this walks down the file to each key of the path in turn. */

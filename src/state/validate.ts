@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import * as z from 'zod/mini';
 import { parseDuration } from '../text/duration.ts';
 import { oneLine } from '../text/plain.ts';
@@ -22,14 +21,19 @@ export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, where: (fi
 
 /** Reads a file that only nightq writes. One that is missing or damaged counts as absent. */
 export function readRecord<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
-  // Most of these files are usually absent, and an exception is slow.
-  if (!fs.existsSync(file)) return undefined;
   try {
-    return schema.safeParse(JSON.parse(readText(file) ?? '')).data;
+    const text = readText(file);
+    return text === undefined ? undefined : schema.safeParse(JSON.parse(text)).data;
   } catch (error) {
     if (error instanceof SyntaxError || error instanceof InputError) return undefined;
     throw error;
   }
+}
+
+/** For a schema that is built only when it is first needed. Building one costs more than most commands' use of it. */
+export function once<T extends z.ZodMiniType>(build: () => T): () => T {
+  let schema: T | undefined;
+  return () => (schema ??= build());
 }
 
 /** A table of known keys, which suggests the right one for a misspelling. */

@@ -1,28 +1,27 @@
 import { styleText } from 'node:util';
 import { plain } from '../text/plain.ts';
+import { inColour, type Output, write } from './output.ts';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'blue' | 'magenta';
 
-const inColour = (stream: NodeJS.WriteStream): boolean => Boolean(stream.isTTY && stream.hasColors());
-
 /** Everything printed passes through `plain`, since much of it comes from models and files. */
-export function paint(text: string, style?: Style, stream: NodeJS.WriteStream = process.stdout): string {
-  return style && inColour(stream) ? styleText(style, plain(text)) : plain(text);
+export function paint(text: string, style?: Style, output: Output = 'stdout'): string {
+  return style && inColour(output) ? styleText(style, plain(text)) : plain(text);
 }
 
 /** A result, on stdout. */
 export function print(text = '', style?: Style): void {
-  process.stdout.write(`${paint(text, style)}\n`);
+  write('stdout', `${paint(text, style)}\n`);
 }
 
 /** Lines made of `paint`ed parts. */
 export function printPainted(lines: readonly string[]): void {
-  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+  write('stdout', lines.map((line) => `${line}\n`).join(''));
 }
 
 /** A message, on stderr. */
 export function tell(text: string, style?: Style): void {
-  process.stderr.write(`${paint(text, style, process.stderr)}\n`);
+  write('stderr', `${paint(text, style, 'stderr')}\n`);
 }
 
 export const warn = (text: string): void => tell(`Warning: ${text}`, 'yellow');
@@ -33,7 +32,7 @@ export function printJson(value: unknown, spaces = 2): void {
     /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  process.stdout.write(`${text}\n`);
+  write('stdout', `${text}\n`);
 }
 
 /** In a pipe there is no edge, so nothing is cut that a script might need. */

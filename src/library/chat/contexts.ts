@@ -4,7 +4,7 @@ import path from 'node:path';
 import { countExchanges } from '../../state/conversation.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
-import { createAtomic, ifPresent, listFolder, readText } from '../../state/files.ts';
+import { createAtomic, listFolder, readText, statOf } from '../../state/files.ts';
 import { expandHome } from '../../state/places.ts';
 import { loadSettings } from '../../state/settings.ts';
 import { oneLine } from '../../text/plain.ts';
@@ -51,7 +51,7 @@ export function openContext(dir: Directory, name: string): ChatContext {
   return context;
 }
 
-const isFolder = (file: string): boolean => Boolean(ifPresent(() => fs.statSync(file))?.isDirectory());
+const isFolder = (file: string): boolean => Boolean(statOf(file)?.isDirectory());
 
 export function listContexts(dir: Directory): ChatContext[] {
   const root = rootOf(dir);

@@ -1,5 +1,3 @@
-// The settings that the chat and the wizard show and change.
-import fs from 'node:fs';
 import path from 'node:path';
 import { type Configuration, loadConfiguration } from '../../daemon/configuration.ts';
 import { API_OF } from '../../providers/api/services.ts';
@@ -7,7 +5,7 @@ import { chainNames, resolveChain, unknownProvider } from '../../providers/chain
 import { entryName } from '../../state/chain.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
-import { ifPresent } from '../../state/files.ts';
+import { statOf } from '../../state/files.ts';
 import { expandHome } from '../../state/places.ts';
 import type { Change } from '../../state/toml-edit.ts';
 import { suggest } from '../../text/suggest.ts';
@@ -81,7 +79,7 @@ const typedFolder = (typed: string): string => path.resolve(expandHome(typed.rep
 /** Returns the folder's full path. */
 export function allowDir(dir: Directory, typed: string): string {
   const folder = typedFolder(typed);
-  if (!ifPresent(() => fs.statSync(folder))?.isDirectory())
+  if (!statOf(folder)?.isDirectory())
     throw new InputError(`There is no folder ${folder}. Check the path, or create it first.`);
   const draft = new Draft(dir);
   if (!draft.configuration.settings.allow_dirs.includes(folder))

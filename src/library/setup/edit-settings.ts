@@ -4,7 +4,7 @@ import { parse } from 'smol-toml';
 import { type Configuration, loadConfiguration } from '../../daemon/configuration.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError, Refusal } from '../../state/errors.ts';
-import { decode, ifPresent, writeAtomic } from '../../state/files.ts';
+import { decode, ifPresent, statOf, writeAtomic } from '../../state/files.ts';
 import { userSettingsFile } from '../../state/places.ts';
 import { readToml } from '../../state/toml.ts';
 import { type Change, editToml, valueAt } from '../../state/toml-edit.ts';
@@ -76,5 +76,5 @@ function applied(text: string, change: Change): string {
 function replace(link: string, text: string): void {
   const file = ifPresent(() => fs.realpathSync(link)) ?? link;
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  writeAtomic(file, text, ifPresent(() => fs.statSync(file))?.mode);
+  writeAtomic(file, text, statOf(file)?.mode);
 }
