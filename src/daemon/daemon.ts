@@ -174,7 +174,8 @@ export class Daemon {
       keeper.inbox.waiting ||
       [...moving()].some((id) => !world.serving || world.serving.has(id));
     const hasTasks = hasWork && world.tasks.length > 0;
-    this.#awake.set(hasTasks);
+    // It starts a program, which must not hold up the launches of this pass.
+    setImmediate(() => this.#awake.set(hasTasks && !this.#stopping.signal.aborted));
     if (this.#hadWork && !hasWork && keeper.scope.open) {
       const waiting = keeper.store.active().filter((task) => !isFinished(task)).length;
       notify(keeper, {

@@ -1,7 +1,8 @@
 // An attempt runs under this script, in a session of its own, so that it outlives the daemon.
 // - It does nothing until it reads a go-ahead, which the daemon sends once the PID is on disk. If the daemon dies
 //   first, the pipe closes and it exits. So no attempt runs unrecorded, and one without a log never began.
-// - It survives a signal to its group, so that it can still write the sentinel.
+// - It survives a signal to its group, so that it can still write the sentinel. So does its `mv`, which the daemon
+//   would otherwise end as a leftover the moment that the sentinel appears.
 // - On a full disk it keeps the exit code until there is room for it.
 // - The command and the file names arrive as arguments, and are never read as shell text.
 import { execa } from 'execa';
@@ -12,6 +13,7 @@ read -r _ || exit 0
 trap : TERM INT HUP
 (exec <"$3" >"$4" 2>"$5"; shift 5; exec "$@")
 set -- "$1" "$2" "$?" "\${1%/*}/.$$-done.tmp"
+trap '' TERM INT HUP
 until printf '{"attempt":%s,"exitCode":%s}\\n' "$2" "$3" >"$4" && command -p mv -f "$4" "$1"; do
   [ -d "\${1%/*}" ] || exit 1
   command -p sleep 1
