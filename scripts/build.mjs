@@ -64,7 +64,7 @@ const bundles = await Promise.all([
   bundle({ cli: 'src/cli/launcher.ts' }, { banner: {}, plugins: [lightImports] }),
   bundle({ main: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [lightImports, keepApart] }),
   bundle({ start: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [onlyStart, lightImports, keepApart] }),
-  bundle({ daemon: 'src/daemon/main.ts', library: 'src/library/index.ts' }),
+  bundle({ daemon: 'src/daemon/main.ts', library: 'src/library/index.ts' }, { plugins: [lightImports, keepApart] }),
   bundle({ api: 'src/providers/api/main.ts' }, { plugins: [] }),
   bundle(
     { page: 'src/console/page/main.tsx' },

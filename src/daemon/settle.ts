@@ -96,7 +96,7 @@ export async function settle(
 
   const change = (current: Task): Task =>
     moveOn(context, forgetOldWords(withAttempt({ ...current, ...fields }, attempt)));
-  if (!isFinished(change(task))) return change;
+  if (!workspace.repository || !isFinished(change(task))) return change;
   const kept = await removeIfSaved(context, { ...task, ...fields });
   if (kept.length > 0) context.log(`its worktree is kept, for ${someOf(kept)}`, task.taskId);
   return change;

@@ -5,7 +5,8 @@
 //   would otherwise end as a leftover the moment that the sentinel appears.
 // - On a full disk it keeps the exit code until there is room for it.
 // - The command and the file names arrive as arguments, and are never read as shell text.
-import { execa } from 'execa';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { type Identity, identify } from './identity.ts';
 
 const SCRIPT = `
@@ -47,18 +48,13 @@ export async function supervise(
     files.stdout,
     files.stderr,
   ];
-  const child = execa('/bin/sh', [...args, ...argv], {
-    cwd,
-    env,
-    extendEnv: false,
-    detached: true,
-    cleanup: false,
-    reject: false,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
-  if (child.pid === undefined) throw new Error((await child).originalMessage);
+  // Not execa: none of its help is wanted here, and it costs a millisecond for each attempt.
+  const child = spawn('/bin/sh', [...args, ...argv], { cwd, env, detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+  if (child.pid === undefined) throw (await once(child, 'error'))[0];
   child.unref();
-  void child.then(onExit);
+  child.on('exit', onExit);
+  // If it has been killed, its exit tells of that.
+  child.stdin.on('error', () => {});
   try {
     return { identity: identify(child.pid), go: () => child.stdin.end('go\n'), abandon: () => child.stdin.end() };
   } catch (error) {

@@ -1,6 +1,7 @@
+import path from 'node:path';
 import * as z from 'zod/mini';
 import { chainSchema } from './chain.ts';
-import type { Directory } from './directory.ts';
+import { type Directory, SETTINGS_FILE } from './directory.ts';
 import { InputError } from './errors.ts';
 import { readExtensions } from './extensions.ts';
 import { packageFile } from './places.ts';
@@ -33,23 +34,31 @@ export type Agent = AgentFile &
 
 const BLANK = { description: '', skill: 'code' as const, read_only: false, chain: ['implementation'] };
 
+/** They ship with nightq, so they cannot change while it runs. */
+let builtIn: ReadonlyMap<string, Agent> | undefined;
+
 /** Built-in agents, then the project's Gemini extensions, then its own files. Each overrides only what it sets. */
 export function loadAgents(dir: Directory): Map<string, Agent> {
-  const agents = new Map<string, Agent>();
-  const addFiles = (folder: string, source: Agent['source']): void => {
-    for (const { name, file } of tomlFiles(folder)) {
-      if (file === dir.settingsFile) continue;
-      const { value, where } = readToml(file);
-      const { instructions, ...rest } = { ...BLANK, ...agents.get(name), ...validate(agentSchema, value, where) };
-      if (!instructions) throw new InputError(`${where([])}: 'instructions' is missing. A new agent needs its own.`);
-      agents.set(name, { ...rest, name, source, instructions: instructions.replaceAll('\r\n', '\n') });
-    }
-  };
-  addFiles(packageFile('agents'), 'built-in');
+  builtIn ??= withFiles(new Map(), tomlFiles(packageFile('agents')), 'built-in');
+  const agents = new Map(builtIn);
   for (const { name, description, instructions, readOnly } of readExtensions(dir.project)) {
     const known = agents.get(name) ?? { ...BLANK, description };
     agents.set(name, { ...known, name, source: 'extension', instructions, read_only: known.read_only || readOnly });
   }
-  addFiles(dir.root, 'project');
+  return withFiles(agents, tomlFiles(dir.root), 'project');
+}
+
+function withFiles(
+  agents: Map<string, Agent>,
+  files: readonly { name: string; file: string }[],
+  source: Agent['source'],
+): Map<string, Agent> {
+  for (const { name, file } of files) {
+    if (path.basename(file) === SETTINGS_FILE) continue;
+    const { value, where } = readToml(file);
+    const { instructions, ...rest } = { ...BLANK, ...agents.get(name), ...validate(agentSchema, value, where) };
+    if (!instructions) throw new InputError(`${where([])}: 'instructions' is missing. A new agent needs its own.`);
+    agents.set(name, { ...rest, name, source, instructions: instructions.replaceAll('\r\n', '\n') });
+  }
   return agents;
 }

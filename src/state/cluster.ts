@@ -44,8 +44,9 @@ export type Cluster = z.output<typeof clusterSchema>;
 export const readCluster = (dir: Directory): Cluster =>
   readRecord(dir.path('run', 'cluster.json'), clusterSchema) ?? { hosts: [] };
 
-export const writeCluster = (dir: Directory, cluster: Cluster): void =>
+export function writeCluster(dir: Directory, cluster: Cluster): void {
   writeAtomic(dir.path('run', 'cluster.json'), JSON.stringify(cluster));
+}
 
 /** It names a task's file on the worker, and a ref. */
 export const jobIdSchema = z.string().check(z.regex(/^j[0-9a-f]{16}$/));

@@ -5,6 +5,8 @@ import { createAtomic } from './files.ts';
 export const FOLDERS = ['tasks', 'requests', 'plans', 'logs', 'workspace', 'contexts', 'run'] as const;
 export type Folder = (typeof FOLDERS)[number];
 
+export const SETTINGS_FILE = 'config.toml';
+
 export const IGNORE_ALL = '# Run-time state of nightq.\n*\n';
 
 /** Every path in a state directory. They come from a task's id, never from a field in its file. */
@@ -20,7 +22,7 @@ export class Directory {
   }
 
   get settingsFile(): string {
-    return path.join(this.root, 'config.toml');
+    return path.join(this.root, SETTINGS_FILE);
   }
 
   get daemonLog(): string {

@@ -4,9 +4,15 @@ import { errorCode, InputError } from './errors.ts';
 
 export const MB = 1024 * 1024;
 
-/** Replaces a file so that readers, and a power cut, see all of the old text or all of the new. */
-export function writeAtomic(file: string, text: string, mode?: number): void {
-  publish([{ file, text, mode }], fs.renameSync);
+/** Replaces a file so that readers, and a power cut, see all of the old text or all of the new. Returns its signature. */
+export function writeAtomic(file: string, text: string, mode?: number): string | undefined {
+  let written: string | undefined;
+  publish([{ file, text, mode }], (hidden) => {
+    // Taken while it is hidden, so that it cannot be that of a later edit.
+    written = signature(hidden);
+    fs.renameSync(hidden, file);
+  });
+  return written;
 }
 
 /** Like `writeAtomic`, but returns false instead of replacing a file. */

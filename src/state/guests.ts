@@ -26,7 +26,8 @@ export const readGuests = (dir: Directory): Guest[] =>
     (name) => (name.startsWith('guest.') && readRecord(dir.path('run', name), guestSchema)) || [],
   );
 
-export const writeGuest = (dir: Directory, guest: Guest): void =>
+export function writeGuest(dir: Directory, guest: Guest): void {
   writeAtomic(guestFile(dir, guest.id), JSON.stringify(guest));
+}
 
 export const removeGuest = (dir: Directory, { id }: Guest): void => removeFile(guestFile(dir, id));

@@ -69,8 +69,10 @@ export function peekAtEnd(dir: Directory, id: string): string | undefined {
   }
 }
 
-export function writeTask(dir: Directory, task: Task): void {
-  writeAtomic(dir.taskFile(task.taskId), serialize(task));
+/** Returns the task as a reader will find it, and its file's signature. */
+export function writeTask(dir: Directory, task: Task): { saved: Task; signature?: string } {
+  const text = serialize(task);
+  return { saved: JSON.parse(text), signature: writeAtomic(dir.taskFile(task.taskId), text) };
 }
 
 /** Creates all of the tasks or, if an id is taken, none. */

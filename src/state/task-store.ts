@@ -119,10 +119,9 @@ export class TaskStore {
 
   /** For the lock's holder only. */
   save(task: Task): void {
-    writeTask(this.#dir, task);
-    // Left unsigned: an edit could land between the write and a look at the file.
-    this.#signatures.set(task.taskId, 'saved');
-    this.#remember(task);
+    const { saved, signature = 'unread' } = writeTask(this.#dir, task);
+    this.#signatures.set(task.taskId, signature);
+    this.#remember(saved);
   }
 
   #remember(task: Task): void {
