@@ -26,6 +26,17 @@ const rival = (options) => version && pueue(options);
 const bareNode = (queue) => () => time(() => queue.run(process.execPath, '-e', '0'));
 const names = (prefix, length) => Array.from({ length }, (_, n) => `${prefix}x${n}`);
 
+function inGit(queue) {
+  for (const args of [
+    'init -q',
+    'config user.name Bench',
+    'config user.email bench@example.com',
+    'commit -q --allow-empty -m Begin',
+  ])
+    queue.run('git', ...args.split(' '));
+  return queue;
+}
+
 /** Lets the jobs go, and returns when each made its mark, counted from then. */
 async function drain(queue, jobs) {
   const go = queue.hold(jobs);
@@ -37,17 +48,19 @@ async function drain(queue, jobs) {
 
 const GROUPS = {
   async commands() {
-    const [empty, full, other] = [nightq(), nightq({ finished: MANY }), await rival()];
+    const [empty, full, git, other] = [nightq(), nightq({ finished: MANY }), inGit(nightq()), await rival()];
     const m = await interleaved(31, {
       node: bareNode(empty),
       help: () => time(() => empty.agents('--help')),
       start: () => time(empty.add),
       full: () => time(full.add),
+      git: () => time(git.add),
       pueue: other && (() => time(other.add)),
     });
     row('`agents --help`', m.help, '`node -e 0`', m.node, 2);
     row('`agents start`', m.start, '`node -e 0`', m.node, 2);
     row('`agents start`, 10,000 tasks on disk', m.full, '`node -e 0`', m.node, 2);
+    row('`agents start`, in a git repository', m.git);
     if (other) console.log(`| \`pueue add\` | | pueue ${shown(m.pueue)} | | | |`);
   },
 
@@ -114,14 +127,7 @@ const GROUPS = {
         return queue.timeOf(job) - queue.timeOf(`${job}.limit`);
       };
     };
-    const [plain, git] = [nightq({ providers }), nightq({ providers })];
-    for (const args of [
-      'init -q',
-      'config user.name Bench',
-      'config user.email bench@example.com',
-      'commit -q --allow-empty -m Begin',
-    ])
-      git.run('git', ...args.split(' '));
+    const [plain, git] = [nightq({ providers }), inGit(nightq({ providers }))];
     const m = await interleaved(15, { node: bareNode(plain), plain: measure(plain), git: measure(git) });
     row('A limited provider exits → the next is running', m.plain, '`node -e 0`', m.node, 2);
     row('The same, with a git checkpoint', m.git, '`node -e 0`', m.node, 6);
