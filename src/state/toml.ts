@@ -2,6 +2,7 @@ import path from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import { InputError } from './errors.ts';
 import { isDropping, listFolder, readText, statOf } from './files.ts';
+import { slipIn } from './slips.ts';
 import type { FieldPath } from './validate.ts';
 
 export interface TomlFile {
@@ -19,7 +20,7 @@ export function readToml(file: string): TomlFile {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     const line = text.split('\n')[error.line - 1] ?? '';
-    const hint = /[“”‘’]/.test(line) ? 'Use straight quotes.' : 'Text values need quotes, as in timeout = "2h".';
+    const hint = slipIn(line) ?? 'Text values need quotes, as in timeout = "2h".';
     throw new InputError(`${file}:${error.line}: not valid TOML: ${cause}. ${hint}`);
   }
 }
