@@ -25,7 +25,7 @@ const TICK = 200;
 /** Catches what the watcher lost. Finished tasks are read again only on the full one. */
 const SWEEP = 3 * SECOND;
 const FULL_SWEEP = MINUTE;
-/** Settings that were read this recently are not read again, unless the watcher says that they may have changed. */
+/** Settings that were read this recently are not read again, unless someone else has written a file since. */
 const FRESH = 250;
 
 export interface DaemonOptions {
@@ -104,10 +104,12 @@ export class Daemon {
   }
 
   #changed(name?: string): void {
+    const { store, inbox } = this.#keeper;
     const id = name && taskIdOf(name);
-    if (id) this.#keeper.store.load(id);
-    else if (name) this.#keeper.inbox.notice(name);
-    else this.#refreshedAt = -Infinity;
+    if (name && !id) inbox.notice(name);
+    // Whoever else wrote a file may have just changed the settings too, and events come in no set order.
+    const isOurs = id ? store.get(id) === store.load(id) : name?.endsWith('.done');
+    if (!isOurs) this.#refreshedAt = -Infinity;
     this.#wake();
   }
 
@@ -119,7 +121,7 @@ export class Daemon {
       this.#folders = (['tasks', 'requests', 'run'] as const).map((folder) => signature(dir.path(folder))).join();
       if (!full && scope.open && before === this.#folders && store.active().length + store.problems().length === 0)
         return;
-      this.#wake();
+      this.#changed();
       store.loadAll({ quick: !full });
       inbox.noticeAll();
       if (!full) return;

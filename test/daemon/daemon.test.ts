@@ -195,3 +195,19 @@ test('cycles and unknown parents are named, and do not hang a wait', async () =>
   expect(all).toContain('dependency cycle: x → y → x');
   expect(all).toContain('unknown parent nobody');
 });
+
+test('a task that is queued just after a change of settings runs with that change', async () => {
+  const p = createProject({ providers: { a: { script: 'echo "$KEY"', api_key_env: 'KEY' } } });
+  await p.ok('run');
+  for (let round = 0; round < 8; round++) {
+    p.write('.env', `KEY=k${round}`);
+    p.write('agents/config.toml', `verify = ": ${round}"`);
+    const { result, attempts } = await p.reaches(p.queue(`t${round}`), 'complete');
+    expect([result, attempts.at(-1).command]).toEqual([`k${round}`, `: ${round}`]);
+  }
+  // Nothing watches .env, so no order of events can make these pass.
+  for (let round = 8; round < 12; round++) {
+    p.write('.env', `KEY=k${round}`);
+    expect((await p.reaches(p.queue(`t${round}`), 'complete')).result).toBe(`k${round}`);
+  }
+});
