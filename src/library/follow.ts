@@ -17,7 +17,12 @@ export interface FollowOptions {
   wholeQueue?: boolean;
   /** When the caller last saw the tasks. */
   since?: number;
+  /** The last `stop` before then. Any later one ends the following. */
+  stop?: string;
 }
+
+/** For a caller that will do other work before it follows. */
+export const fromNow = (dir: Directory): FollowOptions => ({ since: Date.now(), stop: lastStop(dir) });
 
 /** Files are read one at a time, so a look can catch a change half made. This many in a row cannot. */
 const QUIET_LOOKS = 4;
@@ -29,11 +34,11 @@ const QUIET_LOOKS = 4;
 export async function follow(
   dir: Directory,
   tasks: readonly Task[],
-  { onEvent = () => {}, signal, wholeQueue = false, since = Date.now() }: FollowOptions = {},
+  { onEvent = () => {}, signal, wholeQueue = false, since = Date.now(), stop = lastStop(dir) }: FollowOptions = {},
 ): Promise<Task[]> {
   const narrator = new Narrator();
   for (const task of tasks) narrator.add(task);
-  const escort = new Escort(dir, wholeQueue, onEvent);
+  const escort = new Escort(dir, wholeQueue, stop, onEvent);
   const wholes = new Set(tasks.filter(isWorkflow).map(({ taskId }) => taskId));
   let configuration: Configuration | undefined;
   let quietLooks = 0;
@@ -77,16 +82,16 @@ class Escort {
   readonly #dir: Directory;
   readonly #wholeQueue: boolean;
   readonly #onEvent: (event: FollowEvent) => void;
-  readonly #stop: string | undefined;
+  readonly #stop: string;
   /** The daemon that was last asked. */
   #asked: number | undefined;
   #wasOpen: boolean;
 
-  constructor(dir: Directory, wholeQueue: boolean, onEvent: (event: FollowEvent) => void) {
+  constructor(dir: Directory, wholeQueue: boolean, stop: string, onEvent: (event: FollowEvent) => void) {
     this.#dir = dir;
     this.#wholeQueue = wholeQueue;
     this.#onEvent = onEvent;
-    this.#stop = lastStop(dir);
+    this.#stop = stop;
     this.#wasOpen = wholeQueue;
     if (wholeQueue) this.#asked = findDaemon(dir)?.pid;
   }

@@ -48,7 +48,7 @@ export function writeDaemonNotice(dir: Directory, notice: DaemonNotice): void {
 }
 
 /** Changes with each `stop`, so that a waiting command can tell a stop from a crash. */
-export const lastStop = (dir: Directory): string | undefined => signature(dir.path('run', 'stopped'));
+export const lastStop = (dir: Directory): string => signature(dir.path('run', 'stopped')) ?? '';
 
 export function recordStop(dir: Directory): void {
   // Empty, so that it can be written on a full disk.

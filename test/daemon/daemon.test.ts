@@ -76,6 +76,24 @@ test('a waiting command restarts a daemon that died, and exits 1 after stop', as
   expect(p.task('t').status).toBe('cancelled');
 });
 
+test('a stop that comes before a waiting command has read its reply is not taken for a crash', async () => {
+  const p = createProject({ providers: { a: WAITS } });
+  p.queue('t');
+  await p.ok('run');
+  const daemon = p.daemonPid();
+  const hasRequestFile = (ending) => fs.readdirSync(p.file('agents/requests')).some((name) => name.endsWith(ending));
+  process.kill(daemon, 'SIGSTOP');
+  const waiting = p.agents('run', '--wait');
+  await until(() => hasRequestFile('.json'));
+  process.kill(waiting.pid, 'SIGSTOP');
+  process.kill(daemon, 'SIGCONT');
+  await until(() => hasRequestFile('.reply'));
+  await p.ok('stop');
+  process.kill(waiting.pid, 'SIGCONT');
+  expect(await waiting).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('The daemon was stopped') });
+  expect(p.daemonPid()).toBeUndefined();
+});
+
 test('Ctrl-C only detaches', async () => {
   const p = createProject({ providers: { a: WAITS } });
   p.queue('t');

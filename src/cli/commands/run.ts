@@ -1,4 +1,4 @@
-import { follow } from '../../library/follow.ts';
+import { follow, fromNow } from '../../library/follow.ts';
 import type { RunFlags } from '../../library/run.ts';
 import { title } from '../../state/task.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
@@ -9,11 +9,11 @@ import { showProgress } from '../events.ts';
 const MOST_WAITS = 5;
 
 export async function run({ dir, queue, flags }: Call<RunFlags & { wait?: boolean }>): Promise<void> {
-  const since = Date.now();
+  const before = fromNow(dir);
   const { daemon, launched, queued, waiting } = await queue.run(flags);
   if (queued.length === 0) tell('No task is waiting. Queue one with: agents start coder-agent "<what to do>"');
   if (flags.wait)
-    return showProgress(dir, flags.json, (onEvent) => follow(dir, queued, { wholeQueue: true, since, onEvent }));
+    return showProgress(dir, flags.json, (onEvent) => follow(dir, queued, { ...before, wholeQueue: true, onEvent }));
   if (flags.json)
     return printJson({
       daemon,
