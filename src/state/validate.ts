@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import * as z from 'zod/mini';
 import { parseDuration } from '../text/duration.ts';
 import { oneLine } from '../text/plain.ts';
@@ -21,9 +22,10 @@ export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, where: (fi
 
 /** Reads a file that only nightq writes. One that is missing or damaged counts as absent. */
 export function readRecord<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
+  // One that cannot be reached, as from inside a sandbox, counts as absent too.
+  if (!fs.existsSync(file)) return undefined;
   try {
-    const text = readText(file);
-    return text === undefined ? undefined : schema.safeParse(JSON.parse(text)).data;
+    return schema.safeParse(JSON.parse(readText(file) ?? '')).data;
   } catch (error) {
     if (error instanceof SyntaxError || error instanceof InputError) return undefined;
     throw error;
