@@ -20,7 +20,7 @@ const piece = z.object({ from: z.int(), base64: z.string() });
 
 export const wantedSchema = z.record(z.string(), sizes);
 export const logSchema = z.object({ log: piece, err: piece });
-export const announcementSchema = z.extend(hostSchema(), {
+export const announcementSchema = z.extend(hostSchema._zod.innerType, {
   /** Tells a restart from another worker of the same name. */
   place: z.string(),
   /** Each has the sizes of its logs once its attempt has begun. */

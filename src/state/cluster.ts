@@ -5,9 +5,9 @@ import { writeAtomic } from './files.ts';
 import { recordSchema } from './provider-record.ts';
 import { providerName } from './settings.ts';
 import { attemptSchema, commitSchema, SKILLS, STEPS } from './task.ts';
-import { once, readRecord } from './validate.ts';
+import { readRecord } from './validate.ts';
 
-export const hostSchema = once(() =>
+export const hostSchema = z.lazy(() =>
   z.object({
     name: providerName,
     slots: z.int(),
@@ -34,11 +34,11 @@ const clusterSchema = z.lazy(() =>
     problem: z.optional(z.string()),
     /** The daemon that has heard from the server. Until one has, the workers are not known to be absent. */
     seenBy: z.optional(z.int()),
-    hosts: z.array(z.extend(hostSchema(), { connected: z.boolean() })),
+    hosts: z.array(z.extend(hostSchema._zod.innerType, { connected: z.boolean() })),
   }),
 );
 
-export type Host = z.output<ReturnType<typeof hostSchema>>;
+export type Host = z.output<typeof hostSchema>;
 export type Cluster = z.output<typeof clusterSchema>;
 
 export const readCluster = (dir: Directory): Cluster =>
@@ -74,7 +74,7 @@ export const resultSchema = z.lazy(() =>
     /** Absent when it never began. Its step is `setup` when that failed. */
     attempt: z.optional(
       z.object(
-        z.pick(attemptSchema(), {
+        z.pick(attemptSchema._zod.innerType, {
           step: true,
           exitCode: true,
           outcome: true,

@@ -40,7 +40,7 @@ export function readTask(dir: Directory, id: string): Task {
   if (typeof value === 'object' && value && 'version' in value && Number(value.version) > FORMAT_VERSION) {
     fail(`written in format ${value.version} by a newer nightq. Upgrade nightq to open it.`);
   }
-  const task = validate(taskSchema(), value, (field) => `${name}:${lineOfField(text, field)}`);
+  const task = validate(taskSchema, value, (field) => `${name}:${lineOfField(text, field)}`);
   // A spread would give each task a shape of its own in V8, which makes every walk over a long queue slow.
   return Object.assign(task, { taskId: id, createdAt: task.createdAt ?? iso(stats.mtimeMs) });
 }
@@ -98,7 +98,7 @@ function parseJson(text: string, name: string): unknown {
     if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
     // Other tools write "pid": null for a field that has no value yet. Unknown fields are kept as they are.
     return Object.fromEntries(
-      Object.entries(value).filter(([key, item]) => item !== null || !(key in taskSchema().shape)),
+      Object.entries(value).filter(([key, item]) => item !== null || !(key in taskSchema._zod.innerType.shape)),
     );
   } catch {
     // JSON.parse does not always say where.

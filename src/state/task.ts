@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { oneLine } from '../text/plain.ts';
 import { chainSchema } from './chain.ts';
 import { MB } from './files.ts';
-import { filledText, listOf, once, word } from './validate.ts';
+import { filledText, listOf, word } from './validate.ts';
 
 export const FORMAT_VERSION = 1;
 export const DEFAULT_AGENT = 'coder-agent';
@@ -42,7 +42,8 @@ const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/, 'must be a full com
 export const commitSchema = commit;
 const tokens = z.object({ input: z.number(), cached: z.number(), output: z.number() });
 
-export const attemptSchema = once(() =>
+// The large schemas are lazy, since building them would slow every command that reads no task.
+export const attemptSchema = z.lazy(() =>
   z.looseObject({
     step: z._default(z.enum(STEPS), 'work'),
     provider: field(z.string(), 'Absent for setup and verify.'),
@@ -80,7 +81,7 @@ export const attemptSchema = once(() =>
   }),
 );
 
-const stageSchema = once(() =>
+const stageSchema = z.lazy(() =>
   z.object({
     name: z.string().check(z.regex(/^[\w.-]+$/)),
     title: z.string(),
@@ -90,7 +91,7 @@ const stageSchema = once(() =>
   }),
 );
 
-export const taskSchema = once(() =>
+export const taskSchema = z.lazy(() =>
   z.looseObject({
     version: z._default(z.literal(FORMAT_VERSION), FORMAT_VERSION),
     taskId: field(z.string(), "The file's name decides."),
@@ -129,7 +130,7 @@ export const taskSchema = once(() =>
     draft: field(z.boolean(), "Put a goal's planned tasks on hold."),
     planned: field(z.boolean(), "Whether a goal's tasks have been created."),
     landed: field(z.array(z.string()), "The steps whose work is on a goal's branch."),
-    stages: field(z.array(stageSchema()), "A pipeline's stages."),
+    stages: field(z.array(stageSchema), "A pipeline's stages."),
     rounds: field(z.int(), 'How often a pipeline may run, while it is rejected.'),
     verdict: field(z.enum(['approved', 'rejected']), "A pipeline's."),
     build: field(z.boolean(), 'Make a goal of an approved pipeline.'),
@@ -140,7 +141,7 @@ export const taskSchema = once(() =>
     pid: field(pid, "The running attempt's supervisor."),
     planFile: field(z.string(), 'For readers. nightq works out paths from the id.'),
     logFile: field(z.string(), 'For readers. nightq works out paths from the id.'),
-    attempts: z._default(z.array(attemptSchema()), () => []),
+    attempts: z._default(z.array(attemptSchema), () => []),
     step: field(z.enum(STEPS), 'The step that comes next once the workspace is prepared.'),
     prepared: field(z.boolean(), 'Whether setup has passed in the present worktree.'),
     tries: field(z.int(), 'Failed tries in this step.'),
@@ -165,10 +166,10 @@ export const taskSchema = once(() =>
   }),
 );
 
-export type Attempt = z.output<ReturnType<typeof attemptSchema>>;
-export type Stage = z.output<ReturnType<typeof stageSchema>>;
+export type Attempt = z.output<typeof attemptSchema>;
+export type Stage = z.output<typeof stageSchema>;
 export type Tokens = z.output<typeof tokens>;
-export type Task = z.output<ReturnType<typeof taskSchema>> & { taskId: string; createdAt: string };
+export type Task = z.output<typeof taskSchema> & { taskId: string; createdAt: string };
 
 export const isFault = (outcome: Outcome | undefined): outcome is Fault => FAULTS.some((fault) => fault === outcome);
 

@@ -32,12 +32,6 @@ export function readRecord<T>(file: string, schema: z.ZodMiniType<T>): T | undef
   }
 }
 
-/** For a schema that is built only when it is first needed. Building one costs more than most commands' use of it. */
-export function once<T extends z.ZodMiniType>(build: () => T): () => T {
-  let schema: T | undefined;
-  return () => (schema ??= build());
-}
-
 /** A table of known keys, which suggests the right one for a misspelling. */
 export function table<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
   const keys = Object.keys(shape);

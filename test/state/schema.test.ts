@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { taskSchema } from '../../src/state/task.ts';
 import { createProject } from '../support/project.ts';
 
-const schema = { title: 'A nightq task', ...z.toJSONSchema(taskSchema(), { io: 'input' }) };
+const schema = { title: 'A nightq task', ...z.toJSONSchema(taskSchema, { io: 'input' }) };
 
 test('the published schema is current (`npm test -- -u` writes it)', async () => {
   await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../../docs/task.schema.json');
