@@ -39,21 +39,17 @@ let builtIn: ReadonlyMap<string, Agent> | undefined;
 
 /** Built-in agents, then the project's Gemini extensions, then its own files. Each overrides only what it sets. */
 export function loadAgents(dir: Directory): Map<string, Agent> {
-  builtIn ??= withFiles(new Map(), tomlFiles(packageFile('agents')), 'built-in');
+  builtIn ??= withFiles(new Map(), packageFile('agents'), 'built-in');
   const agents = new Map(builtIn);
   for (const { name, description, instructions, readOnly } of readExtensions(dir.project)) {
     const known = agents.get(name) ?? { ...BLANK, description };
     agents.set(name, { ...known, name, source: 'extension', instructions, read_only: known.read_only || readOnly });
   }
-  return withFiles(agents, tomlFiles(dir.root), 'project');
+  return withFiles(agents, dir.root, 'project');
 }
 
-function withFiles(
-  agents: Map<string, Agent>,
-  files: readonly { name: string; file: string }[],
-  source: Agent['source'],
-): Map<string, Agent> {
-  for (const { name, file } of files) {
+function withFiles(agents: Map<string, Agent>, folder: string, source: Agent['source']): Map<string, Agent> {
+  for (const { name, file } of tomlFiles(folder)) {
     if (path.basename(file) === SETTINGS_FILE) continue;
     const { value, where } = readToml(file);
     const { instructions, ...rest } = { ...BLANK, ...agents.get(name), ...validate(agentSchema, value, where) };

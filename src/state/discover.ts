@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { Directory, FOLDERS, IGNORE_ALL } from './directory.ts';
+import { Directory, FOLDERS, IGNORE_ALL, SETTINGS_FILE } from './directory.ts';
 import { InputError } from './errors.ts';
 import { ifPresent, isDropping, listFolder, readTail, statOf } from './files.ts';
 import { expandHome } from './places.ts';
@@ -65,7 +65,7 @@ function isOurs(root: string): boolean {
   const sets = (name: string, keys: readonly string[]): boolean =>
     new RegExp(String.raw`^\s*\[?(${keys.join('|')})\s*[=\].]`, 'm').test(readTail(path.join(root, name), 1e6));
   const agentKeys = ['instructions', 'read_only', 'chain', 'skill'];
-  if (names.some((name) => name.endsWith('.toml') && sets(name, name === 'config.toml' ? SETTING_NAMES : agentKeys))) {
+  if (names.some((name) => name.endsWith('.toml') && sets(name, name === SETTINGS_FILE ? SETTING_NAMES : agentKeys))) {
     return true;
   }
   const holdsOnlyToml = ['pipelines', 'evals'].every((folder) =>
@@ -75,7 +75,7 @@ function isOurs(root: string): boolean {
     holdsOnlyTasks &&
     holdsOnlyToml &&
     names.every(
-      (name) => ['config.toml', 'pipelines', 'evals'].includes(name) || FOLDERS.some((folder) => folder === name),
+      (name) => [SETTINGS_FILE, 'pipelines', 'evals'].includes(name) || FOLDERS.some((folder) => folder === name),
     )
   );
 }

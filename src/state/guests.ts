@@ -1,3 +1,4 @@
+// A guest is a program that has offered providers of its own through the library. Each has a file in run/.
 import * as z from 'zod/mini';
 import type { Directory } from './directory.ts';
 import { listFolder, removeFile, writeAtomic } from './files.ts';

@@ -223,7 +223,7 @@ test('a task that is queued just after a change of settings runs with that chang
     const { result, attempts } = await p.reaches(p.queue(`t${round}`), 'complete');
     expect([result, attempts.at(-1).command]).toEqual([`k${round}`, `: ${round}`]);
   }
-  // Nothing watches .env, so no order of events can make these pass.
+  // Nothing watches .env, so these pass only if the new task itself has the settings read again.
   for (let round = 8; round < 12; round++) {
     p.write('.env', `KEY=k${round}`);
     expect((await p.reaches(p.queue(`t${round}`), 'complete')).result).toBe(`k${round}`);

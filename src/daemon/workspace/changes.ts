@@ -4,7 +4,7 @@ import path from 'node:path';
 import { writeTree } from '../../git/checkpoint.ts';
 import { changedFiles, patch, type Range } from '../../git/diff.ts';
 import { type Repository, uncommittedFiles } from '../../git/repository.ts';
-import { hiddenName, ifPresent, listFolder, readTail, removeFile } from '../../state/files.ts';
+import { hiddenName, ifPresent, listFolder, readTail, removeFile, statOf } from '../../state/files.ts';
 import { NOTES_FILE } from '../../state/notes.ts';
 import type { Task } from '../../state/task.ts';
 import type { Reader } from '../context.ts';
@@ -18,9 +18,7 @@ const CLOCK_LAG = 10;
 export async function filesTouched({ dir }: Reader, { top, repository }: Workspace, since: string): Promise<string[]> {
   const isNew = (file: string): boolean => {
     // A deletion shows in the time of the folder.
-    const stats =
-      ifPresent(() => fs.lstatSync(path.join(top, file))) ??
-      ifPresent(() => fs.statSync(path.join(top, path.dirname(file))));
+    const stats = ifPresent(() => fs.lstatSync(path.join(top, file))) ?? statOf(path.join(top, path.dirname(file)));
     return path.basename(file) !== NOTES_FILE && (stats?.ctimeMs ?? Infinity) >= Date.parse(since) - CLOCK_LAG;
   };
   return (repository ? await uncommittedFiles(repository.git) : walk(top, dir.root)).filter(isNew);

@@ -1,5 +1,4 @@
 // Writes the files that the scripted night would have left.
-
 import path from 'node:path';
 import type { Git } from '../../git/git.ts';
 import { branchName, branchRef } from '../../git/repository.ts';

@@ -1,3 +1,4 @@
+// The settings that the chat and the wizard show and change.
 import path from 'node:path';
 import { type Configuration, loadConfiguration } from '../../daemon/configuration.ts';
 import { API_OF } from '../../providers/api/services.ts';
