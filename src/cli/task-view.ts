@@ -18,7 +18,8 @@ export async function showTask(dir: Directory, task: Task, notes: string, activi
     Task: task.taskId,
     Status: dotted(
       task.status,
-      task.merged && `merged as ${task.merged.commit.slice(0, 8)}`,
+      task.merged &&
+        `merged as ${task.merged.commit.slice(0, 8)}${task.merged.into ? ` into ${task.merged.into}` : ''}`,
       task.discarded && 'discarded',
       task.error ?? activity,
     ),

@@ -89,7 +89,7 @@ export function api(board: Board): Hono {
   app.get('/tasks', (c) => c.json(search(board.scene, query(c, SEARCH))));
   app.get('/tasks/:id', (c) => c.json(taskDetail(board.scene, taskOf(c))));
   app.get('/tasks/:id/log', (c) => c.json(logPage(board.scene, taskOf(c), query(c, LOG))));
-  app.get('/tasks/:id/diff', async (c) => c.json(await diffFiles(dir, taskOf(c))));
+  app.get('/tasks/:id/diff', async (c) => c.json(await diffFiles(board.scene, taskOf(c))));
   app.get('/tasks/:id/usage', async (c) => c.json([...(await usageOfTasks(dir, [taskOf(c)])).values()][0] ?? null));
   app.get('/events', (c) =>
     streamSSE(c, async (stream) => {

@@ -9,6 +9,7 @@ import { isHeld, treeOf } from './attempt.ts';
 import type { Context } from './context.ts';
 import { Monitor } from './monitor.ts';
 import { settle } from './settle.ts';
+import { locate } from './workspace/place.ts';
 
 /** Between SIGTERM and SIGKILL. Codex takes two seconds to end its commands. */
 const GRACE = 5 * SECOND;
@@ -27,7 +28,11 @@ const OURS = [
   'repairs',
   'branch',
   'startCommit',
+  'baseCommit',
+  'follows',
+  'mergedParts',
   'head',
+  'movingFrom',
   'conflicts',
   'generation',
 ] as const;
@@ -97,9 +102,12 @@ export class Attendant {
     return members(treeOf(this.#context.dir, this.#task.taskId, this.#attempt)).length > 0;
   }
 
-  stop(grace = GRACE): Promise<void> {
+  async stop(grace = GRACE): Promise<void> {
+    // Trouble with git must not leave the attempt running.
+    const place = await locate(this.#context, this.#task).catch(() => undefined);
+    const workspace = place && place.kind !== 'project' ? place.top : undefined;
     const justSeen = performance.now() - (this.#seenAlive ?? -Infinity) < 2 * SECOND;
-    const tree = { ...treeOf(this.#context.dir, this.#task.taskId, this.#attempt), justSeen };
+    const tree = { ...treeOf(this.#context.dir, this.#task.taskId, this.#attempt), justSeen, workspace };
     return stopTree(tree, { ask: this.#monitor.dialect.event && grace === GRACE ? 'program' : 'everyone', grace });
   }
 

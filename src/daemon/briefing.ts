@@ -13,6 +13,7 @@ import type { Reader } from './context.ts';
 import { answerFormat, goalState, VERDICT_FORMAT } from './goal-briefing.ts';
 import { changesToReview, filesChanged } from './workspace/changes.ts';
 import { locate, type Workspace } from './workspace/place.ts';
+import { stashesOf } from './workspace/save.ts';
 
 interface Subject {
   task: Task;
@@ -49,7 +50,10 @@ export async function writeBriefing(reader: Reader, assignment: Assignment | Sub
     section('Answers of the tasks that this one follows', ...parentAnswers(reader, task)),
     section('Notes', quote(cutMiddle(readNotes(reader.dir, task), 32_000, '\n[… older notes cut …]\n'))),
     ...(step === 'work'
-      ? [section('Earlier attempts', ...history(task)), section('Do this first', conflicts(task), repair(reader, task))]
+      ? [
+          section('Earlier attempts', ...history(task)),
+          section('Do this first', await stashed(assignment), conflicts(task), repair(reader, task)),
+        ]
       : []),
     section('Reference material', ...reference(assignment.hits)),
     section('Files changed so far', someOf(files, 200)),
@@ -111,6 +115,14 @@ function history(task: Task): Part[] {
   ];
 }
 
+async function stashed({ task, workspace }: Subject): Promise<Part> {
+  const entries = task.attempts.length > 0 ? await stashesOf(workspace.worktree, task) : [];
+  return (
+    entries.length > 0 &&
+    `Earlier work on this task is in git's stash, as ${someOf(entries)}. Apply what is wanted and drop those entries. Leave any others alone: they are the user's.`
+  );
+}
+
 function conflicts({ conflicts: files }: Task): Part {
   return (
     files &&
@@ -154,7 +166,7 @@ function conditions({ task, rules, workspace, provider, job }: Assignment): Part
     isChat &&
       !writes &&
       'If the user asks for a change, describe it, and say that a message beginning "impl:" makes it.',
-    writes && task.branch && 'Do not commit, switch branch or push. Your changes are committed for you.',
+    writes && task.branch && 'Do not commit, stash, switch branch or push. Your changes are committed for you.',
     writes && task.here && "This is the user's own checkout. Do not commit, and leave their other changes alone.",
     confined &&
       (job.sandboxed

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tryLock } from '../process/lock.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
 import type { Task } from '../state/task.ts';
 import { TaskStore } from '../state/task-store.ts';
 import { loadConfiguration } from './configuration.ts';
 import { Keeper } from './keeper.ts';
+import { recover, takeLock } from './take-over.ts';
 
 /**
  * Does the daemon's bookkeeping once, for a command that finds none running.
@@ -14,7 +14,7 @@ import { Keeper } from './keeper.ts';
 export async function holdBriefly(dir: Directory, store = new TaskStore(dir)): Promise<Task[] | undefined> {
   const configuration = loadConfiguration(dir);
   dir.create();
-  const lock = tryLock(dir.path('run'), 'command');
+  const lock = await takeLock(dir, 'command');
   if (!lock) return undefined;
   const finished: Task[] = [];
   let again = true;
@@ -31,6 +31,7 @@ export async function holdBriefly(dir: Directory, store = new TaskStore(dir)): P
   });
   try {
     store.loadAll();
+    await recover(keeper);
     keeper.inbox.noticeAll();
     const lookAtAll = async (): Promise<void> => {
       keeper.reconcile();

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import { BaseFiles } from '../git/base-files.ts';
 import { checkoutTop } from '../git/repository.ts';
 import { API_OF, SERVICES } from '../providers/api/services.ts';
 import { type ChainSources, chainNames, resolveChain, unknownProvider } from '../providers/chains.ts';
@@ -9,25 +11,36 @@ import { type Entry, entryName, parseEntry } from '../state/chain.ts';
 import { type Cluster, readCluster } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
+import { userSettingsFile } from '../state/places.ts';
 import { readRunOptions } from '../state/run-state.ts';
 import { loadSettings } from '../state/settings.ts';
 import { authors, DEFAULT_AGENT, isErrand, isMerge, PLANNER, REVIEWER, type Task } from '../state/task.ts';
-import type { TomlFile } from '../state/toml.ts';
+import type { TaskStore } from '../state/task-store.ts';
+import { readToml } from '../state/toml.ts';
 import { oneLine } from '../text/plain.ts';
 import { suggest } from '../text/suggest.ts';
+import { type GateSettings, type GateSource, gateSource } from './gate-settings.ts';
 
 /** Settings, agents and providers, checked against each other. */
 export interface Configuration extends ChainSources {
   agents: ReadonlyMap<string, Agent>;
+  gates: GateSource;
   inGit: boolean;
   /** Absent when none is set. */
   cluster?: Cluster;
 }
 
-export function loadConfiguration(dir: Directory, searchPath?: string, userFile?: TomlFile): Configuration {
+export function loadConfiguration(
+  dir: Directory,
+  searchPath?: string,
+  userFile = readToml(userSettingsFile()),
+): Configuration {
+  const top = checkoutTop(dir.project);
+  const baseFiles = top === undefined ? undefined : new BaseFiles(top);
   const { settings, where } = loadSettings(dir, userFile);
-  const roster = loadRoster(settings, dir, searchPath);
   const agents = loadAgents(dir);
+  baseFiles?.filesRead({ missing: !fs.existsSync(dir.settingsFile) });
+  const roster = loadRoster(settings, dir, searchPath);
   for (const provider of roster.values()) {
     const problem = contradiction(provider);
     if (problem) throw new InputError(`${where(['providers', provider.name])}: provider '${provider.name}' ${problem}`);
@@ -41,9 +54,10 @@ export function loadConfiguration(dir: Directory, searchPath?: string, userFile?
     if (meant && !meant.includes(`'${name}'`))
       throw new InputError(`${where(['chains', name])}: no agent uses a chain '${name}'.${meant}`);
   }
-  const inGit = checkoutTop(dir.project) !== undefined;
+  const inGit = top !== undefined;
+  const gates = gateSource(dir, userFile, settings, baseFiles);
   const cluster = settings.cluster && inGit ? readCluster(dir) : undefined;
-  return { settings, agents, roster, ollama: readRunOptions(dir).ollama, inGit, cluster };
+  return { settings, agents, gates, roster, ollama: readRunOptions(dir).ollama, inGit, cluster };
 }
 
 function contradiction({
@@ -78,7 +92,7 @@ export function unknownAgent(name: string, { agents, roster }: Configuration): s
 
 /** A plan or a stage only reads, whatever the project has made of its agent. */
 export const readsOnly = (task: Task, agent?: Agent): boolean =>
-  Boolean(agent?.read_only) ||
+  Boolean(agent?.read_only || task.readOnly) ||
   (task.kind === 'remote' && !task.branch) ||
   task.role === 'plan' ||
   task.role === 'stage' ||
@@ -103,16 +117,30 @@ function unnamedModel(chain: readonly Entry[], roster: Configuration['roster']):
   return name && `${name} needs a model. Write ${name}:<model>, or set model under [providers.${name}].`;
 }
 
-/** The task's own fields beat its agent, which beats the settings. Text says why it cannot run. */
-export function rulesFor(task: Task, configuration: Configuration): Rules | string {
+/** A goal's step starts from the goal's branch, which agents wrote, so it is the goal's base that counts. */
+export function gatesOf(task: Task, configuration: Configuration, store?: TaskStore): GateSettings {
+  const { base } = task.partOf ? (store?.get(task.partOf) ?? {}) : task;
+  return configuration.gates(task.here ? undefined : base, findAgent(task.agent, configuration));
+}
+
+/** The task's own fields beat its agent, which beats the settings. Text says why it cannot run. A step needs `store`. */
+export function rulesFor(task: Task, configuration: Configuration, store?: TaskStore): Rules | string {
+  try {
+    return rulesWith(gatesOf(task, configuration, store), task, configuration);
+  } catch (error) {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  }
+}
+
+function rulesWith(gates: GateSettings, task: Task, configuration: Configuration): Rules | string {
   const { settings, roster, agents, inGit } = configuration;
   const agent = findAgent(task.agent, configuration);
   if (!agent) return unknownAgent(task.agent, configuration);
   const writes = !readsOnly(task, agent);
   const gated = writes && !isErrand(task);
   // In a merge, only what an agent had to mend is new.
-  const reviewed =
-    gated && (!isMerge(task) || authors(task).length > 0) && (task.review ?? agent.review ?? settings.review);
+  const reviewed = gated && (!isMerge(task) || authors(task).length > 0) && (task.review ?? gates.review);
   const named = resolveChain(task.chain ?? agent.chain, configuration);
   const chain = writes ? named : readers(named, roster);
   // A program that brings its own providers has asked for no others.
@@ -125,10 +153,10 @@ export function rulesFor(task: Task, configuration: Configuration): Rules | stri
       reviewChain,
       rankBy: rankBy(task, agent, configuration),
       readOnly: !writes,
-      setup: (gated && inGit && !task.here && settings.setup?.trim()) || undefined,
-      verify: (gated && (task.verify ?? agent.verify ?? settings.verify)?.trim()) || undefined,
+      setup: (gated && inGit && !task.here && gates.setup?.trim()) || undefined,
+      verify: (gated && (task.verify ?? gates.verify)?.trim()) || undefined,
       ...(task.kind === 'remote' && { setup: task.setup, verify: task.verify }),
-      repairs: settings.repairs,
+      repairs: gates.repairs,
       reviewWait: settings.review_wait,
     }
   );

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive } from '../process/identity.ts';
 import type { Lock } from '../process/lock.ts';
@@ -18,6 +19,7 @@ import type { Configuration } from './configuration.ts';
 import { Keeper } from './keeper.ts';
 import { Link } from './link.ts';
 import { notify } from './notify.ts';
+import { recover } from './take-over.ts';
 import { watchState } from './watch.ts';
 
 /** How often a running attempt is looked at. An exit is noticed sooner, through its sentinel. */
@@ -42,7 +44,8 @@ export class Daemon {
   readonly #awake = new Awake();
   readonly #stopping = new AbortController();
   readonly #started = Date.now();
-  #passIsDue = false;
+  /** Until it has recovered, a pass counts as on its way. */
+  #passIsDue = true;
   #alarm?: NodeJS.Timeout;
   #ticker?: NodeJS.Timeout;
   #refreshedAt = -Infinity;
@@ -72,14 +75,17 @@ export class Daemon {
   async run(): Promise<void> {
     const keeper = this.#keeper;
     keeper.log(`the daemon started (PID ${process.pid})`);
+    this.#guard(() => keeper.store.loadAll());
+    await recover(keeper);
     const unwatch = watchState(
       keeper.dir,
       (name) => this.#changed(name),
       (error) => this.#report(`cannot watch for changes, so it looks every ${SWEEP / SECOND} s: ${messageOf(error)}`),
     );
     const sweeps = [setInterval(() => this.#sweep(false), SWEEP), setInterval(() => this.#sweep(true), FULL_SWEEP)];
+    this.#passIsDue = false;
     this.#sweep(true);
-    await new Promise((resolve) => this.#stopping.signal.addEventListener('abort', resolve));
+    if (!this.#stopping.signal.aborted) await once(this.#stopping.signal, 'abort');
 
     for (const timer of [...sweeps, this.#ticker, this.#alarm]) clearInterval(timer);
     this.#awake.set(false);
@@ -96,7 +102,8 @@ export class Daemon {
       await Promise.allSettled(orphans.map(([, attendant]) => attendant.stop()));
     }
     keeper.log(`the daemon stopped: ${this.#stopping.signal.reason}`);
-    this.#lock.release();
+    // With a job under way the lock is kept until this process has gone, and the next holder ends that job's git.
+    if (!keeper.jobs.busy) this.#lock.release();
   }
 
   stop(reason: string): void {

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { MARKER } from '../process/environment.ts';
+import { WINDOW_VARIABLES } from '../process/multiplexer.ts';
 import { supervise } from '../process/supervisor.ts';
 import { stopTree } from '../process/tree.ts';
 import { obstacleTo, worldOf } from '../schedule/availability.ts';
@@ -24,7 +26,7 @@ import { prepare } from './workspace/prepare.ts';
 export async function launch(context: Context, order: Launch): Promise<void> {
   const { dir, store, configuration } = context;
   const id = order.task.taskId;
-  const rules = rulesFor(order.task, configuration);
+  const rules = rulesFor(order.task, configuration, store);
   if (typeof rules === 'string') return;
   const number = order.task.attempts.length + 1;
   const files = {
@@ -48,6 +50,13 @@ export async function launch(context: Context, order: Launch): Promise<void> {
     : programFor(context, { ...order, task }, rules, workspace));
   const env = {
     ...program.env,
+    ...Object.fromEntries(WINDOW_VARIABLES.map((name) => [name, undefined])),
+    // Without its own .git, which an agent can delete, git would climb to whatever repository lies above the folder.
+    ...(workspace.kind !== 'project' && {
+      GIT_CEILING_DIRECTORIES: [path.dirname(workspace.top), program.env.GIT_CEILING_DIRECTORIES ?? []]
+        .flat()
+        .join(':'),
+    }),
     PWD: program.cwd,
     AGENTS_DIR: dir.root,
     AGENTS_TASK_ID: id,
@@ -60,7 +69,14 @@ export async function launch(context: Context, order: Launch): Promise<void> {
     if (!isSameTask(store.load(id), task) || !isStillFree(context, order)) return supervisor?.abandon();
     removeSentinel(dir, id, 'done');
     const { pid, start: pidStart } = supervisor?.identity ?? {};
-    const attempt = { step: order.step, ...program.fields, pid, pidStart, startedAt: iso(Date.now()) };
+    const attempt = {
+      step: order.step,
+      ...program.fields,
+      pid,
+      pidStart,
+      startedIn: dir.root,
+      startedAt: iso(Date.now()),
+    };
     const paths = { planFile: dir.relative(notesFile(dir, task)), logFile: dir.relative(files.stdout) };
     if (context.update(id, (current) => ({ ...began(current, attempt), ...paths }))) return supervisor?.go();
     supervisor?.abandon();

@@ -10,6 +10,7 @@ import { ending } from '../schedule/story.ts';
 import { type Attempt, isFault, type Task, type Tokens, totalTokens } from '../state/task.ts';
 import { oneLine } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
+import { isCopied } from './attempt.ts';
 import type { Context } from './context.ts';
 import { notify } from './notify.ts';
 
@@ -22,6 +23,8 @@ export function naturalOutcome(
   exitCode: number | undefined,
   printedAt: number,
 ): Partial<Attempt> {
+  if (exitCode === undefined && isCopied(context.dir, attempt))
+    return { outcome: 'lost', reason: `it runs in ${attempt.startedIn}, of which this is a copy` };
   if (exitCode === undefined)
     return {
       outcome: 'lost',

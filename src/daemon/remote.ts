@@ -1,8 +1,8 @@
 // The two ends of a remote attempt, in the coordinator's own files. src/cluster carries what lies between.
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
-import { mergeAll } from '../git/combine.ts';
-import { branchRef, currentBase, findRepository } from '../git/repository.ts';
+import { join } from '../git/combine.ts';
+import { currentBase, findRepository } from '../git/repository.ts';
 import type { Launch } from '../schedule/decide.ts';
 import { nextStep } from '../schedule/steps.ts';
 import type { Rules } from '../schedule/world.ts';
@@ -17,25 +17,23 @@ import { writeBriefing } from './briefing.ts';
 import type { Context } from './context.ts';
 import type { Program } from './program.ts';
 import { referenceFor } from './reference.ts';
-import { baseTip, tipOf } from './workspace/lineage.ts';
-import { checkedOutByUser, locate, type Workspace } from './workspace/place.ts';
-import { prepare, startBranch } from './workspace/prepare.ts';
+import { baseTip, refOf, tipOf } from './workspace/lineage.ts';
+import { locate, type Workspace } from './workspace/place.ts';
+import { prepareBranch } from './workspace/prepare.ts';
 import { revoke } from './workspace/revoke.ts';
-import { removeIfSaved } from './workspace/save.ts';
+import { removeIfSaved, type Saved } from './workspace/save.ts';
 
 /** Gives the task its branch, with all of its work on it, and no worktree here that the result would leave behind. */
 export async function prepareToSend(context: Context, given: Task): Promise<{ task: Task; workspace: Workspace }> {
-  let task = await startBranch(context, given);
-  if (task.update || (await locate(context, task)).worktree) {
-    const { task: prepared, workspace } = await prepare(context, task);
+  let task = await prepareBranch(context, given);
+  const workspace = await locate(context, task);
+  if (workspace.worktree) {
     const fields =
-      (await removeIfSaved(context, prepared)).length > 0
-        ? await revoke(context, workspace, prepared)
+      (await removeIfSaved(context, task)).length > 0
+        ? await revoke(context, workspace, task)
         : { prepared: undefined };
-    task = context.update(task.taskId, (current) => ({ ...current, ...fields })) ?? prepared;
+    task = context.update(task.taskId, (current) => ({ ...current, ...fields })) ?? task;
   }
-  const taken = await checkedOutByUser(context, task);
-  if (taken) throw new InputError(`${taken}. Switch to another branch there, then try again.`);
   return { task, workspace: await locate(context, task) };
 }
 
@@ -98,7 +96,7 @@ export async function takeIn(
   task: Task,
   attempt: Attempt,
   result?: Result,
-): Promise<{ head?: string; changed?: boolean; unmerged?: string[] }> {
+): Promise<Saved> {
   const notes = result?.notes.replace(/^## .*\n+/, '');
   if (notes && !readNotes(context.dir, task).endsWith(notes))
     addNote(context.dir, task, `${attempt.provider}@${attempt.host}`, notes);
@@ -107,8 +105,8 @@ export async function takeIn(
   const { git } = repository;
   const tip = (await tipOf(git, task)) ?? head;
   // The user may have committed to the branch meanwhile.
-  const merged = await mergeAll(git, tip, [head], [], 'Merge commits made by hand');
-  await git.text(['update-ref', branchRef(task.taskId), merged.head]);
+  const merged = await join(git, tip, head, 'Merge commits made by hand');
+  await git.text(['update-ref', refOf(task), merged.head]);
   return {
     head: merged.head,
     changed: result?.attempt?.changed,

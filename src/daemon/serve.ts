@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MARKER } from '../process/environment.ts';
-import { lockHolder, tryLock } from '../process/lock.ts';
+import { lockHolder } from '../process/lock.ts';
 import type { Directory } from '../state/directory.ts';
 import { loadConfiguration } from './configuration.ts';
 import { Daemon, type DaemonOptions } from './daemon.ts';
+import { takeLock } from './take-over.ts';
 
 /** Runs the daemon in this process until it stops. If one is running already, returns its PID instead. */
 export async function serve(dir: Directory, options: DaemonOptions): Promise<number | undefined> {
@@ -12,7 +13,7 @@ export async function serve(dir: Directory, options: DaemonOptions): Promise<num
   const configuration = loadConfiguration(dir);
   if (options.open) dir.create();
   for (;;) {
-    const lock = tryLock(dir.path('run'), 'daemon');
+    const lock = await takeLock(dir, 'daemon');
     if (lock) {
       const daemon = new Daemon(dir, configuration, lock, options);
       for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => daemon.stop(`it got ${signal}`));

@@ -14,9 +14,11 @@ import type { Context } from './context.ts';
 import type { Monitor } from './monitor.ts';
 import { naturalOutcome, recordUsage, tokensUsed } from './outcome.ts';
 import { resultOf, takeIn } from './remote.ts';
+import { shownAs } from './workspace/folders.ts';
+import { holdCommits } from './workspace/holds.ts';
 import { locate } from './workspace/place.ts';
 import { revoke } from './workspace/revoke.ts';
-import { removeIfSaved, saveWork } from './workspace/save.ts';
+import { removeIfSaved, type Saved, saveWork, stashesOf } from './workspace/save.ts';
 
 const NO_VERDICT = 'its answer did not end with a verdict';
 
@@ -38,6 +40,7 @@ export async function settle(
     ...open,
     endedAt: iso(endedAt),
     exitCode: done?.exitCode,
+    startedIn: undefined,
     ...(!open.outcome &&
       naturalOutcome(context, open, transcript, dialect, done?.exitCode, lastPrinted(context, task) ?? endedAt)),
     sessionId: transcript.sessionId ?? open.sessionId,
@@ -62,15 +65,19 @@ export async function settle(
     head = task.head,
     changed,
     unmerged = [],
-  } = open.host
+    newStart,
+  }: Saved = open.host
     ? await takeIn(context, workspace, task, attempt, result)
     : revoked
       ? {}
       : await saveWork(context, workspace, task, attempt);
   if (revoked?.generation)
-    attempt.reason = `${attempt.reason ? `${attempt.reason}; ` : ''}anything not handed in is left in ${context.dir.relative(workspace.top)}`;
+    attempt.reason = `${attempt.reason ? `${attempt.reason}; ` : ''}anything not handed in is left in ${shownAs(context.dir, workspace.top)}`;
   const suspects = [...new Set([...(task.conflicts ?? []), ...unmerged])];
   const fields: Partial<Task> = { ...revoked, head, conflicts: suspects.length > 0 ? suspects : undefined };
+  if (newStart) Object.assign(fields, { startCommit: newStart, baseCommit: newStart });
+  if (workspace.repository && head !== task.head)
+    await holdCommits(context, workspace.repository, { ...task, ...fields });
   const reject = (reason: string): void => void Object.assign(attempt, { outcome: 'error', reason });
   attempt.changed = changed;
   if (attempt.provider && !result) attempt.said = cutMiddle(transcript.lastMessages.join('\n\n'), 4000) || undefined;
@@ -85,6 +92,9 @@ export async function settle(
     else if (changed === false && transcript.refused.size > 0)
       reject(`it changed nothing, and was refused ${someOf([...transcript.refused])}`);
     else if (conflicts.length > 0) reject(`it left conflict markers in ${someOf(conflicts)}`);
+    // Only the branch leaves a worker, so nobody would ever see this stash.
+    else if (task.kind === 'remote' && (await stashesOf(workspace.worktree, task)).length > 0)
+      reject("it left work in git's stash, which stays on the worker");
     else Object.assign(fields, { result: answer, conflicts: undefined });
   }
   if (attempt.step === 'review' && attempt.outcome === 'ok') {
@@ -104,7 +114,7 @@ export async function settle(
 
 function moveOn(context: Context, task: Task): Task {
   const now = Date.now();
-  const rules = rulesFor(task, context.configuration);
+  const rules = rulesFor(task, context.configuration, context.store);
   if (typeof rules === 'string') return failed(task, rules, now);
   const { providers, only, cluster } = worldOf(task, context.world());
   const machines = [providers, ...(cluster?.hosts ?? []).map((host) => host.providers)];

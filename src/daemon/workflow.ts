@@ -1,6 +1,6 @@
 // Carries out what src/workflows decides. The workflow's own file is saved last, so each move is safe to repeat.
-import { mergeAll } from '../git/combine.ts';
-import { branchRef, findRepository } from '../git/repository.ts';
+import { join, unresolved } from '../git/combine.ts';
+import { findRepository } from '../git/repository.ts';
 import { completed, failed } from '../schedule/transitions.ts';
 import { Refusal } from '../state/errors.ts';
 import { writeAtomic } from '../state/files.ts';
@@ -8,13 +8,14 @@ import type { Task } from '../state/task.ts';
 import { createTasks } from '../state/task-file.ts';
 import type { Move } from '../workflows/move.ts';
 import type { Context } from './context.ts';
-import { tipOf } from './workspace/lineage.ts';
+import { holdCommits } from './workspace/holds.ts';
+import { refOf, tipOf } from './workspace/lineage.ts';
 import { checkedOutByUser, locate } from './workspace/place.ts';
-import { startBranch } from './workspace/prepare.ts';
+import { prepareBranch } from './workspace/prepare.ts';
 import { removeIfSaved } from './workspace/save.ts';
 
 export async function begin(context: Context, task: Task): Promise<void> {
-  if (task.kind === 'goal') await startBranch(context, task);
+  if (task.kind === 'goal') await prepareBranch(context, task);
   context.update(task.taskId, (current) =>
     current.status === 'pending' ? { ...current, status: 'running' } : current,
   );
@@ -43,7 +44,7 @@ export async function makeMove(
 
 /** The start of a merge step. It is complete at once if there is no conflict, and nothing new for verify to see. */
 export async function merge(context: Context, step: Task, verified: boolean): Promise<void> {
-  const { head, startCommit, conflicts, after = [] } = await startBranch(context, step);
+  const { head, startCommit, conflicts, after = [] } = await prepareBranch(context, step);
   const isKnown = head === startCommit || head === context.store.get(after[0] ?? '')?.head;
   if (!conflicts && (!verified || isKnown))
     context.update(step.taskId, (current) => (current.status === 'pending' ? completed(current, Date.now()) : current));
@@ -51,7 +52,8 @@ export async function merge(context: Context, step: Task, verified: boolean): Pr
 
 /** Moves the goal's branch on to a finished merge, and removes the steps' branches that it now holds. */
 async function landOnBranch(context: Context, goal: Task, merge: Task): Promise<string | undefined> {
-  const git = (await findRepository(context.dir.project))?.git;
+  const repository = await findRepository(context.dir.project);
+  const git = repository?.git;
   const [tip, merged] = git ? await Promise.all([tipOf(git, goal), tipOf(git, merge)]) : [];
   if (!git || !tip || !merged) return undefined;
   const taken = await checkedOutByUser(context, goal);
@@ -61,14 +63,17 @@ async function landOnBranch(context: Context, goal: Task, merge: Task): Promise<
     throw new Refusal(
       `its worktree has uncommitted changes (${unsaved[0]}). Commit or remove them, and the goal will go on.`,
     );
-  const { head, conflicts } = await mergeAll(git, tip, [merged], [], 'Merge commits made by hand');
-  if (conflicts.length > 0) context.update(goal.taskId, (current) => ({ ...current, conflicts }));
-  await git.text(['update-ref', branchRef(goal.taskId), head]);
+  const { head, conflicts } = await join(git, tip, merged, 'Merge commits made by hand');
+  const left = [...new Set([...(await unresolved(git, head, goal.conflicts ?? [])), ...conflicts])];
+  if (goal.conflicts || left.length > 0)
+    context.update(goal.taskId, (current) => ({ ...current, conflicts: left.length > 0 ? left : undefined }));
+  await git.text(['update-ref', refOf(goal), head]);
+  await holdCommits(context, repository, { ...goal, head });
   for (const step of [merge, ...(merge.after ?? []).flatMap((id) => context.store.get(id) ?? [])]) {
     const own = await tipOf(git, step);
     const inUse = (await locate(context, step)).worktree || (await checkedOutByUser(context, step));
     if (own && own === step.head && !inUse && (await git.isAncestor(own, head)))
-      await git.text(['update-ref', '-d', branchRef(step.taskId)]);
+      await git.text(['update-ref', '-d', refOf(step)]);
   }
   return head;
 }

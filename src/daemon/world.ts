@@ -63,7 +63,7 @@ export function readWorld(dir: Directory, store: TaskStore, configuration: Confi
     tasks,
     find,
     stepsOf: (id) => (store.hasUnreadableStep(id) ? 'unreadable' : store.stepsOf(id)),
-    rules: (task) => rulesFor(task, configuration),
+    rules: (task) => rulesFor(task, configuration, store),
     providers,
     launching: new Map(),
     cluster: clusterOf(dir, configuration),

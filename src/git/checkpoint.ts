@@ -77,7 +77,7 @@ export async function checkpoint(
   ref: string,
   last: string,
   message: string,
-): Promise<{ head: string; changed: boolean; unmerged: string[] }> {
+): Promise<{ head: string; changed: boolean; unmerged: string[]; usedGit: boolean }> {
   const { admin, top } = worktree;
   const index = path.join(admin, `index.${process.pid}`);
   const git = worktree.git.with({ GIT_INDEX_FILE: index });
@@ -102,7 +102,7 @@ export async function checkpoint(
   const ignored = tree === lastTree ? await newlyIgnored(worktree) : [];
   const stuck = [...(await unsavedWork(worktree)), ...ignored].map((file) => [file, false]);
   if (stuck.length > 0) worktree.excluded = { ...worktree.excluded, ...Object.fromEntries(stuck) };
-  return { head, changed: tree !== lastTree, unmerged };
+  return { head, changed: tree !== lastTree, unmerged, usedGit: parents.join() !== last };
 }
 
 /** The agent's own commits are kept, on whichever branch it made them, unless they hold a file that must stay out. */

@@ -52,3 +52,38 @@ export async function diffSize(git: Git, { from, to }: Range): Promise<DiffSize>
   const number = (word: string): number => Number(summary.match(new RegExp(`(\\d+) ${word}`))?.[1] ?? 0);
   return { files: number('file'), added: number('insertion'), removed: number('deletion'), deleted };
 }
+
+/** One path of a diff. `before` and `after` are its mode and object id, and absent where it does not exist. */
+export interface FileChange {
+  file: string;
+  renamedFrom?: string;
+  before?: string;
+  after?: string;
+}
+
+/** With these, git prints what `parseRaw` reads. */
+export const RAW = ['-r', '-z', '--raw', '--no-abbrev', '--no-relative', '--ignore-submodules=none'];
+
+/** Reads the changes that begin at `start` among git's fields, as far as they go. */
+export function parseRaw(fields: readonly string[], start = 0): { changes: FileChange[]; end: number } {
+  const entry = (mode = '', id = ''): string | undefined => (/^0+$/.test(mode) ? undefined : `${mode} ${id}`);
+  const changes: FileChange[] = [];
+  let end = start;
+  while (/^\n?:/.test(fields[end] ?? '')) {
+    const [oldMode, newMode, oldId, newId, status = ''] = (fields[end++] ?? '').trim().slice(1).split(' ');
+    const renamedFrom = status.startsWith('R') ? fields[end++] : undefined;
+    const file = fields[end++] ?? '';
+    changes.push({ file, renamedFrom, before: entry(oldMode, oldId), after: entry(newMode, newId) });
+  }
+  return { changes, end };
+}
+
+export async function fileChanges(git: Git, { from, to }: Range, { renames = false } = {}): Promise<FileChange[]> {
+  return parseRaw(await git.list(['diff-tree', ...RAW, ...(renames ? ['-M', '-l0'] : ['--no-renames']), from, to]))
+    .changes;
+}
+
+export async function isEmpty(git: Git, { from, to }: Range): Promise<boolean> {
+  const [before, after] = await Promise.all([git.tree(from), git.tree(to)]);
+  return before === after;
+}

@@ -1,10 +1,10 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import fs from 'node:fs';
-import { ownEnvironment } from '../process/environment.ts';
+import { GIT_MARKER, ownEnvironment, PROCESS_TOKEN } from '../process/environment.ts';
 import { Refusal } from '../state/errors.ts';
 import { MB } from '../state/files.ts';
 import { oneLine } from '../text/plain.ts';
-import { MINUTE } from '../text/time.ts';
+import { MINUTE, SECOND } from '../text/time.ts';
 
 /** Nobody is there to answer a hook or a prompt, and an agent may have written the hook. */
 const UNATTENDED = [
@@ -29,10 +29,26 @@ export interface GitOptions {
   encoding?: 'utf8' | 'latin1';
 }
 
+interface Result {
+  code: number;
+  stdout: string;
+}
+
+const NIGHTQ = {
+  GIT_AUTHOR_NAME: 'nightq',
+  GIT_AUTHOR_EMAIL: 'nightq@localhost',
+  GIT_COMMITTER_NAME: 'nightq',
+  GIT_COMMITTER_EMAIL: 'nightq@localhost',
+};
+
+/** git walks the newest commits first, so with this date it finds a stand-in's parent without reading any history. */
+const FAR_FUTURE = '@4000000000 +0000';
+
 /** Runs git in one folder. */
 export class Git {
   readonly cwd: string;
   readonly #env: Record<string, string>;
+  #answers?: Map<string, Promise<Result>>;
 
   constructor(cwd: string, env: Record<string, string> = {}) {
     this.cwd = cwd;
@@ -43,18 +59,40 @@ export class Git {
     return new Git(this.cwd, { ...this.#env, ...env });
   }
 
-  async result(args: readonly string[], options: GitOptions = {}): Promise<{ code: number; stdout: string }> {
-    const { limit, encoding = 'utf8' } = options;
-    const env = {
-      ...ownEnvironment(),
-      LC_ALL: 'C',
-      GIT_TERMINAL_PROMPT: '0',
-      GIT_OPTIONAL_LOCKS: '0',
-      GIT_LITERAL_PATHSPECS: '1',
-      ...this.#env,
-      ...options.env,
+  /** Asks git each question only once. It is for one look at the repository, during which no ref is changed through it. */
+  cached(): Git {
+    const git = this.with({});
+    git.#answers = new Map();
+    return git;
+  }
+
+  /** How to start git, for a caller that does so itself. */
+  command(args: readonly string[]): { argv: string[]; env: NodeJS.ProcessEnv } {
+    return {
+      argv: [...UNATTENDED.flatMap((setting) => ['-c', setting]), ...args],
+      env: {
+        ...ownEnvironment(),
+        LC_ALL: 'C',
+        GIT_TERMINAL_PROMPT: '0',
+        GIT_OPTIONAL_LOCKS: '0',
+        GIT_LITERAL_PATHSPECS: '1',
+        ...this.#env,
+      },
     };
-    const argv = [...UNATTENDED.flatMap((setting) => ['-c', setting]), ...args];
+  }
+
+  result(args: readonly string[], options: GitOptions = {}): Promise<Result> {
+    if (!this.#answers) return this.#run(args, options);
+    const question = JSON.stringify([args, options]);
+    const answer = this.#answers.get(question) ?? this.#run(args, options);
+    this.#answers.set(question, answer);
+    return answer;
+  }
+
+  async #run(args: readonly string[], options: GitOptions): Promise<Result> {
+    const { limit, encoding = 'utf8' } = options;
+    const { argv, env: standard } = this.command(args);
+    const env = { ...standard, ...options.env, [GIT_MARKER]: PROCESS_TOKEN };
     // Not execa, which takes longer to load than all the rest of `agents start`.
     const { error, stdout, stderr } = await new Promise<{
       error: ExecFileException | null;
@@ -99,18 +137,37 @@ export class Git {
     );
   }
 
+  tree(name: string): Promise<string> {
+    return this.text(['rev-parse', `${name}^{tree}`]);
+  }
+
+  emptyTree(): Promise<string> {
+    return this.text(['mktree']);
+  }
+
+  /** Nothing when the two share no history. */
+  async mergeBase(one: string, other: string): Promise<string | undefined> {
+    return (await this.text(['merge-base', one, other], { allow: [1] })) || undefined;
+  }
+
+  /** Whether all that `part` holds, merges apart, is in the history of `whole`. */
+  async hasHistoryOf(whole: string, part: string): Promise<boolean> {
+    return whole === part || !(await this.text(['rev-list', '-1', '--no-merges', part, `^${whole}`]));
+  }
+
   /** Makes a commit and moves no branch. It is the user's if git knows who they are. */
-  async commitTree(tree: string, parents: readonly string[], message: string): Promise<string> {
+  async commitTree(tree: string, parents: readonly string[], message: string, authoredAt?: number): Promise<string> {
     const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
-    const first = await this.result(args, { input: `${message}\n`, allow: [128] });
-    if (first.code === 0) return first.stdout;
-    const [name, email] = ['nightq', 'nightq@localhost'];
-    const env = {
-      GIT_AUTHOR_NAME: name,
-      GIT_AUTHOR_EMAIL: email,
-      GIT_COMMITTER_NAME: name,
-      GIT_COMMITTER_EMAIL: email,
-    };
-    return this.text(args, { input: `${message}\n`, env });
+    const input = `${message}\n`;
+    const env: Record<string, string> = authoredAt ? { GIT_AUTHOR_DATE: `@${Math.floor(authoredAt / SECOND)}` } : {};
+    const first = await this.result(args, { input, env, allow: [128] });
+    return first.code === 0 ? first.stdout : this.text(args, { input, env: { ...env, ...NIGHTQ } });
+  }
+
+  /** A commit that is only for git to compute with. The same tree and parent always give the same one. */
+  standIn(tree: string, parent: string): Promise<string> {
+    return this.text(['commit-tree', '--no-gpg-sign', '-m', 'Stand-in', '-p', parent, `${tree}^{tree}`], {
+      env: { ...NIGHTQ, GIT_AUTHOR_DATE: FAR_FUTURE, GIT_COMMITTER_DATE: FAR_FUTURE },
+    });
   }
 }

@@ -9,6 +9,8 @@ export interface Repository {
   prefix: string;
   /** The folder that all of the repository's worktrees share. */
   common: string;
+  /** git's folder for this checkout. It is `common`, unless the checkout is itself a linked worktree. */
+  gitFolder: string;
 }
 
 /** What git keeps in its own folder while a merge or the like is under way. */
@@ -28,8 +30,10 @@ export async function findRepository(project: string): Promise<Repository | unde
   const cached = known.get(project);
   if (cached?.git.cwd === top) return cached;
   const git = new Git(top);
-  const common = path.resolve(top, await git.text(['rev-parse', '--git-common-dir']));
-  const repository = { git, prefix: path.relative(top, project), common };
+  const [common = '', gitFolder = ''] = (await git.text(['rev-parse', '--git-common-dir', '--git-dir']))
+    .split('\n')
+    .map((folder) => path.resolve(top, folder));
+  const repository = { git, prefix: path.relative(top, project), common, gitFolder };
   // Nothing written in an ignored folder could be committed, as under a home folder that is kept in git.
   if (repository.prefix && (await isIgnored(git, repository.prefix))) return undefined;
   known.set(project, repository);
@@ -43,8 +47,39 @@ async function isIgnored(git: Git, file: string): Promise<boolean> {
 
 /** The branch that is checked out or, on a detached HEAD, the commit. */
 export async function currentBase({ git }: Repository): Promise<string> {
+  return (await currentBranch(git)) ?? git.text(['rev-parse', 'HEAD']);
+}
+
+/** Nothing on a detached HEAD. */
+export async function currentBranch(git: Git): Promise<string | undefined> {
   const ref = await git.text(['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
-  return ref ? ref.replace(/^refs\/heads\//, '') : git.text(['rev-parse', 'HEAD']);
+  return ref.replace(/^refs\/heads\//, '') || undefined;
+}
+
+/** The branches that hold a commit, the user's own before those of remotes. */
+export async function branchesWith(git: Git, commit: string): Promise<{ name: string; remote: boolean }[]> {
+  const list = ['for-each-ref', '--format=%(refname) %(symref)', '--contains', commit, 'refs/heads', 'refs/remotes'];
+  // 129: the commit has been collected.
+  return [...(await git.text(list, { allow: [129] })).matchAll(/^refs\/(heads|remotes)\/(\S+) $/gm)].map(
+    ([, kind, name = '']) => ({ name, remote: kind === 'remotes' }),
+  );
+}
+
+export interface Behind {
+  base: string;
+  upstream: string;
+  commits: number;
+}
+
+/** Those of the branches that lack commits of their upstream, as of the last fetch. */
+export async function behindUpstream(git: Git, bases: Iterable<string>): Promise<Behind[]> {
+  const wanted = new Set(bases);
+  if (wanted.size === 0) return [];
+  const format = '--format=%(refname:lstrip=2) %(upstream:short) %(upstream:track)';
+  const rows = await git.text(['for-each-ref', format, '--', ...[...wanted].map((base) => `refs/heads/${base}`)]);
+  return [...rows.matchAll(/^(\S+) (\S+) .*behind (\d+)/gm)]
+    .map(([, base = '', upstream = '', commits]) => ({ base, upstream, commits: Number(commits) }))
+    .filter(({ base }) => wanted.has(base));
 }
 
 const STATUS = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none'];

@@ -4,7 +4,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { listFolder, readTail, realPlace, removeFile, removeFolder, statOf, writeAtomic } from '../state/files.ts';
+import {
+  isElsewhere,
+  listFolder,
+  readTail,
+  realPlace,
+  removeFile,
+  removeFolder,
+  statOf,
+  writeAtomic,
+} from '../state/files.ts';
 import { readRecord } from '../state/validate.ts';
 import { Git } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -40,19 +49,39 @@ export class Worktree {
   }
 }
 
-function findAdmin({ common }: Repository, top: string): string | undefined {
-  const folder = path.join(common, 'worktrees');
-  const link = path.join(realPlace(path.dirname(top)), path.basename(top), '.git');
-  return listFolder(folder)
-    .map((name) => path.join(folder, name))
-    .find((admin) => path.resolve(admin, readTail(path.join(admin, 'gitdir'), 8192).trim()) === link);
+const admins = ({ common }: Repository): string[] =>
+  listFolder(path.join(common, 'worktrees')).map((name) => path.join(common, 'worktrees', name));
+
+/** git on macOS composes the accents that Finder writes apart. */
+const topOf = (admin: string): string =>
+  path.dirname(path.resolve(admin, readTail(path.join(admin, 'gitdir'), 8192).trim())).normalize();
+
+function findAdmin(repository: Repository, top: string): string | undefined {
+  const real = path.join(realPlace(path.dirname(top)), path.basename(top)).normalize();
+  return admins(repository).find((admin) => topOf(admin) === real);
+}
+
+/** Where the worktree's own `.git` file points. */
+function claimedAdmin(top: string): string | undefined {
+  const file = path.join(top, '.git');
+  const link = statOf(file)?.isFile() && readTail(file, 8192).match(/^gitdir: (.+)/)?.[1];
+  return link ? path.resolve(top, link) : undefined;
+}
+
+/** In a copy of a repository, drops the records of the original's worktrees that `isOurs`, which keep their branches busy. */
+export async function forgetCopiedWorktrees(repository: Repository, isOurs: (top: string) => boolean): Promise<void> {
+  for (const admin of admins(repository)) {
+    const top = topOf(admin);
+    if (!fs.existsSync(path.join(admin, RECORD)) && !isOurs(top)) continue;
+    const real = claimedAdmin(top);
+    if (real && isElsewhere(real, admin) && topOf(real) === top) await removeFolder(admin);
+  }
 }
 
 /** Whether the folder is a worktree of ours that has lost its repository, because the project has been moved. */
 function isAdrift({ common }: Repository, top: string): boolean {
-  const file = path.join(top, '.git');
-  const link = statOf(file)?.isFile() && readTail(file, 8192).match(/^gitdir: (.+)/)?.[1];
-  if (!link || fs.existsSync(path.resolve(top, link))) return false;
+  const link = claimedAdmin(top);
+  if (!link || fs.existsSync(link)) return false;
   return fs.existsSync(path.join(common, 'worktrees', path.basename(link), RECORD));
 }
 

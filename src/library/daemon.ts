@@ -54,5 +54,6 @@ export async function stopDaemon(dir: Directory): Promise<number | undefined> {
   for (const deadline = Date.now() + 10 * SECOND; isAlive(daemon); await sleep(10)) {
     if (Date.now() > deadline) signal(daemon, 'SIGKILL');
   }
+  await (await import('../daemon/take-over.ts')).stopOrphans(dir);
   return daemon.pid;
 }

@@ -9,7 +9,7 @@ import { oneLine, someOf } from '../text/plain.ts';
 export function findId(dir: Directory, typed: string): string {
   const ids = listTaskIds(dir);
   if (ids.includes(typed)) return typed;
-  const part = typed.replace(/^.*\/|^…|\.json$/g, '').toLowerCase();
+  const part = typed.replace(/^.*\/|^…|\.json$|\+[0-9a-f]{8}$/g, '').toLowerCase();
   const exact = ids.filter((id) => id.toLowerCase() === part);
   const matches =
     exact.length > 0

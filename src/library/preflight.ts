@@ -28,7 +28,7 @@ export function checkBeforeBed(dir: Directory, configuration: Configuration, tas
     guess.setup &&
     configuration.inGit &&
     configuration.settings.setup === undefined &&
-    writers.some(({ here }) => !here)
+    writers.some(({ here, setup }) => !here && !setup)
   ) {
     warnings.push(`No setup command, so worktrees will lack dependencies. In ${file}: setup = "${guess.setup}"`);
   }

@@ -1,16 +1,19 @@
 import { loadConfiguration } from '../daemon/configuration.ts';
 import type { Reader } from '../daemon/context.ts';
-import { family, rangeOf, type Standing, standingOf } from '../daemon/workspace/lineage.ts';
+import { ownChange } from '../daemon/workspace/own-change.ts';
 import { isReadOnly, locate } from '../daemon/workspace/place.ts';
-import { notOnBranch } from '../daemon/workspace/save.ts';
+import { obstacleOf, type Standing, standingOf, strandedWork } from '../daemon/workspace/standing.ts';
 import { type DiffSize, diffSize } from '../git/diff.ts';
-import { findRepository } from '../git/repository.ts';
+import type { Git } from '../git/git.ts';
+import { type Behind, findRepository } from '../git/repository.ts';
 import { attemptsOf, failsOnBase, lastGates } from '../schedule/steps.ts';
 import { handOffs } from '../schedule/story.ts';
 import type { Directory } from '../state/directory.ts';
+import { Refusal } from '../state/errors.ts';
 import {
   type Attempt,
   authors,
+  commitSchema,
   currentAttempts,
   isErrand,
   isFinished,
@@ -26,6 +29,7 @@ import { someOf } from '../text/plain.ts';
 import { DAY, iso } from '../text/time.ts';
 import { describeProviders, type ProviderStatus } from './providers.ts';
 import { reconcile, type Survey, survey } from './survey.ts';
+import { basesBehind } from './upstream.ts';
 import { durationOf } from './when.ts';
 
 export interface TaskReport {
@@ -61,6 +65,8 @@ export interface Report {
   tasks: TaskReport[];
   providers: ProviderReport[];
   problems: Problem[];
+  /** The tasks' bases that lack commits which have already been fetched. */
+  behind: Behind[];
 }
 
 /** Without `since`: the last day, and any older branch that still waits to be merged. */
@@ -69,21 +75,24 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
   const { store } = await reconcile(dir);
   const view = survey(dir, store);
   const configuration = view.configuration ?? loadConfiguration(dir);
-  const git = (await findRepository(dir.project))?.git;
-  const standings = new Map<Task, Standing>();
-  const standing = async (task: Task): Promise<Standing> => {
-    const found = standings.get(task) ?? (git ? await standingOf(git, store, task) : { state: 'empty' });
-    standings.set(task, found);
-    return found;
-  };
+  const git = (await findRepository(dir.project))?.git.cached();
   const tasks: TaskReport[] = [];
+  const problems = [...view.problems];
   for (const own of store.all().filter((each) => !isErrand(each) && !store.get(each.partOf ?? ''))) {
     const task = { ...own, attempts: attemptsOf(own, store.stepsOf(own.taskId)) };
     const recent = !isFinished(task) || Date.parse(task.completedAt ?? task.createdAt) >= from;
     const mayWait = since === undefined && task.status !== 'cancelled' && task.merged?.head !== task.head;
-    if (recent || (mayWait && (await standing(task)).state === 'unmerged'))
-      tasks.push(await reportTask({ dir, store, configuration }, task, view, standing));
+    if (!recent && !mayWait) continue;
+    try {
+      const standing: Standing = git ? await standingOf(git, store, task) : { state: 'empty' };
+      if (recent || standing.state === 'unmerged')
+        tasks.push(await reportTask({ dir, store, configuration }, git, task, view, standing));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      problems.push(problemWith(dir, task, error));
+    }
   }
+  const bases = tasks.flatMap(({ taskId }) => store.get(taskId) ?? []);
 
   const attempts = store
     .all()
@@ -103,8 +112,16 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
       },
     ];
   });
-  return { since: iso(from), tasks, providers, problems: view.problems };
+  return { since: iso(from), tasks, providers, problems, behind: await basesBehind(dir, bases) };
 }
+
+/** One task that git cannot make sense of must not hide the others. */
+const problemWith = (dir: Directory, { taskId }: Task, { message }: Error): Problem => ({
+  file: dir.relative(dir.taskFile(taskId)),
+  message: message.includes(`task ${taskId} `) ? message : `Task ${taskId}: ${message}`,
+});
+
+const isCommitId = (base?: string): boolean => commitSchema.safeParse(base).success;
 
 const timeIn = (attempts: readonly Attempt[]): number =>
   attempts.reduce(
@@ -117,25 +134,23 @@ const TEST_FILE =
 
 async function reportTask(
   reader: Reader,
+  git: Git | undefined,
   task: Task,
   view: Survey,
-  standing: (task: Task) => Promise<Standing>,
+  standing: Standing,
 ): Promise<TaskReport> {
-  const { repository, worktree, kind, top } = await locate(reader, task);
-  const git = repository?.git;
+  const { kind, top } = await locate(reader, task);
   const writes = !isReadOnly(reader, task);
-  const range = git && task.branch ? await rangeOf(git, task) : undefined;
+  const range = git && task.branch ? await ownChange(git, reader.store, task) : undefined;
   const diff = git && range ? await diffSize(git, range) : null;
   const { check, review } = lastGates(isFinished(task) ? task.attempts : currentAttempts(task));
   const complete = task.status === 'complete';
   const unchanged = diff ? diff.files === 0 : authors(task).length === 0 && task.attempts.length > 0;
   const deletedTests = diff?.deleted.filter((file) => TEST_FILE.test(file)) ?? [];
   const parts = isWorkflow(task) ? reader.store.stepsOf(task.taskId) : [task];
-  const own = await standing(task);
-  const carried: string[] = [];
-  for (const parent of own.state === 'unmerged' ? family(reader.store, [task]).slice(0, -1) : [])
-    if ((await standing(parent)).state === 'unmerged') carried.push(parent.taskId);
-  const stranded = isFinished(task) ? await notOnBranch(worktree, task) : [];
+  const { brings = [], alsoIn = [] } = standing.state === 'unmerged' ? standing : {};
+  const carried = brings.map(({ taskId }) => taskId);
+  const stranded = isFinished(task) ? await strandedWork(reader, task, brings) : undefined;
   const flags = [
     complete && writes && !check && 'not verified',
     complete && writes && unchanged && 'no changes',
@@ -148,6 +163,8 @@ async function reportTask(
     ),
     isFinished(task) && range && range.to !== task.head && 'has commits made after it was checked',
     carried.length > 0 && `merging it brings the work of ${someOf(carried, 5)} too`,
+    alsoIn.length > 0 && `merged into ${someOf(alsoIn, 5)}, but not into ${task.base}`,
+    standing.state === 'detached' && 'merged only on a detached HEAD, which no branch holds',
   ].filter((flag) => typeof flag === 'string');
   const folder = reader.dir.relative(top);
   const result =
@@ -162,12 +179,9 @@ async function reportTask(
     taskId: task.taskId,
     title: title(task, 72),
     status: task.status,
-    ...(stranded.length > 0
-      ? {
-          group: 'attention',
-          why: `${task.error ? `${task.error}; ` : ''}${folder} holds work that is not on its branch: ${someOf(stranded, 5)}`,
-        }
-      : place(task, view, own, writes && unchanged, result)),
+    ...(stranded
+      ? { group: 'attention', why: `${task.error ? `${task.error}; ` : ''}${stranded}` }
+      : place(task, view, standing, writes && unchanged, result)),
     branch: task.branch ?? null,
     diff,
     verify: check ? (check.outcome === 'ok' ? 'passed' : 'failed') : null,
@@ -206,15 +220,18 @@ function place(
   if (task.discarded) return { group: 'done', why: 'discarded' };
   if (task.verdict === 'rejected') return { group: 'attention', why: `it was rejected; ${answerOf(task)}` };
   if (standing.state === 'deleted') return { group: 'done', why: 'its branch was deleted' };
-  if (standing.state === 'merged' && (task.merged || !unchanged)) return { group: 'done', why: 'merged' };
+  if (standing.state === 'merged')
+    return { group: 'done', why: standing.into ? `merged into ${standing.into}, but not into ${task.base}` : 'merged' };
+  if (standing.state === 'detached')
+    return {
+      group: 'done',
+      why: isCommitId(task.base) ? 'merged' : `merged on a detached HEAD, but not into ${task.base}`,
+    };
   if (task.status === 'failed') return { group: 'attention', why: task.error ?? 'failed' };
   if (task.status === 'cancelled')
     return { group: 'done', why: standing.state === 'unmerged' ? 'cancelled; its branch is kept' : 'cancelled' };
   if (unchanged) return { group: 'attention', why: `it finished without changing anything; ${answerOf(task)}` };
   if (standing.state !== 'unmerged') return { group: 'done', why: result };
-  if (standing.conflicts.length === 0) return { group: 'ready', why: null };
-  return {
-    group: 'attention',
-    why: `it conflicts with ${task.base} in ${someOf(standing.conflicts, 5)}; have that resolved with \`agents revise ${task.taskId}\``,
-  };
+  const obstacle = obstacleOf(task, standing);
+  return obstacle ? { group: 'attention', why: `it ${obstacle.why}; ${obstacle.next}` } : { group: 'ready', why: null };
 }

@@ -11,6 +11,7 @@ import { ask } from './ask.ts';
 import { findDaemon } from './daemon.ts';
 import { checkBeforeBed } from './preflight.ts';
 import { survey } from './survey.ts';
+import { basesBehind, explainBehind } from './upstream.ts';
 import { futureTime } from './when.ts';
 
 export interface RunFlags {
@@ -63,6 +64,8 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
   const reply = await ask(dir, flags.once ? { type: 'once' } : { type: 'open', path: process.env.PATH ?? '' });
 
   const { problems, waitOf, isQueued, isMoving } = survey(dir, store.loadAll({ quick: true }));
+  // Only a warning: a repository that git cannot read fails its tasks with the reason.
+  const behind = await basesBehind(dir, queued).catch(() => []);
   const pid = findDaemon(dir)?.pid;
   return {
     daemon: pid ? { pid } : null,
@@ -74,6 +77,11 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
       const reason = (!isQueued(task) || !(isMoving(task) || task.partOf)) && waitOf(task);
       return reason ? [{ task, reason }] : [];
     }),
-    warnings: [...notices, ...problems.map(({ message }) => message), ...checkBeforeBed(dir, configuration, queued)],
+    warnings: [
+      ...notices,
+      ...problems.map(({ message }) => message),
+      ...behind.map(explainBehind),
+      ...checkBeforeBed(dir, configuration, queued),
+    ],
   };
 }

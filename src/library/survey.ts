@@ -106,5 +106,10 @@ function needsReconciling(dir: Directory, store: TaskStore): boolean {
     return task.status === 'running' || isOrphan(task) || task.after !== undefined || task.partOf !== undefined;
   };
   const hasRequests = listFolder(dir.path('requests')).some((name) => name.endsWith('.json'));
-  return hasRequests || store.active().some(isUnsettled) || listFolder(dir.path('tasks')).some(sentinelOf);
+  return (
+    hasRequests ||
+    fs.existsSync(dir.landingFile()) ||
+    store.active().some(isUnsettled) ||
+    listFolder(dir.path('tasks')).some(sentinelOf)
+  );
 }

@@ -70,7 +70,10 @@ export function revise(
   { update = true, wait = false } = {},
 ): Promise<Changed> {
   const text =
-    feedback ?? (update ? 'The base has moved, and has been merged in. Make sure that the work still fits it.' : '');
+    feedback ??
+    (update
+      ? 'What this work builds on has changed, and has been merged in. Make sure that the work still fits it.'
+      : '');
   checkNote(text, 'feedback');
   return change(dir, {
     type: 'revise',

@@ -1,7 +1,7 @@
 // Looking at what a task made.
-import { loadConfiguration } from '../daemon/configuration.ts';
+import { loadConfiguration, rulesFor } from '../daemon/configuration.ts';
 import type { Reader } from '../daemon/context.ts';
-import { rangeOf } from '../daemon/workspace/lineage.ts';
+import { ownChange } from '../daemon/workspace/own-change.ts';
 import { locate } from '../daemon/workspace/place.ts';
 import { exactPatch, patch } from '../git/diff.ts';
 import { findRepository } from '../git/repository.ts';
@@ -28,10 +28,10 @@ export async function diff(
   { stat = false, exact = false } = {},
 ): Promise<{ task: Task; diff: string | Buffer }> {
   const id = findId(dir, typed);
-  await reconcile(dir);
+  const { store } = await reconcile(dir);
   const task = readTask(dir, id);
   const repository = task.branch ? await findRepository(dir.project) : undefined;
-  const range = repository && (await rangeOf(repository.git, task));
+  const range = repository && (await ownChange(repository.git.cached(), store, task));
   if (repository && range)
     return {
       task,
@@ -72,7 +72,8 @@ export async function openWorkspace(
     task.attempts.findLast((attempt) => attempt.step === 'work' && attempt.sessionId && !attempt.lostConversation) ??
     {};
   const args = sessionId && reader.configuration.roster.get(provider)?.adapter?.resumeArgs(sessionId);
-  const setup = task.branch && !task.prepared ? reader.configuration.settings.setup : undefined;
+  const rules = rulesFor(task, reader.configuration, reader.store.loadAll());
+  const setup = task.branch && !task.prepared && typeof rules === 'object' ? rules.setup : undefined;
   return {
     task,
     path: cwd,

@@ -1,9 +1,13 @@
 /** Inherited by every process of an attempt, which is how they are all found again. */
 export const MARKER = 'AGENTS_ATTEMPT';
 
+/** Set to `PROCESS_TOKEN` for each git that this process starts, so that any which outlive it can be found. */
+export const GIT_MARKER = 'AGENTS_GIT';
+export const PROCESS_TOKEN = `${process.pid}-${Math.random().toString(36).slice(2)}`;
+
 /** What each vendor's CLI sets for the commands that it runs, and what git sets for its hooks. */
 const SET_BY_A_PARENT = [
-  /^AGENTS_(ATTEMPT|TASK_ID|DIR|ACCESS|MODEL|CONSOLE_TOKEN)$/,
+  /^AGENTS_(ATTEMPT|GIT|TASK_ID|DIR|ACCESS|MODEL|CONSOLE_TOKEN)$/,
   /^(AI_AGENT|CLAUDECODE|CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE))$/,
   /^CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|(CHILD|MESSAGING|PERSONS|STARTER)_\w+|SESSION_(ID|ATTENDED))$/,
   /^CODEX_(CI|VERSION|(THREAD|SESSION|TOOL_CALL)_ID|(SANDBOX|MANAGED|APPLY_PATCH)\w*)$/,

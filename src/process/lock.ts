@@ -6,11 +6,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { createAtomic, ifPresent, listFolder, removeFile } from '../state/files.ts';
+import { createAtomic, ifPresent, isElsewhere, listFolder, removeFile } from '../state/files.ts';
 import { readRecord } from '../state/validate.ts';
+import { PROCESS_TOKEN } from './environment.ts';
 import { identify, isAlive } from './identity.ts';
 
-const holderSchema = z.lazy(() => z.object({ pid: z.int(), start: z.string(), role: z.enum(['daemon', 'command']) }));
+const holderSchema = z.lazy(() =>
+  z.object({
+    pid: z.int(),
+    start: z.string(),
+    role: z.enum(['daemon', 'command']),
+    /** A copy of the folder has a copy of this file, and its holder does not hold the copy. */
+    folder: z.optional(z.string()),
+    token: z.optional(z.string()),
+  }),
+);
 
 export type Holder = z.output<typeof holderSchema>;
 
@@ -29,17 +39,23 @@ const newest = (folder: string): number => Math.max(0, ...generations(folder));
 
 function liveHolder(file: string): Holder | undefined {
   const holder = readRecord(file, holderSchema);
-  return holder && isAlive(holder) ? holder : undefined;
+  return holder && isAlive(holder) && !isElsewhere(holder.folder, path.dirname(file)) ? holder : undefined;
 }
 
 export const lockHolder = (folder: string): Holder | undefined => liveHolder(lockFile(folder, newest(folder)));
+
+/** The last holder, if it died without letting go. */
+export function deadHolder(folder: string): Holder | undefined {
+  const holder = readRecord(lockFile(folder, newest(folder)), holderSchema);
+  return holder && !isAlive(holder) ? holder : undefined;
+}
 
 /** Returns nothing when another process holds the lock, or won the race for it. */
 export function tryLock(folder: string, role: Holder['role']): Lock | undefined {
   const last = newest(folder);
   if (liveHolder(lockFile(folder, last))) return undefined;
   const file = lockFile(folder, last + 1);
-  const record = JSON.stringify({ ...identify(process.pid), role });
+  const record = JSON.stringify({ ...identify(process.pid), role, folder, token: PROCESS_TOKEN });
   if (!createAtomic(file, record)) return undefined;
   // A slow racer can create a number that has since been passed and cleared away.
   const all = generations(folder);

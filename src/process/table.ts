@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
 import { errorCode } from '../state/errors.ts';
 import { withFile } from '../state/files.ts';
 
@@ -11,6 +12,14 @@ export interface ProcessInfo {
   start: string;
 }
 
+export interface ProcessDetails {
+  name: string;
+  /** The names in its environment. */
+  variables: string[];
+  /** Its working folder, where the system tells. */
+  folder?: string;
+}
+
 /** All that nightq needs to know about processes. A zombie counts as gone. */
 export interface ProcessTable {
   find(pid: number): ProcessInfo | undefined;
@@ -18,13 +27,15 @@ export interface ProcessTable {
   list(since?: string): ProcessInfo[];
   /** The processes whose environment holds `NAME=value`. It need look only `among` these. */
   withVariable(variable: string, among?: readonly number[]): number[];
+  details(pid: number): ProcessDetails;
 }
 
 const statBuffer = Buffer.allocUnsafeSlow(2048);
 
-function readProc(pid: number, name: 'stat' | 'environ'): string {
+function readProc(pid: number, name: 'stat' | 'environ' | 'comm' | 'cwd'): string {
   try {
     const file = `/proc/${pid}/${name}`;
+    if (name === 'cwd') return fs.readlinkSync(file);
     // This is read for every process after every attempt, and readFileSync would allocate a buffer for each.
     return name === 'stat'
       ? withFile(file, (descriptor) => statBuffer.toString('latin1', 0, fs.readSync(descriptor, statBuffer)))
@@ -69,6 +80,11 @@ export const procTable: ProcessTable = {
   },
   withVariable: (variable, among = procPids()) =>
     among.filter((pid) => `\0${readProc(pid, 'environ')}`.includes(`\0${variable}\0`)),
+  details: (pid) => ({
+    name: readProc(pid, 'comm').trim(),
+    variables: readProc(pid, 'environ').match(/(?<=^|\0)\w+(?==)/g) ?? [],
+    folder: readProc(pid, 'cwd') || undefined,
+  }),
 };
 
 function ps(...args: string[]): string[] {
@@ -100,6 +116,13 @@ export const psTable: ProcessTable = {
     ps('axeww', '-o', 'pid=', '-o', 'command=')
       .filter((line) => `${line} `.includes(` ${variable} `))
       .map((line) => Number.parseInt(line, 10)),
+  details: (pid) => ({
+    name: path.basename(ps('-p', String(pid), '-o', 'comm=')[0]?.trim() ?? ''),
+    variables:
+      ps('eww', '-p', String(pid), '-o', 'command=')
+        .join()
+        .match(/(?<= )\w+(?==)/g) ?? [],
+  }),
 };
 
 export const processes: ProcessTable = process.platform === 'linux' ? procTable : psTable;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Identity, signal } from './identity.ts';
+import { isMultiplexer, isUsersWindow } from './multiplexer.ts';
 import { type ProcessInfo, processes } from './table.ts';
 
 export interface Tree {
@@ -8,22 +9,26 @@ export interface Tree {
   marker: string;
   /** The supervisor was alive a moment ago, so a process group with its number is still the attempt's. */
   justSeen?: boolean;
+  /** The task's own folder, if it has one. */
+  workspace?: string;
 }
 
 /** Every living process of an attempt. */
-export function members({ supervisor, marker, justSeen }: Tree, table = processes): ProcessInfo[] {
+export function members({ supervisor, marker, justSeen, workspace }: Tree, table = processes): ProcessInfo[] {
   const all = table.list(supervisor.start).filter(({ pid }) => pid !== process.pid);
   const leader = all.find(({ pid }) => pid === supervisor.pid);
   const groupIsOurs = leader ? leader.start === supervisor.start : justSeen;
-  const found = new Set(
-    table.withVariable(
-      marker,
-      all.map(({ pid }) => pid),
-    ),
-  );
-  for (const { pid, group } of all) if (groupIsOurs && group === supervisor.pid) found.add(pid);
+  const found = new Set(groupIsOurs ? all.filter(({ group }) => group === supervisor.pid).map(({ pid }) => pid) : []);
+  const others = all.map(({ pid }) => pid).filter((pid) => !found.has(pid));
+  const marked = table.withVariable(marker, others).filter((pid) => others.includes(pid));
+  for (const pid of marked) {
+    const details = table.details(pid);
+    if (!isMultiplexer(details) && !isUsersWindow(details, workspace)) found.add(pid);
+  }
   // A set visits what is added to it while it is walked, so this reaches every descendant.
-  for (const ancestor of found) for (const { pid, parent } of all) if (parent === ancestor) found.add(pid);
+  for (const ancestor of found)
+    for (const { pid, parent } of all)
+      if (parent === ancestor && !found.has(pid) && !isMultiplexer(table.details(pid))) found.add(pid);
   return all.filter(({ pid }) => found.has(pid));
 }
 

@@ -6,7 +6,7 @@ import { InputError } from './errors.ts';
 import { readExtensions } from './extensions.ts';
 import { packageFile } from './places.ts';
 import { SKILLS } from './task.ts';
-import { readToml, tomlFiles } from './toml.ts';
+import { readToml, type TomlFile, tomlFiles } from './toml.ts';
 import { filledText, table, timeLimit, validate, word } from './validate.ts';
 
 const agentSchema = z.partial(
@@ -48,12 +48,14 @@ export function loadAgents(dir: Directory): Map<string, Agent> {
   return withFiles(agents, dir.root, 'project');
 }
 
+export const agentFields = ({ value, where }: TomlFile): AgentFile => validate(agentSchema, value, where);
+
 function withFiles(agents: Map<string, Agent>, folder: string, source: Agent['source']): Map<string, Agent> {
   for (const { name, file } of tomlFiles(folder)) {
     if (path.basename(file) === SETTINGS_FILE) continue;
-    const { value, where } = readToml(file);
-    const { instructions, ...rest } = { ...BLANK, ...agents.get(name), ...validate(agentSchema, value, where) };
-    if (!instructions) throw new InputError(`${where([])}: 'instructions' is missing. A new agent needs its own.`);
+    const toml = readToml(file);
+    const { instructions, ...rest } = { ...BLANK, ...agents.get(name), ...agentFields(toml) };
+    if (!instructions) throw new InputError(`${toml.where([])}: 'instructions' is missing. A new agent needs its own.`);
     agents.set(name, { ...rest, name, source, instructions: instructions.replaceAll('\r\n', '\n') });
   }
   return agents;

@@ -58,6 +58,11 @@ export class Directory {
     return path.relative(this.project, file);
   }
 
+  /** The record of a merge that is moving the user's checkout, and its supervisor's sentinel and stderr. */
+  landingFile(kind: 'json' | 'done' | 'err' = 'json'): string {
+    return this.path('run', `landing.${kind}`);
+  }
+
   exists(): boolean {
     return fs.existsSync(this.root);
   }

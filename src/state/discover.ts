@@ -4,6 +4,7 @@ import path from 'node:path';
 import { Directory, FOLDERS, IGNORE_ALL, SETTINGS_FILE } from './directory.ts';
 import { InputError } from './errors.ts';
 import { ifPresent, isDropping, listFolder, readTail, statOf } from './files.ts';
+import { ownerOf } from './owner.ts';
 import { expandHome } from './places.ts';
 import { SETTING_NAMES } from './settings.ts';
 
@@ -11,6 +12,9 @@ import { SETTING_NAMES } from './settings.ts';
 export function discover(given = process.env.AGENTS_DIR, cwd = process.cwd()): Directory {
   if (given) return named(path.resolve(cwd, expandHome(given)));
   const folders = upward(fs.realpathSync(cwd));
+  // A task's worktree has its own copy of the project's tracked settings, which is no state directory.
+  const owner = ownerOf(folders.at(-1) ?? cwd);
+  if (owner && isOurs(owner)) return new Directory(owner);
   for (const folder of folders) {
     const found = ['agents', '.agents', '.gemini/agents'].map((name) => path.join(folder, name)).find(isOurs);
     if (found) return new Directory(found);

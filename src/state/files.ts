@@ -135,6 +135,21 @@ export function realPlace(file: string): string {
   return ifPresent(() => fs.realpathSync(file)) ?? path.join(realPlace(path.dirname(file)), path.basename(file));
 }
 
+/** One that holds anything stays. */
+export function removeEmptyFolder(folder: string): void {
+  if (ifPresent(() => fs.readdirSync(folder))?.length === 0) ifPresent(() => fs.rmdirSync(folder));
+}
+
+/**
+ * Whether a record that names `recorded` as its place was copied to `here` from a folder that is still there. It is
+ * not so for a folder that has been moved, or that is reached by another path.
+ */
+export function isElsewhere(recorded: string | undefined, here: string): boolean {
+  if (recorded === undefined || recorded === here || !fs.existsSync(recorded)) return false;
+  const [theirs, ours] = [statOf(recorded), statOf(here)];
+  return theirs?.ino !== ours?.ino || theirs?.dev !== ours?.dev;
+}
+
 /** Also removes read-only folders, which Go's and Bazel's caches are. */
 export async function removeFolder(folder: string): Promise<void> {
   const remove = (): Promise<void> => fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 });

@@ -13,8 +13,13 @@ export const configHome = (): string => process.env.XDG_CONFIG_HOME || path.join
 
 export const userSettingsFile = (): string => path.join(configHome(), 'nightq', 'config.toml');
 
+const stateFolder = (name: string): string =>
+  path.join(process.env.XDG_STATE_HOME || path.join(os.homedir(), '.local', 'state'), 'nightq', name);
+
 /** Rests belong to the user's accounts, so every project shares this folder. */
-export const providersFolder = (): string =>
-  path.join(process.env.XDG_STATE_HOME || path.join(os.homedir(), '.local', 'state'), 'nightq', 'providers');
+export const providersFolder = (): string => stateFolder('providers');
+
+/** Outside every project, so that nothing in a worktree can climb to the user's .git, node_modules or .env. */
+export const worktreesFolder = (): string => stateFolder('worktrees');
 
 export const expandHome = (file: string): string => file.replace(/^~(?=$|\/)/, () => os.homedir());

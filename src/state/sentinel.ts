@@ -3,7 +3,7 @@ import type { Directory } from './directory.ts';
 import { removeFile, statOf, writeAtomic } from './files.ts';
 import { readRecord } from './validate.ts';
 
-const doneSchema = z.object({ attempt: z.int(), exitCode: z.int() });
+export const doneSchema = z.object({ attempt: z.int(), exitCode: z.int() });
 
 /** A `.done` file. One with no `attempt` came from a person, an older tool or a power cut. */
 export type Done = Partial<z.output<typeof doneSchema>> & { time: number };

@@ -158,8 +158,11 @@ export interface LoadedSettings {
 }
 
 /** Project settings beat user settings. Without `dir`, only the user's are read. */
-export function loadSettings(dir?: Directory, userFile = readToml(userSettingsFile())): LoadedSettings {
-  const projectFile = dir ? readToml(dir.settingsFile) : { value: {}, where: userFile.where };
+export function loadSettings(
+  dir?: Directory,
+  userFile = readToml(userSettingsFile()),
+  projectFile: TomlFile = dir ? readToml(dir.settingsFile) : { value: {}, where: userFile.where },
+): LoadedSettings {
   const misplaced = Object.keys(projectFile.value).find((key) => key in userOnly);
   if (misplaced) {
     throw new InputError(

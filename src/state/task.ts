@@ -64,6 +64,7 @@ export const attemptSchema = z.lazy(() =>
     onBase: field(z.boolean(), 'A verify run on the commit that the task started from.'),
     pid: field(pid, 'The supervisor.'),
     pidStart: field(z.string(), 'When that process started, which tells it from a later one with the same PID.'),
+    startedIn: field(z.string(), 'The state directory, while it runs. A copy of that leaves its processes alone.'),
     startedAt: time,
     endedAt: z.optional(time),
     exitCode: z.optional(z.int()),
@@ -153,11 +154,22 @@ export const taskSchema = z.lazy(() =>
     blockedBy: field(z.string(), 'The parent whose failure failed this task.'),
     branch: z.optional(z.string()),
     startCommit: field(commit, "Where the task's own changes begin."),
-    head: field(commit, 'The last checkpoint.'),
-    merged: field(
-      z.object({ commit, head: commit, at: time }),
-      'The commit that `merge` made, and the tip that it took.',
+    baseCommit: field(commit, "The base's tip when the task began, or was last brought up to date."),
+    follows: field(
+      z.array(z.object({ taskId: z.string(), from: commit, head: commit, carried: z.optional(z.boolean()) })),
+      'The changes of earlier tasks that it was built on, parents first. A `carried` one was not yet in the base.',
     ),
+    head: field(commit, 'The last checkpoint.'),
+    movingFrom: field(commit, 'The tip that its branch is being moved from, while it is brought up to date.'),
+    merged: field(
+      z.object({ commit, head: commit, at: time, into: z.optional(z.string()) }),
+      'The commit that `merge` made, the tip that it took, and the branch that it landed on.',
+    ),
+    mergedParts: field(
+      z.array(z.object({ from: commit, head: commit, commit })),
+      'Its own earlier changes that were in the base when it was brought up to date, and the commit that took each.',
+    ),
+    readOnly: field(z.boolean(), 'It only reads, whatever its agent has become since it first ran.'),
     discarded: z.optional(z.boolean()),
     request: field(z.string(), 'The last request applied, so that none is applied twice.'),
     result: field(z.string(), 'The final answer. A long one is cut here and whole in the log.'),
@@ -168,6 +180,7 @@ export const taskSchema = z.lazy(() =>
 
 export type Attempt = z.output<typeof attemptSchema>;
 export type Stage = z.output<typeof stageSchema>;
+export type Followed = NonNullable<Task['follows']>[number];
 export type Tokens = z.output<typeof tokens>;
 export type Task = z.output<typeof taskSchema> & { taskId: string; createdAt: string };
 

@@ -12,8 +12,10 @@ export interface TomlFile {
 }
 
 /** A missing file reads as an empty one. */
-export function readToml(file: string): TomlFile {
-  const text = readText(file) ?? '';
+export const readToml = (file: string): TomlFile => parseToml(readText(file) ?? '', file);
+
+/** `file` names the text in messages. */
+export function parseToml(text: string, file: string): TomlFile {
   try {
     return { value: parse(text), where: (field) => `${file}${lineOf(text, field)}` };
   } catch (error) {

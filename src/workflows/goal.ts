@@ -35,7 +35,7 @@ export function advanceGoal(goal: Task, steps: readonly Task[], verified: boolea
   const revision = (goal.revisions ?? [])
     .map((feedback, index) => revisionStep(goal, feedback, index + 1))
     .find((step) => !has(step));
-  if (revision) return { create: [revision], fields: { update: undefined } };
+  if (revision) return { create: [revision] };
 
   const merges = steps.filter(isMerge);
   const unlanded = merges.find(({ taskId, status }) => status === 'complete' && !goal.landed?.includes(taskId));
@@ -113,7 +113,7 @@ function revisionStep(goal: Task, feedback: string, number: number): Task {
     agent: DEFAULT_AGENT,
     prompt: feedback,
     skill: 'code',
-    update: goal.update,
+    conflicts: goal.conflicts,
     ...gatesOf(goal),
   });
 }

@@ -53,3 +53,27 @@ export const worktrees = (p) => lines(p.git('worktree', 'list')).length - 1;
 export async function reported(p, ...flags) {
   return Object.fromEntries((await p.json('report', ...flags)).tasks.map((task) => [task.taskId, task]));
 }
+
+/** The user's own squash of a branch. */
+export function squash(p, branch) {
+  p.git('merge', '--squash', branch);
+  p.git('commit', '--quiet', '--message', `Squash ${branch}`);
+}
+
+/** Collects every commit that no ref holds. */
+export function collectGarbage(p) {
+  p.git('reflog', 'expire', '--expire=now', '--all');
+  p.git('gc', '--quiet', '--prune=now');
+}
+
+/** The files that a commit changes. */
+export const changedBy = (p, commit) => lines(p.git('show', '--format=', '--name-only', '--no-renames', commit));
+
+export const prune = async (p, age = '0s') => (await p.json('prune', '--older-than', age)).removed.sort();
+
+/** Lines 1 to 20, with some replaced, so that edits far apart merge cleanly. */
+export const numbered = (replaced = {}) =>
+  Array.from({ length: 20 }, (_, index) => `${replaced[index + 1] ?? `line ${index + 1}`}\n`).join('');
+
+/** Shell that replaces one line of a file. */
+export const setLine = (file, number, text) => `sed '${number}s/.*/${text}/' ${file} > .new; mv .new ${file}`;

@@ -45,8 +45,9 @@ export async function retry(call: Call): Promise<void> {
 export async function revise(call: Call<{ update: boolean; wait?: boolean }>): Promise<void> {
   const { dir, flags } = call;
   const [typed = '', ...words] = call.args;
-  const { task } = await tasks.revise(dir, typed, words.length > 0 ? words.join(' ') : undefined, flags);
+  const { task, remarks } = await tasks.revise(dir, typed, words.length > 0 ? words.join(' ') : undefined, flags);
   (flags.json ? tell : print)(`Task ${task.taskId} is pending again, to continue from where it ended.`);
+  for (const remark of remarks) tell(remark);
   if (flags.wait) return followNow(call, [task], ([revised]) => revised);
   if (flags.json) printJson(task);
   tell(whenItStarts(dir));

@@ -1,4 +1,5 @@
 import { report as makeReport, type Report, type TaskReport } from '../../library/report.ts';
+import { explainBehind } from '../../library/upstream.ts';
 import { dotted, quotaText, stateText } from '../../terminal/format.ts';
 import { paint, print, printJson, printPainted } from '../../terminal/print.ts';
 import { table, wrap } from '../../terminal/table.ts';
@@ -60,11 +61,12 @@ const providerCells = ({ providers }: Report): string[][] =>
   ]);
 
 /** What needs the user and is not about one task. */
-const otherNeeds = ({ providers, problems }: Report): string[] => [
+const otherNeeds = ({ providers, problems, behind }: Report): string[] => [
   ...providers.flatMap(({ name, state, reason, advice }) =>
     state === 'down' ? `${name} is down (${reason}). ${advice}` : [],
   ),
   ...problems.map(({ message }) => message),
+  ...behind.map(explainBehind),
 ];
 
 function sections(result: Report) {

@@ -5,7 +5,8 @@ import type { Context } from '../context.ts';
 import { claim, finish } from './external.ts';
 import { merge } from './merge.ts';
 import { discard, forget, prune } from './remove.ts';
-import { type Apply, cancel, releaseHold, restore, retry, revise } from './tasks.ts';
+import { revise } from './revise.ts';
+import { type Apply, cancel, releaseHold, restore, retry } from './tasks.ts';
 
 /** The requests that change tasks, and not what the daemon runs. */
 export type Change = Exclude<Request, { type: 'open' | 'serve' | 'once' }>;
@@ -48,7 +49,7 @@ export async function answer(context: Context, request: Change, id?: string): Pr
       case 'discard':
         return discard(context, apply, load(request.taskId));
       case 'merge':
-        return merge(context, apply, taskIds.map(load));
+        return merge(context, taskIds.map(load));
     }
   };
   const remarks = await carryOut();

@@ -1,73 +1,104 @@
 import { unresolved } from '../../git/combine.ts';
 import type { Git } from '../../git/git.ts';
-import { type Landing, land } from '../../git/land.ts';
-import { branchName, currentBase, findRepository } from '../../git/repository.ts';
+import { findSurprises } from '../../git/guard.ts';
+import { refuseIfBusy } from '../../git/land.ts';
+import { currentBranch, findRepository } from '../../git/repository.ts';
 import { Refusal } from '../../state/errors.ts';
-import { authors, type Task, title } from '../../state/task.ts';
-import { cutMiddle, oneLine, plain, someOf } from '../../text/plain.ts';
-import { iso } from '../../text/time.ts';
+import type { Task } from '../../state/task.ts';
+import { someOf } from '../../text/plain.ts';
+import { iso, SECOND } from '../../text/time.ts';
 import type { Context } from '../context.ts';
-import { family, isMergedInto, notTheirsToBring, tipOf } from '../workspace/lineage.ts';
-import { locate } from '../workspace/place.ts';
+import { shownAs } from '../workspace/folders.ts';
+import { finishLanding, land, type Merged, markMerged } from '../workspace/landing.ts';
+import { branchOf, tipOf } from '../workspace/lineage.ts';
+import { type MergeStep, planMerge } from '../workspace/merge-plan.ts';
+import { isReadOnly, locate } from '../workspace/place.ts';
 import { notOnBranch, removeIfSaved } from '../workspace/save.ts';
-import { type Apply, requireFinished } from './tasks.ts';
+import { commitMessage, conflictRefusal, remarksOn, staleRefusal } from './merge-words.ts';
+import { requireFinished } from './tasks.ts';
 
-/** Merges all of the tasks, parents first, or none. */
-export async function merge(context: Context, apply: Apply, named: Task[]): Promise<string[]> {
+/** Merges all of the tasks, parents first, or none. The commits are made to one side, and the branch moves once. */
+export async function merge(context: Context, named: Task[]): Promise<string[]> {
+  const { store } = context;
+  for (const task of named)
+    if (!task.branch && isReadOnly(context, task))
+      throw new Refusal(
+        `Task ${task.taskId} is read-only, so it has no branch to merge. For its answer: agents status ${task.taskId}`,
+      );
   const repository = await findRepository(context.dir.project);
   if (!repository)
     throw new Refusal("This project is not in a git repository. A task's files are in its folder under workspace/.");
-  const { git } = repository;
-  const target = await currentBase(repository);
-  if (named.some(({ taskId }) => branchName(taskId) === target))
-    throw new Refusal(`You are on ${target} itself. Switch to the branch that it should go into, then merge again.`);
-  const related = family(context.store, named);
-  const ordered = related.filter(({ taskId }) => named.some((task) => task.taskId === taskId));
-  const landings = await Promise.all(ordered.map((task) => landingOf(context, git, task, target)));
-  const before = await git.commit('HEAD');
-  const results = await land(git, landings, notTheirsToBring(context.store, named));
+  await finishLanding(context, repository, { wait: true });
+  const git = repository.git.cached();
+  const [branch, from] = await Promise.all([currentBranch(git), git.commit('HEAD')]);
+  for (const task of named) await refuseIfUnfit(context, git, task, branch);
+  await refuseIfBusy(git);
 
+  const { steps, brings, stale, conflict } = await planMerge(git, store, named, from);
+  if (stale) throw staleRefusal(stale, named);
+  for (const task of brings) await refuseIfUnfit(context, git, task, branch);
+  if (conflict) throw await conflictRefusal(git, store, conflict, steps, { branch, commit: from });
+
+  const merged: Merged[] = [];
   const remarks: string[] = [];
-  const marked = new Set(ordered.map(({ taskId }) => taskId));
-  const mark = (task: Task, commit: string, head: string): void =>
-    apply(task.taskId, (current) => ({ ...current, merged: { commit, head, at: iso(Date.now()) } }));
-  for (const [index, task] of ordered.entries()) {
-    const { commit = '', empty } = results[index] ?? {};
-    const head = landings[index]?.head ?? '';
-    if (!empty || task.merged?.head !== head) mark(task, commit, head);
-    const caveat =
-      task.status === 'complete' ? '' : `\nNote that the task is ${task.status}, so its work may be unfinished.`;
-    remarks.push(
-      empty
-        ? `Task ${task.taskId} adds nothing to this branch.`
-        : `Merged ${task.taskId} as ${commit.slice(0, 8)}: ${subject(task)}${caveat}`,
-    );
-    for (const parent of related.filter(({ taskId, branch }) => branch && !marked.has(taskId))) {
-      const tip = await tipOf(git, parent);
-      if (!tip || !(await git.isAncestor(tip, head)) || (before && (await isMergedInto(git, parent, tip, before))))
-        continue;
-      marked.add(parent.taskId);
-      mark(parent, commit, tip);
-      remarks.push(`That includes the work of ${parent.taskId}, which it follows.`);
-    }
-    await removeIfSaved(context, task);
+  let to = from;
+  for (const step of steps) {
+    const { task, landedAs } = step.work;
+    const at = landingTime(task);
+    if (!step.empty) to = await commit(context, git, step, to, at);
+    // That a change adds nothing to some other branch than its base is no sign that the branch has it.
+    const taker = step.empty ? (landedAs ?? ((task.base ?? branch) === branch ? to : undefined)) : to;
+    for (const { task: each, change } of [...step.includes, step.work])
+      if (taker && (taker !== each.merged?.commit || change.to !== each.merged.head))
+        merged.push({ taskId: each.taskId, commit: taker, head: change.to, at: iso(at) });
+    remarks.push(...remarksOn(step, { commit: to ?? '', branch, isNamed: !brings.includes(task) }));
   }
+  if (to && to !== from) await land(context, repository, { branch, from, to, tasks: merged });
+  else await markMerged(context, repository, merged, branch);
+  for (const task of [...named, ...brings]) await removeIfSaved(context, task);
+  if (!branch && to !== from) remarks.push('No branch holds that. To keep it: git switch -c <new branch>');
   return remarks;
 }
 
-async function landingOf(context: Context, git: Git, task: Task, target: string): Promise<Landing> {
+/** A commit that the user amends or rebases is known by its task and its date, so two of one task's must differ in that. */
+const landingTime = ({ merged }: Task): number => Math.max(Date.now(), merged ? Date.parse(merged.at) + SECOND : 0);
+
+async function commit(
+  { store }: Context,
+  git: Git,
+  { work, includes, tree }: MergeStep,
+  parent: string | undefined,
+  at: number,
+): Promise<string> {
+  const id = work.task.taskId;
+  const made = await git.commitTree(tree, parent ? [parent] : [], commitMessage(store, work.task), at);
+  const changes = [...includes, work].map(({ change }) => change);
+  const { extra, missing } = await findSurprises(git, { from: parent ?? (await git.emptyTree()), to: made }, changes);
+  if (extra.length + missing.length === 0) return made;
+  const what =
+    extra.length > 0
+      ? `change ${someOf(extra)}, which is not in its own diff`
+      : `not bring its changes to ${someOf(missing)}`;
+  throw new Refusal(
+    `Merging task ${id} would ${what}. Nothing was changed. Bring it up to date, then merge again: agents revise ${id}`,
+  );
+}
+
+async function refuseIfUnfit(context: Context, git: Git, task: Task, target: string | undefined): Promise<void> {
   const id = task.taskId;
+  if (task.branch && branchOf(task) === target)
+    throw new Refusal(`You are on ${target} itself. Switch to the branch that it should go into, then merge again.`);
   requireFinished(task, 'merge');
   const head = task.branch && (await tipOf(git, task));
   if (!head)
     throw new Refusal(
       `Task ${id} has no branch to merge${task.here ? ': it worked in your checkout' : ''}. See: agents status ${id}`,
     );
-  const { worktree } = await locate(context, task);
+  const { worktree, top } = await locate(context, task);
   const unsaved = await notOnBranch(worktree, task);
   if (unsaved.length > 0) {
     throw new Refusal(
-      `Task ${id} has uncommitted work in ${worktree?.top}: ${someOf(unsaved)}. Nothing was changed. Put it on the branch or remove it (a submodule's commits must be pushed), then merge again.`,
+      `Task ${id} has uncommitted work in ${shownAs(context.dir, top)}: ${someOf(unsaved)}. Nothing was changed. Put it on the branch or remove it (a submodule's commits must be pushed), then merge again.`,
     );
   }
   const markers = await unresolved(git, head, task.conflicts ?? []);
@@ -75,26 +106,4 @@ async function landingOf(context: Context, git: Git, task: Task, target: string)
     throw new Refusal(
       `Task ${id} still has conflict markers in ${someOf(markers)}. Nothing was changed. Have them resolved with: agents revise ${id}`,
     );
-
-  const providers = [...new Set([task, ...context.store.stepsOf(id)].flatMap(authors))];
-  const whole = plain(task.prompt).trim();
-  const body = whole.toLowerCase() === subject(task).toLowerCase() ? [] : [cutMiddle(whole, 2000, '\n[…]\n')];
-  const trailers = [`Task: ${oneLine(id)}`, ...(providers.length > 0 ? [`Providers: ${providers.join(', ')}`] : [])];
-  // `revise` merges the task's base in, which mends nothing if the conflict is with another branch.
-  const first =
-    task.base && task.base !== target
-      ? `It started from ${task.base}: merge it there, or set "base" in its file to ${target} and have`
-      : 'Have';
-  return {
-    head,
-    message: [subject(task), ...body, trailers.join('\n')].join('\n\n'),
-    onConflict: (files) =>
-      `Task ${id} conflicts with this branch in ${someOf(files, 50)}. Nothing was changed. ${first} an agent resolve that with: agents revise ${id}`,
-  };
-}
-
-/** The prompt's first line, without a Markdown heading's marks. */
-function subject(task: Task): string {
-  const [line = ''] = (task.title ?? task.prompt).trim().split('\n', 1);
-  return oneLine(line.replace(/^#+\s*/, ''), 72) || title(task, 72);
 }

@@ -1,16 +1,19 @@
-import { branchName, branchRef, findRepository, type Repository } from '../../git/repository.ts';
-import { removeWorktree } from '../../git/worktree.ts';
+import { findRepository, type Repository } from '../../git/repository.ts';
 import { cancelled } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
-import { isInside, listFolder, removeFile, removeFolder } from '../../state/files.ts';
+import { listFolder, removeFile } from '../../state/files.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
 import { isErrand, isFinished, isPlanned, isWorkflow, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
-import { family, standingOf, tipOf } from '../workspace/lineage.ts';
+import { removeWorkspace, shownAs } from '../workspace/folders.ts';
+import { dropBranch, holdCommits, releaseUnused } from '../workspace/holds.ts';
+import { family, tipOf } from '../workspace/lineage.ts';
 import { baseFolder, checkedOutByUser, workspaceFolders } from '../workspace/place.ts';
 import { removeIfSaved } from '../workspace/save.ts';
-import { type Apply, refuseIfCheckedOut, requireFinished, reviveWhole } from './tasks.ts';
+import { standingOf } from '../workspace/standing.ts';
+import { staleChildren } from './revise.ts';
+import { type Apply, keptReadOnly, NO_COMMITS, refuseIfCheckedOut, requireFinished, reviveWhole } from './tasks.ts';
 
 /** Destroys a task's work, because the user named it. The task's file and logs stay. */
 export async function discard(context: Context, apply: Apply, task: Task): Promise<string[]> {
@@ -23,18 +26,20 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
   const tip = repository && task.branch && (await tipOf(repository.git, task));
   const steps = stepsToDiscard(context, task);
   for (const step of steps) requireFinished(step, 'discard');
+  const children = await staleChildren(context, task);
   await removeWork(context, repository, task);
   // Unless it has been merged, a goal that is retried is planned afresh.
   if (!task.merged) await erase(context, repository, steps);
   const gone = {
     ...(!task.merged && { planned: undefined, landed: undefined }),
+    ...NO_COMMITS,
+    ...keptReadOnly(task),
     branch: undefined,
-    head: undefined,
-    startCommit: undefined,
     conflicts: undefined,
     prepared: undefined,
     step: undefined,
   };
+  if (repository && task.merged) await holdCommits(context, repository, { ...task, ...gone });
   if (context.store.get(task.partOf ?? '')?.status === 'failed') reviveWhole(context, task);
   apply(id, (current) => ({
     ...(current.merged && isFinished(current) ? current : cancelled(current, Date.now())),
@@ -42,12 +47,12 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
     discarded: true,
   }));
   if (!tip) return [];
-  const heirs = context.store
-    .all()
-    .filter((other) => other.after?.includes(id) && other.branch && !other.merged && !task.merged);
   return [
     `Until git collects it, the work can be had back with: git branch <name> ${tip.slice(0, 12)}`,
-    ...heirs.map(({ taskId }) => `Task ${taskId} started from this work, and would bring it along if merged.`),
+    ...children.map(
+      (child) =>
+        `Task ${child} started from this work, and cannot be merged until it is taken out: agents revise ${child}`,
+    ),
   ];
 }
 
@@ -68,15 +73,9 @@ function stepsToDiscard({ store }: Context, task: Task): Task[] {
 }
 
 async function removeWork(context: Context, repository: Repository | undefined, task: Task): Promise<void> {
-  for (const folder of [...workspaceFolders(context, repository, task), baseFolder(context, repository, task.taskId)]) {
-    if (repository && task.head) await removeWorktree(repository, folder);
-    // Elsewhere, a folder of that name may be anyone's.
-    if (isInside(context.dir.root, folder)) await removeFolder(folder);
-  }
-  // Unlike update-ref, this refuses a branch that the user has checked out somewhere.
-  if (repository && task.branch && (await repository.git.commit(branchRef(task.taskId)))) {
-    await repository.git.text(['branch', '-D', '--', branchName(task.taskId)]);
-  }
+  for (const folder of [...workspaceFolders(context, repository, task), baseFolder(context, repository, task.taskId)])
+    await removeWorkspace(context, task.head ? repository : undefined, folder, { whole: true });
+  if (repository && (task.head || task.merged)) await dropBranch(context, repository, task);
 }
 
 /** Removes tasks that finished before a time, with their logs and notes. */
@@ -108,7 +107,9 @@ export async function prune(context: Context, before: number): Promise<Partial<R
       );
   }
 
-  return { taskIds: await erase(context, repository, old), remarks };
+  const taskIds = await erase(context, repository, old);
+  if (repository) await releaseUnused(context, repository);
+  return { taskIds, remarks };
 }
 
 /** Removes all trace of a finished errand, whose caller has what it needed. */
@@ -150,11 +151,18 @@ async function workToKeep(
 ): Promise<string | undefined> {
   if (isErrand(task) && !task.branch) return undefined;
   const next = `agents discard ${task.taskId}`;
-  if (repository && (await standingOf(repository.git, context.store, task)).state === 'unmerged')
-    return `its branch is not merged (agents merge, or ${next})`;
+  try {
+    const { state } = repository ? await standingOf(repository.git.cached(), context.store, task) : { state: 'empty' };
+    if (state === 'unmerged') return `its branch is not merged (agents merge, or ${next})`;
+    if (state === 'detached')
+      return 'it was merged on a detached HEAD, which no branch holds (git switch -c <new branch>)';
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return error.message;
+  }
   const taken = await checkedOutByUser(context, task);
   if (taken) return taken;
   await removeIfSaved(context, task);
   const folder = workspaceFolders(context, repository, task).find((each) => listFolder(each).length > 0);
-  return folder && `its work is only in ${context.dir.relative(folder)} (${next})`;
+  return folder && `its work is only in ${shownAs(context.dir, folder)} (${next})`;
 }

@@ -1,8 +1,7 @@
 import { failedParent, mergeIdOf } from '../../schedule/parents.ts';
-import { cancelled, retried, revised, withAttempt } from '../../schedule/transitions.ts';
+import { cancelled, retried, withAttempt } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
-import type { Request } from '../../state/requests.ts';
-import { isFinished, isPlanned, openAttempt, type Task } from '../../state/task.ts';
+import { isFinished, openAttempt, type Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { checkedOutByUser } from '../workspace/place.ts';
 import { prepare } from '../workspace/prepare.ts';
@@ -10,6 +9,19 @@ import { removeIfSaved } from '../workspace/save.ts';
 
 /** Changes a task and stamps it with the request, in one write. */
 export type Apply = (id: string, change: (task: Task) => Task) => void;
+
+export const NO_COMMITS = {
+  head: undefined,
+  startCommit: undefined,
+  baseCommit: undefined,
+  follows: undefined,
+  mergedParts: undefined,
+  movingFrom: undefined,
+};
+
+/** An agent's file can change, or go with a switch of branch. What only read must not come back as a writer. */
+export const keptReadOnly = ({ attempts }: Task): Partial<Task> =>
+  attempts.findLast(({ step }) => step === 'work')?.access === 'read-only' ? { readOnly: true } : {};
 
 export function requireFinished(task: Task, verb: string): void {
   if (!isFinished(task))
@@ -95,26 +107,7 @@ export function releaseHold(context: Context, apply: Apply, task: Task): string[
   return [];
 }
 
-export async function revise(
-  context: Context,
-  apply: Apply,
-  task: Task,
-  { feedback, update, caller }: Extract<Request, { type: 'revise' }>,
-): Promise<string[]> {
-  if (!isFinished(task))
-    throw new Refusal(
-      `Task ${task.taskId} is ${task.status}. To tell its next holder something: agents note ${task.taskId} "<text>"`,
-    );
-  refuseIfBlocked(context, task);
-  if (task.kind === 'pipeline' || (task.partOf && !isPlanned(task)))
-    throw new Refusal(`Only a goal or one of its tasks can be revised. For a pipeline, run it again with --rounds.`);
-  await refuseIfCheckedOut(context, task, 'revise');
-  reviveWhole(context, task);
-  apply(task.taskId, (current) => ({ ...revised(current, feedback, update), caller }));
-  return [];
-}
-
-function refuseIfBlocked({ store }: Context, task: Task): void {
+export function refuseIfBlocked({ store }: Context, task: Task): void {
   const parent = failedParent(task, (id) => store.load(id));
   if (parent)
     throw new Refusal(
@@ -127,6 +120,6 @@ export async function restore(context: Context, task: Task): Promise<string[]> {
   if (task.status === 'running' || (!isFinished(task) && !task.hold)) requireFinished(task, 'open');
   if ((task.attempts.length === 0 && !task.branch) || task.discarded)
     throw new Refusal(`Task ${task.taskId} has no work to open.`);
-  await prepare(context, task);
+  await prepare(context, { ...task, ...keptReadOnly(task) });
   return [];
 }

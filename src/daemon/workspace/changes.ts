@@ -8,11 +8,11 @@ import { hiddenName, ifPresent, listFolder, readTail, removeFile, statOf } from 
 import { NOTES_FILE } from '../../state/notes.ts';
 import type { Task } from '../../state/task.ts';
 import type { Reader } from '../context.ts';
-import { rangeOf } from './lineage.ts';
+import { ownChange } from './own-change.ts';
 import type { Workspace } from './place.ts';
 
 /** Without a branch, changes are known by the files' times, which the kernel takes from a clock that lags a little. */
-const CLOCK_LAG = 10;
+export const CLOCK_LAG = 10;
 
 /** Files written since a time, in a workspace with no branch. Paths are from its top. */
 export async function filesTouched({ dir }: Reader, { top, repository }: Workspace, since: string): Promise<string[]> {
@@ -41,7 +41,7 @@ function walk(top: string, skip: string): string[] {
 }
 
 export async function filesChanged(reader: Reader, workspace: Workspace, task: Task): Promise<string[]> {
-  const range = workspace.repository && (await rangeOf(workspace.repository.git, task));
+  const range = workspace.repository && (await ownChange(workspace.repository.git, reader.store, task));
   if (range && workspace.repository) return changedFiles(workspace.repository.git, range);
   const [first] = task.attempts;
   return first ? filesTouched(reader, workspace, first.startedAt) : [];
@@ -57,7 +57,7 @@ export async function changesToReview(
   const { repository, top } = workspace;
   if (repository) {
     const range =
-      (await rangeOf(repository.git, task)) ??
+      (await ownChange(repository.git, reader.store, task)) ??
       (await uncommittedRange(reader, repository, await filesChanged(reader, workspace, task)));
     return patch(repository.git, range, { limit });
   }
@@ -73,7 +73,7 @@ export async function changesToReview(
 /** For `--here`. It uses an index of its own, so the user's is untouched. */
 async function uncommittedRange({ dir }: Reader, { git }: Repository, files: string[]): Promise<Range> {
   const index = hiddenName(dir.path('run'));
-  const from = (await git.commit('HEAD')) ?? (await git.text(['mktree']));
+  const from = (await git.commit('HEAD')) ?? (await git.emptyTree());
   const wanted = new Set(files);
   try {
     return { from, to: await writeTree(git.with({ GIT_INDEX_FILE: index }), from, (file) => wanted.has(file)) };

@@ -1,12 +1,12 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { branchName, branchRef, checkoutOf, findRepository, type Repository } from '../../git/repository.ts';
-import { findWorktree, isForeign, type Worktree } from '../../git/worktree.ts';
+import { checkoutOf, findRepository, type Repository } from '../../git/repository.ts';
+import { findWorktree, type Worktree } from '../../git/worktree.ts';
 import { realPlace } from '../../state/files.ts';
-import { expandHome } from '../../state/places.ts';
 import type { Task } from '../../state/task.ts';
 import { findAgent, readsOnly } from '../configuration.ts';
 import type { Reader } from '../context.ts';
+import { workspaceFolder } from './folders.ts';
+import { branchOf, refOf } from './lineage.ts';
 
 /** Where an attempt runs. `top` is above `cwd` when the project is a subfolder of its repository. */
 export interface Workspace {
@@ -16,18 +16,6 @@ export interface Workspace {
   repository?: Repository;
   /** Absent when a worktree has been removed. */
   worktree?: Worktree;
-}
-
-/**
- * The folder named for a task. One that exists under the default wins over a `worktrees` setting made since.
- * That setting's folder may be shared with other projects, so a name that is taken there is left alone.
- */
-function workspaceFolder({ dir, configuration }: Reader, repository: Repository | undefined, name: string): string {
-  const { worktrees } = configuration.settings;
-  const standard = dir.path('workspace', name);
-  if (!worktrees || !repository || fs.existsSync(standard)) return standard;
-  const chosen = path.resolve(dir.project, expandHome(worktrees), name);
-  return isForeign(repository, chosen) ? standard : chosen;
 }
 
 const workspaceName = ({ taskId, generation }: Pick<Task, 'taskId' | 'generation'>): string =>
@@ -50,9 +38,9 @@ export const baseFolder = (reader: Reader, repository: Repository | undefined, i
 /** Says so if the user has the task's branch checked out, where it must not be moved or deleted under them. */
 export async function checkedOutByUser(reader: Reader, task: Task): Promise<string | undefined> {
   const { repository, top } = await locate(reader, task);
-  const folder = repository && task.branch && (await checkoutOf(repository.git, branchRef(task.taskId)));
-  return folder && realPlace(folder) !== realPlace(top)
-    ? `${branchName(task.taskId)} is checked out in ${folder}`
+  const folder = repository && task.branch && (await checkoutOf(repository.git, refOf(task)));
+  return folder && realPlace(folder).normalize() !== realPlace(top).normalize()
+    ? `${branchOf(task)} is checked out in ${folder}`
     : undefined;
 }
 

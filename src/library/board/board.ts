@@ -153,7 +153,7 @@ export class Board {
     };
     try {
       if (!findDaemon(this.dir) && this.#store.active().some(hasEnded)) await reconcile(this.dir);
-      for await (const _ of this.#branches.refresh()) this.#wake();
+      for await (const _ of this.#branches.refresh(this.#lastGood ?? this.scene.survey.configuration)) this.#wake();
       this.#trouble = undefined;
     } catch (error) {
       this.#report(error);

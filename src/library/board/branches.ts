@@ -1,14 +1,26 @@
-import { rangeOf, standingOf } from '../../daemon/workspace/lineage.ts';
+import type { Configuration } from '../../daemon/configuration.ts';
+import { family, refOf } from '../../daemon/workspace/lineage.ts';
+import { ownChange } from '../../daemon/workspace/own-change.ts';
+import { obstacleOf, standingOf, strandedWork } from '../../daemon/workspace/standing.ts';
 import { type DiffSize, diffSize } from '../../git/diff.ts';
-import { branchRef, findRepository } from '../../git/repository.ts';
+import type { Git } from '../../git/git.ts';
+import { findRepository } from '../../git/repository.ts';
 import type { Directory } from '../../state/directory.ts';
+import { Refusal } from '../../state/errors.ts';
 import type { Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
 import { newestFirst } from './task-row.ts';
 
 export interface Unmerged {
-  conflicts: string[];
+  /** Why it cannot be merged as it is. */
+  obstacle?: string;
   diff?: DiffSize;
+}
+
+interface Known {
+  asOf: string;
+  unmerged?: Unmerged;
+  isStranded?: boolean;
 }
 
 /** Each costs several git commands. Older branches are judged by their tips alone. */
@@ -21,7 +33,7 @@ const mayWait = (task: Task): boolean =>
 export class Branches {
   readonly #dir: Directory;
   readonly #store: TaskStore;
-  readonly #known = new WeakMap<Task, { asOf: string; unmerged?: Unmerged }>();
+  readonly #known = new WeakMap<Task, Known>();
   /** The tips as they were when each task, in its present state, was last looked for. */
   readonly #tips = new WeakMap<Task, string | undefined>();
 
@@ -35,19 +47,29 @@ export class Branches {
     const known = this.#known.get(task);
     if (known) return known.unmerged;
     const tip = this.#tips.has(task) ? this.#tips.get(task) : task.head;
-    return tip && tip !== task.startCommit && tip !== task.merged?.head ? { conflicts: [] } : undefined;
+    return tip && tip !== task.startCommit && tip !== task.merged?.head ? {} : undefined;
+  }
+
+  isReady(task: Task): boolean {
+    const unmerged = this.unmerged(task);
+    return unmerged !== undefined && !unmerged.obstacle;
   }
 
   /** Yields whenever it has learnt something. */
-  async *refresh(): AsyncGenerator<void> {
+  async *refresh(configuration?: Configuration): AsyncGenerator<void> {
     const tasks = [...this.#store.unsorted()].filter(mayWait);
-    const git = tasks.length > 0 ? (await findRepository(this.#dir.project))?.git : undefined;
+    const git = tasks.length > 0 ? (await findRepository(this.#dir.project))?.git.cached() : undefined;
     const listing = await git?.text(['for-each-ref', '--format=%(refname) %(objectname) %(HEAD)', 'refs/heads']);
     const refs = (listing ?? '').split('\n').map((line) => line.split(' '));
     const tips = new Map(refs.map(([name, tip]) => [name, tip]));
-    const tipOf = (task: Task): string | undefined => tips.get(branchRef(task.taskId));
+    const tipOf = (task: Task): string | undefined => tips.get(refOf(task));
     const current = refs.find(([, , mark]) => mark === '*')?.join();
-    const asOf = (task: Task): string => [tipOf(task), tips.get(`refs/heads/${task.base}`), current].join();
+    const asOf = (task: Task): string =>
+      [
+        family(this.#store, [task]).map((each) => [each.status, tipOf(each)]),
+        tips.get(`refs/heads/${task.base}`),
+        current,
+      ].join();
 
     const examined = new Set(newestFirst(tasks.filter(tipOf)).slice(0, EXAMINED));
     for (const task of tasks) {
@@ -56,13 +78,27 @@ export class Branches {
     }
     yield;
     for (const task of examined) {
-      if (!git || this.#known.get(task)?.asOf === asOf(task)) continue;
-      const standing = await standingOf(git, this.#store, task);
-      const range = standing.state === 'unmerged' ? await rangeOf(git, task) : undefined;
-      const diff = range && (await diffSize(git, range));
-      const unmerged = standing.state === 'unmerged' ? { conflicts: standing.conflicts, diff } : undefined;
-      this.#known.set(task, { asOf: asOf(task), unmerged });
+      const known = this.#known.get(task);
+      // Work in a worktree changes with no ref moving.
+      if (!git || (known?.asOf === asOf(task) && !known.isStranded)) continue;
+      this.#known.set(task, { asOf: asOf(task), ...(await this.#examine(git, task, configuration)) });
       yield;
+    }
+  }
+
+  async #examine(git: Git, task: Task, configuration?: Configuration): Promise<Omit<Known, 'asOf'>> {
+    const store = this.#store;
+    try {
+      const standing = await standingOf(git, store, task);
+      if (standing.state !== 'unmerged') return {};
+      const change = await ownChange(git, store, task);
+      const stranded =
+        configuration && (await strandedWork({ dir: this.#dir, store, configuration }, task, standing.brings));
+      const obstacle = stranded ?? obstacleOf(task, standing)?.why;
+      return { unmerged: { obstacle, diff: change && (await diffSize(git, change)) }, isStranded: Boolean(stranded) };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return { unmerged: { obstacle: error.message } };
     }
   }
 }

@@ -1,10 +1,10 @@
-import { rangeOf } from '../../daemon/workspace/lineage.ts';
+import { ownChange } from '../../daemon/workspace/own-change.ts';
 import { patch } from '../../git/diff.ts';
 import { findRepository } from '../../git/repository.ts';
-import type { Directory } from '../../state/directory.ts';
 import { MB } from '../../state/files.ts';
 import type { Task } from '../../state/task.ts';
 import { plain } from '../../text/plain.ts';
+import type { Scene } from './overview.ts';
 
 export interface FileDiff {
   name: string;
@@ -21,9 +21,9 @@ export interface DiffFiles {
 }
 
 /** The task's own changes, file by file. A task with no branch has none. */
-export async function diffFiles(dir: Directory, task: Task): Promise<DiffFiles> {
+export async function diffFiles({ dir, store }: Scene, task: Task): Promise<DiffFiles> {
   const git = task.branch ? (await findRepository(dir.project))?.git : undefined;
-  const range = git && (await rangeOf(git, task));
+  const range = git && (await ownChange(git.cached(), store, task));
   const text = git && range ? await patch(git, range, { limit: MB }) : '';
   // Every line of a hunk has a prefix, so a file's content cannot pass for a heading.
   const files = `\n${text}`.split('\ndiff --git ').slice(1).map(parseFile);

@@ -2,7 +2,6 @@ import path from 'node:path';
 import type { Directory } from '../../state/directory.ts';
 import { isErrand, isFinished, isWorkflow, type Task, title } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
-import { someOf } from '../../text/plain.ts';
 import { DAY } from '../../text/time.ts';
 import { describeProviders, type ProviderStatus } from '../providers.ts';
 import type { Survey } from '../survey.ts';
@@ -24,7 +23,7 @@ export interface Overview {
   running: Group;
   waiting: Group;
   ready: Group;
-  /** What failed in the last week, and what conflicts with its base. */
+  /** What failed in the last week, and what cannot be merged as it is. */
   attention: Group;
   providers: ProviderStatus[];
   problems: string[];
@@ -41,7 +40,7 @@ export interface Scene {
 const SHOWN = 20;
 
 export function describeTask({ store, branches, survey }: Scene, task: Task): Group['tasks'][number] {
-  const { conflicts = [], diff } = branches.unmerged(task) ?? {};
+  const { obstacle, diff } = branches.unmerged(task) ?? {};
   // A title says more than an id, except in a command or a file that the user must type.
   const named = (wait?: string): string | undefined =>
     wait?.startsWith('waits for ')
@@ -50,8 +49,7 @@ export function describeTask({ store, branches, survey }: Scene, task: Task): Gr
           return parent ? `"${title(parent, 60)}"` : word;
         })
       : wait;
-  const why =
-    conflicts.length > 0 ? `conflicts with ${task.base} in ${someOf(conflicts, 5)}` : named(survey.waitOf(task));
+  const why = obstacle ?? named(survey.waitOf(task));
   return { ...rowOf(task, isWorkflow(task) ? store.stepsOf(task.taskId) : [], why), diff };
 }
 
@@ -67,7 +65,6 @@ export function overview(scene: Scene): Overview {
     !task.merged &&
     !store.get(task.partOf ?? '') &&
     lastChange(task) > Date.now() - 7 * DAY;
-  const conflictsOf = (task: Task): number | undefined => branches.unmerged(task)?.conflicts.length;
   const group = (members: readonly Task[]): Group => ({
     total: members.length,
     tasks: members.slice(0, SHOWN).map((task) => describeTask(scene, task)),
@@ -80,8 +77,8 @@ export function overview(scene: Scene): Overview {
     total: tasks.length,
     running: group(open.filter(({ status }) => status === 'running')),
     waiting: group(waiting),
-    ready: group(newestFirst(tasks.filter((task) => conflictsOf(task) === 0))),
-    attention: group(newestFirst(tasks.filter((task) => hasFailed(task) || conflictsOf(task)))),
+    ready: group(newestFirst(tasks.filter((task) => branches.isReady(task)))),
+    attention: group(newestFirst(tasks.filter((task) => hasFailed(task) || branches.unmerged(task)?.obstacle))),
     providers: configuration ? describeProviders(configuration) : [],
     problems: survey.problems.slice(0, SHOWN).map(({ message }) => message),
   };

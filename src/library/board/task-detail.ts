@@ -73,7 +73,7 @@ export function taskDetail(scene: Scene, task: Task): TaskDetail {
 function actionsFor({ store, branches }: Scene, task: Task): TaskAction[] {
   const finished = isFinished(task);
   const offered: [TaskAction, boolean | undefined][] = [
-    ['merge', branches.unmerged(task)?.conflicts.length === 0],
+    ['merge', branches.isReady(task)],
     ['retry', task.status === 'failed' || task.status === 'cancelled'],
     ['release', !finished && [task, ...store.stepsOf(task.taskId)].some(({ hold }) => hold)],
     ['revise', finished && task.kind !== 'pipeline' && (!task.partOf || isPlanned(task))],

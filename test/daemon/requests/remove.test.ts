@@ -7,13 +7,12 @@ import {
   edit,
   filesOn,
   plan,
+  prune,
   refused,
   reported,
   rewrite,
   worktrees,
 } from '../../support/branches.ts';
-
-const prune = async (p, age = '0s') => (await p.json('prune', '--older-than', age)).removed.sort();
 
 test('discard deletes the branch and the worktree, says how to get them back, and a retry starts afresh', async () => {
   const p = createRepository();

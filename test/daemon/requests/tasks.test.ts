@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import {
   attempt,
@@ -64,7 +65,7 @@ describe('open', () => {
     p.write('.env', '');
     await complete(p, { t: 'touch x' });
     const { stdout: folder, stderr } = await p.ok('open', 't');
-    expect(folder).toBe(p.file('agents/workspace/t'));
+    expect(folder).toBe(fs.realpathSync(p.file('agents/workspace/t')));
     expect(stderr).toContain('Setup has not run');
     expect(p.exists(`${folder}/x`) && p.exists(`${folder}/.env`)).toBe(true);
 
@@ -101,7 +102,8 @@ describe('open', () => {
   });
 
   test("prints the command that resumes the vendor's conversation", async () => {
-    const p = createRepository({ name: 'my repo', providers: {} });
+    const p = createRepository({ providers: {} });
+    p.env.XDG_STATE_HOME = `${p.home}/my state`;
     const session = '0199aaaa-bbbb-4ccc-8ddd-eeeeffff0000';
     const events = [
       { type: 'thread.started', thread_id: session },
@@ -115,8 +117,9 @@ describe('open', () => {
     p.queue('t');
     expect(await refused(p, 'open', 't')).toContain('is pending');
     await p.ok('wait', 't');
-    const folder = p.file('agents/workspace/t');
-    expect((await p.ok('open', 't')).stdout).toBe(`${folder}\ncd '${folder}' && codex resume ${session}`);
+    const { stdout } = await p.ok('open', 't');
+    const folder = fs.realpathSync(p.file('agents/workspace/t'));
+    expect(stdout).toBe(`${folder}\ncd '${folder}' && codex resume ${session}`);
     expect((await p.ok('report')).stdout).toContain('1.5k tokens in, 20 out');
   });
 });

@@ -56,7 +56,7 @@ test("a reader reads the project in place, or a checkout of its parent's work, a
   });
 
   expect(p.task('inPlace').result).toBe(`${p.path}\nnot committed\ndone`);
-  expect(p.task('after').result).toBe(`${p.file('agents/workspace/after')}\nwritten\ndone`);
+  expect(p.task('after').result).toMatch(/\/nightq\/worktrees\/project-\w+\/after\nwritten\ndone$/);
   expect(p.story('after')).toEqual(['a ok']);
   expect(p.git('branch', '--list', 'agents/*')).toBe('  agents/writer');
   expect(worktrees(p)).toBe(0);

@@ -1,0 +1,89 @@
+import { isEmpty } from '../../git/diff.ts';
+import type { Git } from '../../git/git.ts';
+import { findRepository, type Repository } from '../../git/repository.ts';
+import { revised } from '../../schedule/transitions.ts';
+import { Refusal } from '../../state/errors.ts';
+import type { Request } from '../../state/requests.ts';
+import { isFinished, isPlanned, type Task } from '../../state/task.ts';
+import type { TaskStore } from '../../state/task-store.ts';
+import { iso } from '../../text/time.ts';
+import type { Context } from '../context.ts';
+import { holdCommits } from '../workspace/holds.ts';
+import { landingIn } from '../workspace/landed.ts';
+import { baseTip, refOf } from '../workspace/lineage.ts';
+import { hasLostStart, ownChange } from '../workspace/own-change.ts';
+import { removeIfSaved } from '../workspace/save.ts';
+import { standingOf } from '../workspace/standing.ts';
+import { type Apply, keptReadOnly, NO_COMMITS, refuseIfBlocked, refuseIfCheckedOut, reviveWhole } from './tasks.ts';
+
+export async function revise(
+  context: Context,
+  apply: Apply,
+  task: Task,
+  { feedback, update, caller }: Extract<Request, { type: 'revise' }>,
+): Promise<string[]> {
+  if (!isFinished(task))
+    throw new Refusal(
+      `Task ${task.taskId} is ${task.status}. To tell its next holder something: agents note ${task.taskId} "<text>"`,
+    );
+  const repository = task.head ? await findRepository(context.dir.project) : undefined;
+  const fields = {
+    ...keptReadOnly(task),
+    ...(repository && (await fieldsToRevise(context, repository, task, update))),
+  };
+  refuseIfBlocked(context, { ...task, ...fields });
+  if (task.kind === 'pipeline' || (task.partOf && !isPlanned(task)))
+    throw new Refusal(`Only a goal or one of its tasks can be revised. For a pipeline, run it again with --rounds.`);
+  await refuseIfCheckedOut(context, task, 'revise');
+  const children = await staleChildren(context, task);
+  if (repository && !task.branch && update) await removeIfSaved(context, task);
+  if (repository && fields.merged) await holdCommits(context, repository, { ...task, ...fields });
+  reviveWhole(context, task);
+  apply(task.taskId, (current) => ({ ...revised(current, feedback, update), ...fields, caller }));
+  return children.map((id) => `Task ${id} started from this work. Bring it up to date too: agents revise ${id}`);
+}
+
+async function fieldsToRevise(
+  { store }: Context,
+  repository: Repository,
+  task: Task,
+  update: boolean,
+): Promise<Partial<Task>> {
+  const git = repository.git.cached();
+  const after = update ? await withoutDropped(git, store, task) : task.after;
+  // A reader has nothing to keep, and starts again from its parents' work as it now stands.
+  if (!task.branch) return update ? { after, ...NO_COMMITS, conflicts: undefined } : {};
+  if (await hasLostStart(git, task)) return { after, update: true };
+  // Once the branch has moved on, a merge that the user made by hand could no longer be recognised.
+  const [base, own] = await Promise.all([baseTip(git, task.base), ownChange(git, store, task)]);
+  if (!base || !own || own.to === task.merged?.head || (await isEmpty(git, own))) return { after };
+  const commit = await landingIn(git, store, { taskId: task.taskId, from: own.from, head: own.to }, base);
+  return { after, ...(commit && { merged: { commit, head: own.to, at: iso(Date.now()), into: task.base } }) };
+}
+
+/** Its parents, with each one whose work the user has thrown away replaced by that one's own. */
+async function withoutDropped(git: Git, store: TaskStore, { after = [] }: Task): Promise<string[] | undefined> {
+  const kept = new Set<string>();
+  const ids = new Set(after);
+  for (const id of ids) {
+    const parent = store.load(id);
+    const isDeleted = parent?.branch && !parent.partOf && isFinished(parent) && !(await git.commit(refOf(parent)));
+    if (store.has(id) && !parent?.discarded && !isDeleted) kept.add(id);
+    else for (const further of parent?.after ?? []) ids.add(further);
+  }
+  return kept.size > 0 ? [...kept] : undefined;
+}
+
+/** The tasks that would be left stale, if this one's work were changed or thrown away. */
+export async function staleChildren({ dir, store }: Context, task: Task): Promise<string[]> {
+  const children = store.all().filter(({ after, branch, partOf }) => after?.includes(task.taskId) && branch && !partOf);
+  const git = children.length > 0 ? (await findRepository(dir.project))?.git.cached() : undefined;
+  const stale: string[] = [];
+  for (const child of children) {
+    // This is only advice, so a child that git cannot read is no reason to refuse.
+    const standing = git && (await standingOf(git, store, child).catch(() => undefined));
+    if (standing?.state === 'unmerged' && standing.brings.some(({ taskId }) => taskId === task.taskId))
+      stale.push(child.taskId);
+  }
+  return stale;
+}

@@ -1,0 +1,78 @@
+// Files as a task's base has them, while the user's checkout is on another branch. Settings are read without waiting,
+// so this is too. On the base itself, which is the usual case, git is never run.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../state/errors.ts';
+import { MB, readTail, statOf } from '../state/files.ts';
+import { oneLine } from '../text/plain.ts';
+import { Git } from './git.ts';
+
+/** Make it just before the checkout's own files are read, and call `filesRead` just after. */
+export class BaseFiles {
+  readonly #git: Git;
+  readonly #gitFolder: string;
+  #head: string;
+  readonly #answers = new Map<string, Buffer>();
+
+  constructor(top: string) {
+    const link = path.join(top, '.git');
+    const named = statOf(link)?.isFile() && readTail(link, 8192).match(/^gitdir: (.+)/)?.[1];
+    this.#git = new Git(top);
+    this.#gitFolder = named ? path.resolve(top, named) : link;
+    this.#head = this.#readHead();
+  }
+
+  /** A switch of branch changes the files first and HEAD last. What was read during one belongs to no branch. */
+  filesRead({ missing }: { missing: boolean }): void {
+    const isSwitching = missing && fs.existsSync(path.join(this.#gitFolder, 'index.lock'));
+    if (isSwitching || this.#readHead() !== this.#head) this.#head = '';
+  }
+
+  /** Nothing when the checkout's own file is the one that counts. */
+  read(base: string, file: string): Buffer | undefined {
+    const name = path.relative(this.#git.cwd, file);
+    if (this.#isOn(base)) return undefined;
+    const isBranch = this.#ask(['for-each-ref', '--format=%(refname)', `refs/heads/${base}`]).includes(
+      `refs/heads/${base}\n`,
+    );
+    const onBase = this.#blob(isBranch ? `refs/heads/${base}` : base, name);
+    if (onBase || !this.#blob('HEAD', name)) return onBase;
+    // The user is trying out a task's branch, and its agent wrote this file.
+    const isOnTask = this.#ask(['for-each-ref', '--points-at=HEAD', 'refs/heads/agents']).length > 0;
+    return isOnTask && !/^ref: refs\/heads\/(?!agents\/|\.invalid)/.test(this.#head) ? Buffer.alloc(0) : undefined;
+  }
+
+  #readHead(): string {
+    return readTail(path.join(this.#gitFolder, 'HEAD'), 8192).trim();
+  }
+
+  #isOn(base: string): boolean {
+    // A repository that keeps its refs in a table has only this in the file.
+    if (this.#head === 'ref: refs/heads/.invalid')
+      return this.#ask(['branch', '--show-current']).toString().trim() === base;
+    return this.#head === base || this.#head === `ref: refs/heads/${base}`;
+  }
+
+  #blob(commit: string, name: string): Buffer | undefined {
+    const answer = this.#ask(['cat-file', '--batch=%(objecttype)', '--follow-symlinks'], `${commit}:${name}\n`);
+    return answer.subarray(0, 5).toString() === 'blob\n' ? answer.subarray(5, -1) : undefined;
+  }
+
+  #ask(args: string[], input = ''): Buffer {
+    const question = JSON.stringify([args, input]);
+    const known = this.#answers.get(question);
+    if (known) return known;
+    const { argv, env } = this.#git.command(args);
+    const { status, stdout, stderr, error } = spawnSync('git', argv, {
+      cwd: this.#git.cwd,
+      env,
+      input,
+      maxBuffer: 16 * MB,
+    });
+    if (status !== 0)
+      throw new InputError(`git cannot read the settings of its base: ${oneLine(error?.message ?? String(stderr))}`);
+    this.#answers.set(question, stdout);
+    return stdout;
+  }
+}
