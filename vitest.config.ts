@@ -19,14 +19,14 @@ export default defineConfig({
     projects: [
       project('main', ['test/**/*.test.ts'], 2 * MINUTE, [
         'test/vendors/**',
-        'test/chaos/full.test.ts',
+        'test/chaos/*full.test.ts',
         'test/disk/**',
         'test/cluster/**',
         'test/terminal/**',
         'test/browser/**',
       ]),
       project('browser', ['test/browser/*.test.ts'], 2 * MINUTE),
-      project('chaos', ['test/chaos/full.test.ts'], 30 * MINUTE),
+      project('chaos', ['test/chaos/*full.test.ts'], 30 * MINUTE),
       project('cluster', ['test/cluster/*.test.ts'], 3 * MINUTE),
       project('terminal', ['test/terminal/*.test.ts'], 2 * MINUTE),
       project('disk', ['test/disk/*.test.ts'], 2 * MINUTE),

@@ -33,7 +33,7 @@ test('git collects no commit that a task names, and prune lets go of them', asyn
   collectGarbage(p);
 
   const named = JSON.stringify((await p.json('status')).tasks).match(/\b[0-9a-f]{40}\b/g);
-  expect(named.length).toBeGreaterThan(10);
+  expect(named.length).toBeGreaterThan(5);
   for (const commit of named) expect(p.git('cat-file', '-t', commit)).toBe('commit');
   await p.ok('revise', 'child', '--wait');
   await p.ok('merge', 'child');

@@ -1,0 +1,200 @@
+// A model of what a repository must hold, whatever the user and the tasks do in it.
+//
+// Every file is a list of slots, `<file>/<n>=<value>`, far enough apart for git to merge edits to different ones. The
+// user and each task have slots of their own, so a filled slot says who wrote it and which version it is: `t3.v2`.
+// A task fills its slot in a shared file, in a new file of its own, and in its first parent's.
+import fs from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { expect } from 'vitest';
+import { collectGarbage, createRepository, reported, rewrite } from '../support/branches.ts';
+
+const RESOLVER = fileURLToPath(new URL('merging-resolver.mjs', import.meta.url));
+const SLOTS = 80;
+const blank = (name) =>
+  Array.from({ length: SLOTS }, (_, n) => `${name}/${n}=\n${name} ${n} a\n${name} ${n} b\n`).join('');
+const authorOf = (line) => line.split('=')[1].split('.')[0];
+const slotOf = (line) => line.split('=')[0];
+const without = (lines, others) => lines.filter((line) => !others.includes(line));
+
+export class Model {
+  p = createRepository({ settings: { parallel: 99 } });
+  /** `{ id, slot, after, version, state, lines }`. `lines` is the slots that its last finished version has filled. */
+  tasks = [];
+  /** The filled slots that main must have. */
+  main = [];
+  #slots = 0;
+
+  async open() {
+    this.p.commit({ shared: blank('shared') });
+    this.root = this.p.git('rev-parse', 'HEAD');
+    this.p.write('draft', 'not committed\n');
+    await this.p.ok('run');
+  }
+
+  inState = (...states) => this.tasks.filter(({ state }) => states.includes(state));
+  depth = () => Number(this.p.git('rev-list', '--count', `${this.root}..main`));
+  parentsOf = (task) => this.tasks.filter(({ id }) => task.after.includes(id));
+  ancestorsOf = (task) => this.parentsOf(task).flatMap((parent) => [parent, ...this.ancestorsOf(parent)]);
+
+  filled(commit) {
+    // The last line always matches, so that git does not exit with 1.
+    const found = this.p.git('grep', '-h', '-E', '=.|^# Project', commit).split('\n');
+    return [...new Set(found.filter((line) => line.includes('=')))].sort();
+  }
+
+  // The moves of nightq's user.
+
+  start(parents) {
+    const task = {
+      id: `t${this.#slots}`,
+      slot: this.#slots++,
+      after: parents.map(({ id }) => id),
+      version: 0,
+      lines: [],
+    };
+    this.tasks.push(task);
+    this.#script(task);
+    this.p.queue(task.id, { after: task.after, base: 'main' });
+  }
+
+  async finish(task) {
+    this.p.release(`${task.id}.v${task.version}`);
+    await expect.poll(() => this.p.task(task.id).status).toMatch(/complete|failed/);
+    expect(this.p.task(task.id).error).toBeUndefined();
+    task.state = 'complete';
+    task.lines = this.filled(`agents/${task.id}`).filter((line) => authorOf(line) === task.id);
+    const value = `${task.slot}=${task.id}.v${task.version}`;
+    expect(task.lines).toEqual(expect.arrayContaining([`shared/${value}`, `${task.id}/${value}`]));
+  }
+
+  async revise(task, flags = []) {
+    this.#script(task);
+    await this.p.ok('revise', task.id, 'again', ...flags);
+  }
+
+  async discard(task) {
+    await this.p.ok('discard', task.id);
+    task.state = 'discarded';
+  }
+
+  /** Returns whether they landed. */
+  async merge(named) {
+    const report = await reported(this.p);
+    const { exitCode, all } = await this.p.agents('merge', ...named.map(({ id }) => id));
+    if (exitCode !== 0) {
+      expect(all).toContain('Nothing was changed');
+      expect(
+        named.filter(({ id }) => report[id].group === 'attention'),
+        `ready, and refused: ${all}`,
+      ).not.toEqual([]);
+      return false;
+    }
+    const announced = ({ id, state }) => state === 'complete' && all.includes(`includes the work of ${id}`);
+    const landed = [...named, ...named.flatMap(this.ancestorsOf).filter(announced)];
+    const brought = landed.flatMap(({ lines }) => lines);
+    const now = this.filled('main');
+    // A task may have given up the slot that an earlier version had in a parent's file.
+    const isGivenUp = (line) => landed.some(({ id }) => id === authorOf(line)) && !now.includes(line);
+    const kept = this.main.filter((line) => !brought.map(slotOf).includes(slotOf(line)) && !isGivenUp(line));
+    this.main = [...new Set([...kept, ...brought])].sort();
+    return true;
+  }
+
+  async prune() {
+    const { removed } = await this.p.json('prune', '--older-than', '0s');
+    for (const task of this.inState('complete').filter(({ id }) => removed.includes(id)))
+      expect(without(task.lines, this.main), `${task.id} was pruned with work that main lacks`).toEqual([]);
+    this.tasks = this.tasks.filter(({ id }) => !removed.includes(id));
+  }
+
+  // The user's own git. It is trusted, so the model takes whatever it leaves on main.
+
+  byHand(move) {
+    try {
+      move(this.p);
+    } catch {
+      // It met a conflict, and the user gives up.
+      if (this.p.exists('.git/rebase-merge')) this.p.git('rebase', '--abort');
+      this.p.git('reset', '--hard');
+    }
+    this.main = this.filled('main');
+  }
+
+  commit() {
+    const slot = this.#slots++;
+    const shared = this.#tracked().find((file) => this.p.read(file).startsWith('shared/'));
+    const edited = this.p.read(shared).replace(`shared/${slot}=`, '$&user');
+    this.byHand((p) => p.commit({ [shared]: edited, [`u${slot}`]: `u${slot}/0=user\n` }));
+  }
+
+  rename(choose) {
+    const file = choose(this.#tracked());
+    this.byHand((p) => {
+      p.git('mv', file, `${file}r`);
+      p.git('commit', '--message', 'Rename');
+    });
+  }
+
+  /** As `git pull --rebase` does: a new commit goes in under the last few. */
+  rebase(commits) {
+    const slot = this.#slots++;
+    this.byHand((p) => {
+      p.git('switch', '--detach', `main~${commits}`);
+      p.git('rebase', p.commit({ [`u${slot}`]: `u${slot}/0=user\n` }), 'main');
+    });
+  }
+
+  squashBranch({ id }) {
+    this.byHand((p) => {
+      p.git('merge', '--squash', `agents/${id}`);
+      p.git('commit', '--message', 'Squash a branch');
+    });
+  }
+
+  squashCommits(commits) {
+    this.byHand((p) => {
+      p.git('reset', '--soft', `main~${commits}`);
+      p.git('commit', '--allow-empty', '--message', 'Squash commits');
+    });
+  }
+
+  reset(commits) {
+    this.byHand((p) => p.git('reset', '--hard', `main~${commits}`));
+  }
+
+  gc() {
+    collectGarbage(this.p);
+  }
+
+  /** Waits until every task that can begin has reached its pause, and then holds the repository to the model. */
+  async check() {
+    for (const task of this.inState('waiting')) {
+      if (this.parentsOf(task).some(({ state }) => state === 'waiting' || state === 'running')) continue;
+      const hasBegun = () => this.p.marks('began').includes(`${task.id}.v${task.version}`);
+      await expect.poll(() => hasBegun() || this.p.task(task.id).error || false).toBeTruthy();
+      expect(this.p.task(task.id).error).toBeUndefined();
+      task.state = 'running';
+    }
+    expect(this.filled('main'), "main holds the user's lines and the work that was asked for").toEqual(this.main);
+    expect([this.p.git('status', '--porcelain'), this.p.read('draft')]).toEqual(['?? draft', 'not committed\n']);
+    for (const { id, lines } of this.inState('complete'))
+      expect(without(lines, [...this.main, ...this.filled(`agents/${id}`)]), `the work of ${id}`).toEqual([]);
+  }
+
+  #tracked = () => without(this.p.git('ls-files').split('\n'), ['README.md']);
+
+  #script(task) {
+    const { id, slot, after } = task;
+    Object.assign(task, { version: task.version + 1, state: 'waiting' });
+    const value = `${id}.v${task.version}`;
+    fs.writeFileSync(`${this.p.root}/${id}`, blank(id));
+    const fill = ['shared', id, ...after.slice(0, 1)].map((name) => `s|^${name}/${slot}=.*|${name}/${slot}=${value}|`);
+    const script = `
+      conflicts=$(sed -n 's/.*these files conflict: \\(.*\\)\\. Resolve.*/\\1/p' | tr -d ,)
+      mark began ${value}; pause ${value}
+      [ -z "$conflicts" ] || node "${RESOLVER}" $conflicts
+      grep -q '^${id}/' * || cp "$TEST_ROOT/${id}" ${id}
+      for file in $(grep -l '/${slot}=' *); do sed '${fill.join('; ')}' $file > .new; mv .new $file; done`;
+    rewrite(this.p, id, script);
+  }
+}
