@@ -82,6 +82,7 @@ export function api(board: Board): Hono {
       onError: (c) => c.json({ error: 'The request is over 1 MB. Put the material in a file, and name that.' }, 413),
     }),
   );
+  app.use((_c, next) => board.examined.then(next));
   app.get('/overview', (c) => c.json(board.overview()));
   app.get('/timeline', (c) => c.json(timeline(board.scene, query(c, z.object({ at: number })).at)));
   app.get('/agents', (c) => c.json(listAgents(dir)));

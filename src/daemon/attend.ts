@@ -34,6 +34,7 @@ const OURS = [
   'head',
   'movingFrom',
   'conflicts',
+  'unmarked',
   'generation',
 ] as const;
 

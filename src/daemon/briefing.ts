@@ -52,7 +52,7 @@ export async function writeBriefing(reader: Reader, assignment: Assignment | Sub
     ...(step === 'work'
       ? [
           section('Earlier attempts', ...history(task)),
-          section('Do this first', await stashed(assignment), conflicts(task), repair(reader, task)),
+          section('Do this first', await stashed(assignment), conflicts(task), unmarked(task), repair(reader, task)),
         ]
       : []),
     section('Reference material', ...reference(assignment.hits)),
@@ -127,6 +127,14 @@ function conflicts({ conflicts: files }: Task): Part {
   return (
     files &&
     `Work from several branches was merged here, and these files conflict: ${someOf(files, 200)}. Resolve them, keeping what both sides meant and leaving no conflict markers.`
+  );
+}
+
+function unmarked({ conflicts: files, unmarked: without }: Task): Part {
+  return (
+    files &&
+    without &&
+    `git could not put markers in ${someOf(without.files, 200)}, so each holds one side only. Compare the two sides in git's history, and say which you kept.`
   );
 }
 

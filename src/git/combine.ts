@@ -1,6 +1,10 @@
 // Merges that touch no checkout.
+
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
 import { Refusal } from '../state/errors.ts';
-import type { Range } from './diff.ts';
+import { removeFile } from '../state/files.ts';
+import { fileChanges, type Range } from './diff.ts';
 import type { Git } from './git.ts';
 
 export interface Combined {
@@ -47,4 +51,33 @@ export async function unresolved(git: Git, commit: string, files: readonly strin
   if (files.length === 0) return [];
   const grep = ['grep', '--no-color', '-z', '-l', '-E', '^(<{7}|>{7})( |$)', commit, '--', ...files];
   return (await git.list(grep, { allow: [1] })).map((name) => name.slice(commit.length + 1));
+}
+
+/** The tree, with some files as another commit has them, or without them if it does not. */
+export async function withFilesOf(git: Git, tree: string, source: string, files: readonly string[]): Promise<string> {
+  const changes = (await fileChanges(git, { from: tree, to: source })).filter(({ file }) => files.includes(file));
+  if (changes.length === 0) return tree;
+  const index = path.resolve(git.cwd, await git.text(['rev-parse', '--git-path', `index.${randomUUID()}`]));
+  const aside = git.with({ GIT_INDEX_FILE: index });
+  try {
+    await aside.text(['read-tree', tree]);
+    await setEntries(
+      aside,
+      changes.map(({ file, after }) => ({ file, entry: after })),
+      tree.length,
+    );
+    return await aside.text(['write-tree']);
+  } finally {
+    removeFile(index);
+  }
+}
+
+/** Sets files in the index to a mode and an object id, or takes them out. `idLength` is that of the repository's ids. */
+export async function setEntries(
+  git: Git,
+  files: readonly { file: string; entry?: string }[],
+  idLength: number,
+): Promise<void> {
+  const input = files.map(({ file, entry = `0 ${'0'.repeat(idLength)}` }) => `${entry}\t${file}\0`).join('');
+  await git.text(['update-index', '-z', '--index-info'], { input });
 }

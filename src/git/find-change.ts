@@ -7,21 +7,33 @@ import type { Git } from './git.ts';
 const MOST_CANDIDATES = 20;
 
 /**
- * The commit of `target` that brought the change in, whatever later commits did to its lines. That the change adds
- * nothing to a commit is not enough: one that removes a line adds nothing to any commit from before that line came.
+ * The commit of `target` that brought the change in, whatever later commits did to its lines. `isPossible` may rule one out.
+ *
+ * That the change adds nothing to a commit is not enough: one that removes a line adds nothing to any commit from before
+ * that line came. Such commits are among the candidates whenever `target` has the change's start only as copies.
  */
-export async function findChange(git: Git, range: Range, target: string): Promise<string | undefined> {
+export async function findChange(
+  git: Git,
+  range: Range,
+  target: string,
+  isPossible: (commit: string) => Promise<boolean> = async () => true,
+): Promise<string | undefined> {
   for (const commit of await candidates(git, range, target)) {
-    if (!(await addsNothing(git, range, commit))) continue;
-    const parent = (await git.commit(`${commit}^`)) ?? (await git.emptyTree());
-    if (!(await addsNothing(git, range, parent))) return commit;
+    if ((await effectOn(git, commit, range)) !== 'none') continue;
+    const before = await effectOn(git, (await git.commit(`${commit}^`)) ?? (await git.emptyTree()), range);
+    if (before === 'none') continue;
+    if (!(await git.isAncestor(range.from, commit))) {
+      const isAsAtStart = (await effectOn(git, target, { from: range.to, to: range.from })) === 'none';
+      if (before === 'conflict' || isAsAtStart) continue;
+    }
+    if (await isPossible(commit)) return commit;
   }
   return undefined;
 }
 
-async function addsNothing(git: Git, range: Range, commit: string): Promise<boolean> {
+async function effectOn(git: Git, commit: string, range: Range): Promise<'none' | 'some' | 'conflict'> {
   const { tree, conflicts } = await applyChange(git, commit, range);
-  return conflicts.length === 0 && tree === (await git.tree(commit));
+  return conflicts.length > 0 ? 'conflict' : tree === (await git.tree(commit)) ? 'none' : 'some';
 }
 
 /** The commits that touch the change's files, from the one by which all of them have been touched. */

@@ -65,6 +65,12 @@ export async function branchesWith(git: Git, commit: string): Promise<{ name: st
   );
 }
 
+/** Those of the commits, among others, that no branch holds but a task's. One call answers for any number. */
+export async function onNoLastingBranch(git: Git, commits: readonly string[]): Promise<string[]> {
+  const list = ['rev-list', '--ignore-missing', '--stdin', '--not', '--exclude=agents/*', '--branches'];
+  return (await git.text(list, { input: `${commits.join('\n')}\n` })).split('\n');
+}
+
 export interface Behind {
   base: string;
   upstream: string;

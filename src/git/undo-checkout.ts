@@ -4,6 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ifPresent, removeEmptyFolder, removeFile, signature, statOf } from '../state/files.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
+import { setEntries } from './combine.ts';
 import { changedFiles, type FileChange, fileChanges, type Range } from './diff.ts';
 import type { Git } from './git.ts';
 import { foldersOf } from './land.ts';
@@ -40,9 +41,11 @@ export async function undoCheckout(repository: Repository, move: Range): Promise
   }
   if (written.length === 0) return;
 
-  const nothing = `0 ${'0'.repeat(move.to.length)}`;
-  const entries = written.map(({ file, before = nothing }) => `${before}\t${file}\0`);
-  await git.text(['update-index', '-z', '--index-info'], { input: entries.join('') });
+  await setEntries(
+    git,
+    written.map(({ file, before }) => ({ file, entry: before })),
+    move.to.length,
+  );
   for (const { file } of written) {
     const place = path.join(git.cwd, file);
     if (!ifPresent(() => fs.lstatSync(place))?.isDirectory()) removeFile(place);

@@ -5,7 +5,7 @@ import { isReadOnly, locate } from '../daemon/workspace/place.ts';
 import { obstacleOf, type Standing, standingOf, strandedWork } from '../daemon/workspace/standing.ts';
 import { type DiffSize, diffSize } from '../git/diff.ts';
 import type { Git } from '../git/git.ts';
-import { type Behind, findRepository } from '../git/repository.ts';
+import { type Behind, findRepository, onNoLastingBranch } from '../git/repository.ts';
 import { attemptsOf, failsOnBase, lastGates } from '../schedule/steps.ts';
 import { handOffs } from '../schedule/story.ts';
 import type { Directory } from '../state/directory.ts';
@@ -76,12 +76,17 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
   const view = survey(dir, store);
   const configuration = view.configuration ?? loadConfiguration(dir);
   const git = (await findRepository(dir.project))?.git.cached();
+  const merges = [...store.unsorted()].flatMap(({ merged }) => merged?.commit ?? []);
+  const dropped = new Set(git && merges.length > 0 ? await onNoLastingBranch(git, merges) : []);
   const tasks: TaskReport[] = [];
   const problems = [...view.problems];
   for (const own of store.all().filter((each) => !isErrand(each) && !store.get(each.partOf ?? ''))) {
     const task = { ...own, attempts: attemptsOf(own, store.stepsOf(own.taskId)) };
     const recent = !isFinished(task) || Date.parse(task.completedAt ?? task.createdAt) >= from;
-    const mayWait = since === undefined && task.status !== 'cancelled' && task.merged?.head !== task.head;
+    const mayWait =
+      since === undefined &&
+      task.status !== 'cancelled' &&
+      (task.merged?.head !== task.head || dropped.has(task.merged?.commit ?? ''));
     if (!recent && !mayWait) continue;
     try {
       const standing: Standing = git ? await standingOf(git, store, task) : { state: 'empty' };
@@ -148,7 +153,7 @@ async function reportTask(
   const unchanged = diff ? diff.files === 0 : authors(task).length === 0 && task.attempts.length > 0;
   const deletedTests = diff?.deleted.filter((file) => TEST_FILE.test(file)) ?? [];
   const parts = isWorkflow(task) ? reader.store.stepsOf(task.taskId) : [task];
-  const { brings = [], alsoIn = [] } = standing.state === 'unmerged' ? standing : {};
+  const { brings = [], alsoIn = [], stale } = standing.state === 'unmerged' ? standing : {};
   const carried = brings.map(({ taskId }) => taskId);
   const stranded = isFinished(task) ? await strandedWork(reader, task, brings) : undefined;
   const flags = [
@@ -162,7 +167,7 @@ async function reportTask(
         .map((name) => `reviewed by its own author, ${name}, since no other provider was free`),
     ),
     isFinished(task) && range && range.to !== task.head && 'has commits made after it was checked',
-    carried.length > 0 && `merging it brings the work of ${someOf(carried, 5)} too`,
+    carried.length > 0 && !stale && `merging it brings the work of ${someOf(carried, 5)} too`,
     alsoIn.length > 0 && `merged into ${someOf(alsoIn, 5)}, but not into ${task.base}`,
     standing.state === 'detached' && 'merged only on a detached HEAD, which no branch holds',
   ].filter((flag) => typeof flag === 'string');

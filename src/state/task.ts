@@ -151,6 +151,10 @@ export const taskSchema = z.lazy(() =>
     revisions: field(z.array(z.string()), "The user's feedback, oldest first."),
     update: field(z.boolean(), 'Merge the base in before the next attempt.'),
     conflicts: field(z.array(z.string()), 'Files with a conflict that the agent must resolve.'),
+    unmarked: field(
+      z.object({ commit, files: z.array(z.string()) }),
+      'Conflicts that git could not show with markers, such as in a binary file, and the commit that holds one side of them.',
+    ),
     blockedBy: field(z.string(), 'The parent whose failure failed this task.'),
     branch: z.optional(z.string()),
     startCommit: field(commit, "Where the task's own changes begin."),

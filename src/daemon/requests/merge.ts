@@ -8,12 +8,13 @@ import type { Task } from '../../state/task.ts';
 import { someOf } from '../../text/plain.ts';
 import { iso, SECOND } from '../../text/time.ts';
 import type { Context } from '../context.ts';
-import { shownAs } from '../workspace/folders.ts';
 import { finishLanding, land, type Merged, markMerged } from '../workspace/landing.ts';
 import { branchOf, tipOf } from '../workspace/lineage.ts';
 import { type MergeStep, planMerge } from '../workspace/merge-plan.ts';
-import { isReadOnly, locate } from '../workspace/place.ts';
-import { notOnBranch, removeIfSaved } from '../workspace/save.ts';
+import { ownChange } from '../workspace/own-change.ts';
+import { isReadOnly } from '../workspace/place.ts';
+import { removeIfSaved } from '../workspace/save.ts';
+import { strandedWork } from '../workspace/standing.ts';
 import { commitMessage, conflictRefusal, remarksOn, staleRefusal } from './merge-words.ts';
 import { requireFinished } from './tasks.ts';
 
@@ -52,6 +53,10 @@ export async function merge(context: Context, named: Task[]): Promise<string[]> 
       if (taker && (taker !== each.merged?.commit || change.to !== each.merged.head))
         merged.push({ taskId: each.taskId, commit: taker, head: change.to, at: iso(at) });
     remarks.push(...remarksOn(step, { commit: to ?? '', branch, isNamed: !brings.includes(task) }));
+    // `diff` leaves out the parts that its base has, which this branch may not.
+    const shown = step.empty ? undefined : await ownChange(git, store, task);
+    if (shown && shown.mergedParts.length > step.work.change.mergedParts.length)
+      remarks.push(`That includes its earlier work, which ${task.base} already has.`);
   }
   if (to && to !== from) await land(context, repository, { branch, from, to, tasks: merged });
   else await markMerged(context, repository, merged, branch);
@@ -94,13 +99,11 @@ async function refuseIfUnfit(context: Context, git: Git, task: Task, target: str
     throw new Refusal(
       `Task ${id} has no branch to merge${task.here ? ': it worked in your checkout' : ''}. See: agents status ${id}`,
     );
-  const { worktree, top } = await locate(context, task);
-  const unsaved = await notOnBranch(worktree, task);
-  if (unsaved.length > 0) {
+  const stranded = await strandedWork(context, task, []);
+  if (stranded)
     throw new Refusal(
-      `Task ${id} has uncommitted work in ${shownAs(context.dir, top)}: ${someOf(unsaved)}. Nothing was changed. Put it on the branch or remove it (a submodule's commits must be pushed), then merge again.`,
+      `Task ${id} cannot be merged whole: ${stranded}. Nothing was changed. Commit that there or remove it (a stash must be popped or dropped, and a submodule's commits must be pushed), then merge again.`,
     );
-  }
   const markers = await unresolved(git, head, task.conflicts ?? []);
   if (markers.length > 0)
     throw new Refusal(

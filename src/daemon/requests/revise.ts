@@ -1,6 +1,6 @@
 import { isEmpty } from '../../git/diff.ts';
-import type { Git } from '../../git/git.ts';
 import { findRepository, type Repository } from '../../git/repository.ts';
+import { mergeIdOf } from '../../schedule/parents.ts';
 import { revised } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
 import type { Request } from '../../state/requests.ts';
@@ -10,7 +10,7 @@ import { iso } from '../../text/time.ts';
 import type { Context } from '../context.ts';
 import { holdCommits } from '../workspace/holds.ts';
 import { landingIn } from '../workspace/landed.ts';
-import { baseTip, refOf } from '../workspace/lineage.ts';
+import { baseTip } from '../workspace/lineage.ts';
 import { hasLostStart, ownChange } from '../workspace/own-change.ts';
 import { removeIfSaved } from '../workspace/save.ts';
 import { standingOf } from '../workspace/standing.ts';
@@ -29,6 +29,7 @@ export async function revise(
   const repository = task.head ? await findRepository(context.dir.project) : undefined;
   const fields = {
     ...keptReadOnly(task),
+    unmarked: undefined,
     ...(repository && (await fieldsToRevise(context, repository, task, update))),
   };
   refuseIfBlocked(context, { ...task, ...fields });
@@ -50,9 +51,12 @@ async function fieldsToRevise(
   update: boolean,
 ): Promise<Partial<Task>> {
   const git = repository.git.cached();
-  const after = update ? await withoutDropped(git, store, task) : task.after;
+  const after = update ? withoutDiscarded(store, task) : task.after;
   // A reader has nothing to keep, and starts again from its parents' work as it now stands.
   if (!task.branch) return update ? { after, ...NO_COMMITS, conflicts: undefined } : {};
+  // What it has done so far is on its goal's branch, whatever has become of that branch's history.
+  if (store.get(task.partOf ?? '')?.landed?.includes(mergeIdOf(task)))
+    return { after, ...NO_COMMITS, head: task.head, startCommit: task.head, baseCommit: task.head };
   if (await hasLostStart(git, task)) return { after, update: true };
   // Once the branch has moved on, a merge that the user made by hand could no longer be recognised.
   const [base, own] = await Promise.all([baseTip(git, task.base), ownChange(git, store, task)]);
@@ -61,17 +65,13 @@ async function fieldsToRevise(
   return { after, ...(commit && { merged: { commit, head: own.to, at: iso(Date.now()), into: task.base } }) };
 }
 
-/** Its parents, with each one whose work the user has thrown away replaced by that one's own. */
-async function withoutDropped(git: Git, store: TaskStore, { after = [] }: Task): Promise<string[] | undefined> {
-  const kept = new Set<string>();
+/** Its parents, with each one that has been discarded replaced by its own. Otherwise it would wait for that one. */
+function withoutDiscarded(store: TaskStore, { after = [] }: Task): string[] | undefined {
   const ids = new Set(after);
-  for (const id of ids) {
-    const parent = store.load(id);
-    const isDeleted = parent?.branch && !parent.partOf && isFinished(parent) && !(await git.commit(refOf(parent)));
-    if (store.has(id) && !parent?.discarded && !isDeleted) kept.add(id);
-    else for (const further of parent?.after ?? []) ids.add(further);
-  }
-  return kept.size > 0 ? [...kept] : undefined;
+  for (const id of ids)
+    if (store.load(id)?.discarded) for (const further of store.get(id)?.after ?? []) ids.add(further);
+  const kept = [...ids].filter((id) => store.has(id) && !store.get(id)?.discarded);
+  return kept.length > 0 ? kept : undefined;
 }
 
 /** The tasks that would be left stale, if this one's work were changed or thrown away. */

@@ -17,6 +17,7 @@ export const NO_COMMITS = {
   follows: undefined,
   mergedParts: undefined,
   movingFrom: undefined,
+  unmarked: undefined,
 };
 
 /** An agent's file can change, or go with a switch of branch. What only read must not come back as a writer. */

@@ -8,6 +8,7 @@ import { baseTip } from './lineage.ts';
 import { build, type Origin, originOf } from './origin.ts';
 import { hasLostStart, ownChange, ownChangeWith } from './own-change.ts';
 import { freshOrigin } from './start.ts';
+import { unmarkedIn } from './unmarked.ts';
 
 const isSame = (a: Followed, b: Followed | undefined): boolean =>
   a.taskId === b?.taskId && a.head === b.head && Boolean(a.carried) === Boolean(b.carried);
@@ -37,13 +38,15 @@ export async function caughtUp(git: Git, store: TaskStore, given: Task, tip: str
   }
 
   const conflicts = [...new Set([...(task.conflicts ?? []), ...merged.conflicts])];
+  const head = await newHead(git, task, merged, { start, tip, isReplaced: await hasDropped(git, store, old, fresh) });
   const parts = [...own.mergedParts, ...(landing ? [{ from: own.from, head: own.to, commit: landing }] : [])];
   return {
     baseCommit: base,
     follows: fresh.follows.length > 0 ? fresh.follows : undefined,
     mergedParts: parts.length > 0 ? parts : undefined,
     startCommit: start,
-    head: await newHead(git, task, merged, { start, tip, isReplaced: await hasDropped(git, store, old, fresh) }),
+    head,
+    unmarked: await unmarkedIn(git, head, merged.conflicts),
     conflicts: conflicts.length > 0 ? conflicts : undefined,
   };
 }

@@ -13,7 +13,7 @@ import {
   removeWorktree,
   type Worktree,
 } from '../../git/worktree.ts';
-import type { Directory } from '../../state/directory.ts';
+import { Directory } from '../../state/directory.ts';
 import {
   createAtomic,
   ifPresent,
@@ -65,7 +65,13 @@ const linkTarget = (file: string): string | undefined =>
 
 const linkTo = (dir: Directory, top: string): string => dir.path('workspace', path.basename(top));
 
-const isAnothers = (dir: Directory, top: string): boolean => isElsewhere(ownerOf(top), dir.root);
+/** A copy of a project has the same link as its original. A new project at the path of one that has moved has none. */
+function isAnothers(dir: Directory, top: string): boolean {
+  const owner = ownerOf(top);
+  if (!owner || !isElsewhere(owner, dir.root)) return false;
+  const isLinkedIn = (each: Directory): boolean => linkTarget(linkTo(each, top)) === top;
+  return !isLinkedIn(dir) || isLinkedIn(new Directory(owner));
+}
 
 /** For a message: the shortest way from the project to a task's folder. */
 export const shownAs = (dir: Directory, top: string): string =>

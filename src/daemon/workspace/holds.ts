@@ -29,9 +29,10 @@ function commitsOf({
   merged,
   follows = [],
   mergedParts = [],
+  unmarked,
 }: Task): string[] {
   return [
-    [head, startCommit, baseCommit, movingFrom, merged?.head, merged?.commit],
+    [head, startCommit, baseCommit, movingFrom, merged?.head, merged?.commit, unmarked?.commit],
     ...follows.map(({ from, head }) => [from, head]),
     ...mergedParts.map(({ from, head, commit }) => [from, head, commit]),
   ].flatMap((commits) => commits.filter((commit) => commit !== undefined));

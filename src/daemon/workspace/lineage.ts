@@ -1,7 +1,7 @@
 // A task's branch, its base and its parents.
 import type { Git } from '../../git/git.ts';
 import { branchName } from '../../git/repository.ts';
-import { isPlanned, type Task } from '../../state/task.ts';
+import type { Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
 
 /** `agents/<id>`, or that with a suffix where the name was taken. The file's own word counts for no more than that. */
@@ -35,16 +35,15 @@ export function family(store: TaskStore, tasks: readonly Task[]): Task[] {
   return tasks.flatMap(visit);
 }
 
-/**
- * The parents whose work the task starts from. A reader passes on the work that it read. A goal's task gets the work
- * of the goal's other tasks through the goal's branch.
- */
+/** The parents that have a branch. A reader passes on the work that it read, and a discarded task what it started from. */
 export function writersBefore(store: TaskStore, task: Task): Task[] {
   const ids = new Set(task.after);
-  // Children come before their parents here, so one pass reaches through any number of readers.
-  for (const { taskId, branch, head, after = [] } of family(store, [task]).reverse())
-    if (ids.has(taskId) && head && !branch) for (const id of after) ids.add(id);
-  return [...ids]
-    .flatMap((id) => store.get(id) ?? [])
-    .filter(({ branch, partOf }) => branch && !(isPlanned(task) && partOf === task.partOf));
+  // Children come before their parents here, so one pass reaches through any number of them.
+  for (const { taskId, branch, head, discarded, after = [] } of family(store, [task]).reverse())
+    if (ids.has(taskId) && (head || discarded) && !branch) for (const id of after) ids.add(id);
+  return [...ids].flatMap((id) => store.get(id) ?? []).filter(({ branch }) => branch);
 }
+
+/** Whether the user has deleted the task's branch. A goal removes those of its steps itself. */
+export const isBranchDeleted = async (git: Git, task: Task): Promise<boolean> =>
+  !task.partOf && !(await git.commit(refOf(task)));

@@ -1,6 +1,6 @@
 // A task's own change is one diff: from what it was built on, to the tip of its branch. `diff` shows it, a reviewer
 // reads it, and `merge` lands it.
-import { applyChange, mergeCommits } from '../../git/combine.ts';
+import { applyChange, mergeCommits, withFilesOf } from '../../git/combine.ts';
 import type { Range } from '../../git/diff.ts';
 import { findChange } from '../../git/find-change.ts';
 import type { Git } from '../../git/git.ts';
@@ -52,8 +52,10 @@ export async function ownChange(
   for (const part of task.mergedParts?.toReversed() ?? []) {
     if (await landingIn(git, store, { taskId, ...part }, into)) mergedParts.unshift(part);
     else {
-      const { tree, conflicts } = await applyChange(git, from, { from: part.head, to: part.from });
-      if (conflicts.length === 0) from = await git.commitTree(tree, [from], `Leave out the work of ${taskId}`);
+      const undone = await applyChange(git, from, { from: part.head, to: part.from });
+      // Where it cannot be told apart from later edits, those count as the task's too, and nothing is lost.
+      const tree = await withFilesOf(git, undone.tree, part.from, undone.conflicts);
+      from = await git.commitTree(tree, [from], `Leave out the work of ${taskId}`);
     }
   }
   return { from, to, mergedParts };

@@ -1,10 +1,10 @@
 // Which earlier tasks' work has to come along with a task, and whether it still stands as the task knew it.
 import { isEmpty } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
-import { type Followed, isFinished, type Task } from '../../state/task.ts';
+import { type Followed, isFinished, isPlanned, type Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
-import { landingIn } from './landed.ts';
-import { family, refOf, tipOf } from './lineage.ts';
+import { landingIn, recordedLanding } from './landed.ts';
+import { family, isBranchDeleted, tipOf, writersBefore } from './lineage.ts';
 import { originOf } from './origin.ts';
 import { type OwnChange, ownChange } from './own-change.ts';
 
@@ -24,18 +24,41 @@ export interface Work {
   needs: string[];
 }
 
-/** The work of the tasks and of all that they need, parents first, each as it now stands. `stale` is parents first too. */
+/**
+ * The work of the tasks and of all that they need, parents first, each as it now stands. `stale` is parents first too.
+ * `goal` is given when the target is a goal's branch, which has all that the goal's own tasks were built on.
+ */
 export async function workToBring(
   git: Git,
   store: TaskStore,
   tasks: readonly Task[],
   target: string | undefined,
+  goal?: string,
 ): Promise<{ work: Work[]; stale: Stale[] }> {
   const named = new Set(tasks.map(({ taskId }) => taskId));
   const visited = new Set<string>();
   const work: Work[] = [];
   const stale: Stale[] = [];
   const landing = async (version: Followed) => target && landingIn(git, store, version, target);
+
+  const versionOf = async (task: Task): Promise<Followed | undefined> => {
+    const change = await ownChange(git, store, task, target);
+    return change && { taskId: task.taskId, from: change.from, head: change.to };
+  };
+
+  async function builtOn(task: Task): Promise<Followed[]> {
+    const { follows } = await originOf(git, store, task);
+    if (!isPlanned(task) || task.partOf === goal) return follows;
+    const siblings = writersBefore(store, task).filter(({ partOf }) => partOf === task.partOf);
+    return [...follows, ...(await Promise.all(siblings.map(versionOf))).filter((each) => each !== undefined)];
+  }
+
+  /** Whether the target has that version only inside a later one, against which the child's gates have not run. */
+  async function isOvertaken(parent: Task, seen: Followed): Promise<boolean> {
+    if (!seen.carried || !parent.branch || recordedLanding(parent, seen.head)) return false;
+    const now = await versionOf(parent);
+    return now !== undefined && now.head !== seen.head && Boolean(parent.merged ?? (await landing(now)));
+  }
 
   async function visit(task: Task): Promise<void> {
     const { taskId } = task;
@@ -46,9 +69,10 @@ export async function workToBring(
     const landedAs = await landing({ taskId, from: change.from, head: change.to });
     const needs: string[] = [];
     const own: Stale[] = [];
-    for (const seen of landedAs ? [] : (await originOf(git, store, task)).follows) {
-      if ((await isEmpty(git, { from: seen.from, to: seen.head })) || (await landing(seen))) continue;
+    for (const seen of landedAs ? [] : await builtOn(task)) {
       const parent = store.load(seen.taskId);
+      if (await isEmpty(git, { from: seen.from, to: seen.head })) continue;
+      if ((await landing(seen)) && !(parent && (await isOvertaken(parent, seen)))) continue;
       const cause = await whyStale(git, parent, seen, named.has(seen.taskId));
       if (cause) own.push({ taskId, parent: seen.taskId, cause });
       if (!parent || cause === 'discarded' || cause === 'deleted') continue;
@@ -76,7 +100,7 @@ async function whyStale(
   if (!parent) return 'removed';
   if (!parent.branch) return 'discarded';
   if (!isFinished(parent)) return 'revising';
-  if (!isNamed && !(await git.commit(refOf(parent)))) return 'deleted';
+  if (!isNamed && (await isBranchDeleted(git, parent))) return 'deleted';
   if ((await tipOf(git, parent)) !== seen.head) return 'changed';
   return parent.status === 'complete' || isNamed ? undefined : 'incomplete';
 }

@@ -14,12 +14,15 @@ import { ownChange } from './own-change.ts';
 import { explainStale, type Stale } from './parents-work.ts';
 import { locate } from './place.ts';
 import { notOnBranch } from './save.ts';
+import { untouchedConflicts } from './unmarked.ts';
 
 export interface Unmerged {
   state: 'unmerged';
   /** With its base or, if that is gone, with the current branch. */
   conflicts: string[];
   stale?: Stale;
+  /** Files with a conflict that had no markers, which its agent left as git did. */
+  undecided: string[];
   /** The parents that a merge would bring too. */
   brings: Task[];
   /** Other branches that hold its commits. */
@@ -62,12 +65,21 @@ export async function standingOf(git: Git, store: TaskStore, task: Task): Promis
   const alsoIn = (await branchesWith(git, change.to)).flatMap(({ name, remote }) =>
     !remote && isLasting(name) ? name : [],
   );
-  return { state: 'unmerged', conflicts: conflict?.files ?? [], stale, brings, alsoIn };
+  const undecided = await Promise.all(withSteps(store, [task, ...brings]).map((each) => untouchedConflicts(git, each)));
+  return { state: 'unmerged', conflicts: conflict?.files ?? [], undecided: undecided.flat(), stale, brings, alsoIn };
 }
 
-/** Why the branch cannot be merged as it is, in words that follow the task's name, and what to do. */
-export function obstacleOf(task: Task, { stale, conflicts }: Unmerged): { why: string; next: string } | undefined {
+/** Why the branch is not ready, in words that follow the task's name, and what to do. */
+export function obstacleOf(
+  task: Task,
+  { stale, conflicts, undecided }: Unmerged,
+): { why: string; next: string } | undefined {
   if (stale) return explainStale(stale, task.taskId);
+  if (conflicts.length === 0 && undecided.length > 0)
+    return {
+      why: `keeps only one side of a conflict in ${someOf(undecided, 5)}, which had no markers and which its agent did not touch`,
+      next: `if that side is right, \`agents merge ${task.taskId}\`, or else say which is with \`agents revise\``,
+    };
   if (conflicts.length === 0) return undefined;
   return {
     why: `conflicts with ${task.base} in ${someOf(conflicts, 5)}`,
@@ -75,14 +87,17 @@ export function obstacleOf(task: Task, { stale, conflicts }: Unmerged): { why: s
   };
 }
 
-/** Says so if the task, or a parent that it would bring, has work that a merge would leave behind. */
+/** Says so if the task, one of its steps or a parent that it would bring has work that a merge would leave behind. */
 export async function strandedWork(reader: Reader, task: Task, brings: readonly Task[]): Promise<string | undefined> {
-  for (const each of [task, ...brings.filter(isFinished)]) {
+  for (const each of withSteps(reader.store, [task, ...brings]).filter(isFinished)) {
     const { worktree, top } = await locate(reader, each);
     const stranded = await notOnBranch(worktree, each);
-    const whose = each === task ? 'its branch' : `the branch of its parent ${each.taskId}`;
+    const whose = each === task ? 'its branch' : `the branch of ${each.taskId}`;
     if (stranded.length > 0)
       return `${shownAs(reader.dir, top)} holds work that is not on ${whose}: ${someOf(stranded, 5)}`;
   }
   return undefined;
 }
+
+const withSteps = (store: TaskStore, tasks: readonly Task[]): Task[] =>
+  tasks.flatMap((task) => [task, ...store.stepsOf(task.taskId)]);

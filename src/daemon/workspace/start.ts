@@ -2,24 +2,36 @@
 import type { Git } from '../../git/git.ts';
 import { currentBase, type Repository } from '../../git/repository.ts';
 import { InputError } from '../../state/errors.ts';
-import { isMerge, type Task } from '../../state/task.ts';
+import { isMerge, isPlanned, type Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
 import type { Context } from '../context.ts';
 import { claimBranch } from './holds.ts';
-import { baseTip, refOf, writersBefore } from './lineage.ts';
+import { baseTip, isBranchDeleted, writersBefore } from './lineage.ts';
 import { build, type Origin } from './origin.ts';
 import { workToBring } from './parents-work.ts';
 import { isReadOnly } from './place.ts';
+import { unmarkedIn } from './unmarked.ts';
 
-/** The base's tip, with the parents' work as it now stands. */
+/** A goal's task gets the work of the goal's other tasks through the goal's branch. */
+const parentsOf = (store: TaskStore, task: Task): Task[] =>
+  writersBefore(store, task).filter(({ partOf }) => !isPlanned(task) || partOf !== task.partOf);
+
+/** Less those whose branch the user has deleted, which count as discarded. */
+async function standingParents(git: Git, store: TaskStore, task: Task): Promise<Task[]> {
+  const parents: Task[] = [];
+  for (const parent of parentsOf(store, task))
+    parents.push(...((await isBranchDeleted(git, parent)) ? await standingParents(git, store, parent) : [parent]));
+  return parents;
+}
+
+/** The base's tip, with the parents' work as it now stands. A task that has yet to begin must have all of it. */
 export async function freshOrigin(git: Git, store: TaskStore, task: Task, baseCommit: string): Promise<Origin> {
-  const parents = writersBefore(store, task);
-  const { work } = await workToBring(git, store, parents, baseCommit);
-  // A goal removes the branches of its own steps.
+  const parents = task.head || task.revisions ? await standingParents(git, store, task) : parentsOf(store, task);
+  const { work } = await workToBring(git, store, parents, baseCommit, task.partOf);
   for (const { task: parent, landedAs } of work)
-    if (!landedAs && !parent.partOf && !(await git.commit(refOf(parent))))
+    if (!landedAs && (await isBranchDeleted(git, parent)))
       throw new InputError(
-        `the branch of its parent ${parent.taskId} has been deleted. Bring it back with: agents open ${parent.taskId}, or remove it from "after" in the task's file. Then retry.`,
+        `the branch of ${parent.taskId}, which it follows, has been deleted. Bring it back with: agents open ${parent.taskId}. Then retry.`,
       );
   const follows = work.map(({ task: { taskId }, change, landedAs }) => ({
     taskId,
@@ -40,7 +52,7 @@ export async function startingPoint(
   const { git } = repository;
   const readOnly = isReadOnly(context, task);
   const goalBranch = task.role === 'plan' ? undefined : store.get(task.partOf ?? '')?.branch;
-  if (readOnly && writersBefore(store, task).length === 0 && !goalBranch) return undefined;
+  if (readOnly && parentsOf(store, task).length === 0 && !goalBranch) return undefined;
   const base = goalBranch ?? task.base ?? (await currentBase(repository));
   const baseCommit = (await baseTip(git, base)) ?? (await rootCommit(repository, base));
   const origin = await freshOrigin(git.cached(), store, task, baseCommit);
@@ -53,7 +65,7 @@ export async function startingPoint(
     ...(task.role === 'merge'
       ? { startCommit: baseCommit }
       : { startCommit: start, follows: origin.follows.length > 0 ? origin.follows : undefined }),
-    ...(conflicts.length > 0 && { conflicts, step: undefined }),
+    ...(conflicts.length > 0 && { conflicts, step: undefined, unmarked: await unmarkedIn(git, start, conflicts) }),
   };
   if (readOnly) return fields;
   const { branch, existing } = await claimBranch(context, repository, task, start);

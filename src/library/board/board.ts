@@ -23,6 +23,8 @@ const SWEEP = 150;
 /** The queue, kept current for a view that stays open. Like `status`, it reconciles and never launches anything. */
 export class Board {
   readonly dir: Directory;
+  /** Resolves once git has been asked about the branches for the first time. Until then, "ready" is only a guess. */
+  examined = Promise.resolve();
   readonly #store: TaskStore;
   readonly #branches: Branches;
   readonly #listeners = new Set<(event: BoardEvent) => void>();
@@ -43,7 +45,7 @@ export class Board {
     const board = new Board(dir, (await reconcile(dir)).store);
     // Enough to tell which branches exist. The rest is learnt while the view is up.
     await board.#branches.refresh().next().catch(board.#report);
-    void board.#tend();
+    board.examined = board.#tend();
     return board;
   }
 

@@ -251,3 +251,16 @@ test('a read-only task has nothing to merge, and stays read-only when its agent 
   for (const id of ['alone', 'follower']) expect(p.task(id).result).toBe('read-only\ndone');
   expect(p.git('branch', '--list', 'agents/*')).toBe('  agents/writer');
 });
+
+test("a first part that was dropped with the user's edits to it still lands, and another branch is told of it", async () => {
+  const p = createRepository();
+  p.git('branch', 'release');
+  await complete(p, { t: 'echo 1 > first; echo 1 >> README.md' });
+  await p.ok('merge', 't');
+  p.commit({ first: '1\nmine\n' });
+  rewrite(p, 't', 'touch second');
+  await p.ok('revise', 't', 'more', '--wait');
+  p.git('switch', 'release');
+  expect((await p.ok('merge', 't')).stdout).toContain('That includes its earlier work, which main already has.');
+  expect([filesOn(p, 'release'), p.read('README.md')]).toEqual([['README.md', 'first', 'second'], '# Project\n1\n']);
+});

@@ -110,3 +110,18 @@ describe.each([
     await expectFinished(p);
   });
 });
+
+test('a project that has been moved keeps its worktrees when a clone takes its old place', async () => {
+  const p = createRepository();
+  p.commit({ 'agents/config.toml': 'parallel = 2' });
+  await complete(p, { t: 'touch x' });
+  await p.ok('open', 't');
+  p.write('agents/workspace/t/mine', '');
+  await expect.poll(() => p.processes()).toEqual([]);
+  const before = p.path;
+  fs.renameSync(before, p.file('../moved'));
+  p.path = p.file('../moved');
+  p.git('clone', '.', before);
+  await p.ok('revise', 't', '--wait');
+  expect(filesOn(p, 'agents/t')).toContain('mine');
+});

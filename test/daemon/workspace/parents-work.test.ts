@@ -70,6 +70,26 @@ describe('a child is stale', () => {
     expect([p.read('x'), p.exists('y')]).toEqual(['2\n', true]);
   });
 
+  test('when a revision that only adds to its parent has been merged', async () => {
+    const p = await family();
+    await revise(p, 'parent', 'touch more');
+    await p.ok('merge', 'parent');
+    expect(await refused(p, 'merge', 'child')).toContain('stale');
+  });
+
+  test('when the branch that its reader read is deleted, and revising it takes that work out', async () => {
+    const p = createRepository();
+    await complete(p, {
+      parent: 'touch x',
+      reader: { script: '', agent: 'reviewer-agent', after: ['parent'] },
+      child: { script: 'touch y', after: ['reader'] },
+    });
+    p.git('branch', '-D', 'agents/parent');
+    expect(await refused(p, 'merge', 'child')).toContain('agents revise child');
+    await p.ok('revise', 'child', '--wait');
+    expect(filesOn(p, 'agents/child')).toEqual(['README.md', 'y']);
+  });
+
   test('while its parent waits to be revised, and when that is cancelled', async () => {
     const p = await family();
     await p.ok('revise', 'parent', 'this is wrong');

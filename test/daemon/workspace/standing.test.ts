@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import {
   complete,
   createRepository,
+  edit,
   filesOn,
   numbered,
   plan,
@@ -156,4 +157,67 @@ test('run and report say when the base is behind what has been fetched', async (
   p.git('switch', '--create', 'side');
   for (const flags of [[], ['--markdown']]) expect((await p.ok('report', ...flags)).stdout).toContain(warning);
   expect((await p.json('report')).behind).toEqual([{ base: 'main', upstream: 'origin/main', commits: 2 }]);
+});
+
+describe('a task that puts files back to an earlier state is not taken for the commit that first made it', () => {
+  test('after its parents have landed', async () => {
+    const p = createRepository();
+    await complete(p, {
+      first: 'echo code > f; touch g',
+      second: { script: 'echo DEBUG >> f; rm g', after: ['first'] },
+      line: { script: 'echo code > f', after: ['second'] },
+      file: { script: 'touch g', after: ['second'] },
+    });
+    for (const id of ['first', 'second']) {
+      await p.ok('merge', id);
+      expect(await reported(p)).toMatchObject({ line: { group: 'ready' }, file: { group: 'ready' } });
+    }
+    await p.ok('merge', 'line', 'file');
+    expect([p.read('f'), p.exists('g')]).toEqual(['code\n', true]);
+  });
+
+  test("after the user's own commits have been rebased", async () => {
+    const p = createRepository();
+    for (const value of [1, 2, 1, 2]) p.commit({ f: `${value}\n` });
+    await complete(p, { t: 'echo 1 > f' });
+    p.git('switch', '--detach', 'main~4');
+    p.git('rebase', p.commit({ pulled: '' }), 'main');
+    expect(await prune(p)).toEqual([]);
+    await p.ok('merge', 't');
+    expect(p.read('f')).toBe('1\n');
+  });
+
+  test('after an earlier part of its own has landed', async () => {
+    const p = createRepository();
+    plan(p, { t: '' });
+    for (const value of [1, 2, 1]) {
+      rewrite(p, 't', `echo ${value} > f`);
+      await p.ok(...(p.exists('f') ? ['revise', 't', 'again', '--no-update', '--wait'] : ['wait', 't']));
+      await p.ok('merge', 't');
+      expect(p.read('f')).toBe(`${value}\n`);
+    }
+  });
+});
+
+test('an old task is in the report again when its merge has been dropped', async () => {
+  const p = createRepository();
+  await complete(p, { kept: 'touch x', dropped: 'touch y' });
+  await p.ok('merge', 'kept', 'dropped');
+  for (const id of ['kept', 'dropped']) edit(p, id, { completedAt: '2020-01-01T00:00:00Z' });
+  p.git('reset', '--hard', 'HEAD~');
+  expect(Object.keys(await reported(p))).toEqual(['dropped']);
+});
+
+test.each([
+  ['does nothing', 'attention', ''],
+  ['settles it', 'ready', "printf '\\0both' > logo"],
+])('a conflict in a binary file whose agent %s leaves the task %s', async (_name, group, script) => {
+  const p = createRepository();
+  await complete(p, { t: "printf '\\0theirs' > logo; touch x" });
+  p.commit({ logo: '\0mine' });
+  rewrite(p, 't', script);
+  await p.ok('revise', 't', '--wait');
+  expect(p.briefing('t', 2)).toContain('git could not put markers in logo');
+  expect((await reported(p)).t.group).toBe(group);
+  await p.ok('merge', 't');
 });
