@@ -193,7 +193,7 @@ const MORNING: Usage[] = [
     does: 'continue a finished task on its branch',
     example: 'revise k3f9 "quote fields that hold commas"',
     load: async () => (await changes()).revise,
-    flags: { '--no-update': 'do not merge in a base that has moved', ...WAIT },
+    flags: { '--no-update': 'do not bring it up to date with its base and parents', ...WAIT },
   },
   {
     words: 'open <id>',
