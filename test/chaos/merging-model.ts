@@ -68,6 +68,8 @@ export class Model {
   }
 
   async revise(task, flags = []) {
+    const standing = (each) => (each.state === 'discarded' ? this.parentsOf(each).flatMap(standing) : [each.id]);
+    task.after = this.parentsOf(task).flatMap(standing);
     this.#script(task);
     await this.p.ok('revise', task.id, 'again', ...flags);
   }
