@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { MARKER } from '../process/environment.ts';
-import { WINDOW_VARIABLES } from '../process/multiplexer.ts';
 import { supervise } from '../process/supervisor.ts';
 import { stopTree } from '../process/tree.ts';
 import { obstacleTo, worldOf } from '../schedule/availability.ts';
@@ -50,7 +49,6 @@ export async function launch(context: Context, order: Launch): Promise<void> {
     : programFor(context, { ...order, task }, rules, workspace));
   const env = {
     ...program.env,
-    ...Object.fromEntries(WINDOW_VARIABLES.map((name) => [name, undefined])),
     // Without its own .git, which an agent can delete, git would climb to whatever repository lies above the folder.
     ...(workspace.kind !== 'project' && {
       GIT_CEILING_DIRECTORIES: [path.dirname(workspace.top), program.env.GIT_CEILING_DIRECTORIES ?? []]

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { ownEnvironment } from '../process/environment.ts';
 import { environmentFor } from '../providers/roster.ts';
 import { messageOf } from '../state/errors.ts';
 import { expandHome } from '../state/places.ts';
@@ -25,7 +26,8 @@ async function runHook({ dir, configuration }: Context, notification: Notificati
   if (!program) return;
   const hook = execa(expandHome(program), args, {
     cwd: dir.project,
-    env: environmentFor(configuration.roster),
+    // It may show its message in the user's tmux.
+    env: environmentFor(configuration.roster, undefined, ownEnvironment()),
     extendEnv: false,
     detached: true,
     cleanup: false,

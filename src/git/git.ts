@@ -1,6 +1,7 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { GIT_MARKER, ownEnvironment, PROCESS_TOKEN } from '../process/environment.ts';
+import { outsideWindow } from '../process/multiplexer.ts';
 import { Refusal } from '../state/errors.ts';
 import { MB } from '../state/files.ts';
 import { oneLine } from '../text/plain.ts';
@@ -71,7 +72,7 @@ export class Git {
     return {
       argv: [...UNATTENDED.flatMap((setting) => ['-c', setting]), ...args],
       env: {
-        ...ownEnvironment(),
+        ...outsideWindow(ownEnvironment()),
         LC_ALL: 'C',
         GIT_TERMINAL_PROMPT: '0',
         GIT_OPTIONAL_LOCKS: '0',

@@ -3,8 +3,11 @@
 import { isInside } from '../state/files.ts';
 import type { ProcessDetails } from './table.ts';
 
-/** Set in every window. An attempt starts without them, so they show what runs in one. */
-export const WINDOW_VARIABLES = ['TMUX', 'TMUX_PANE', 'STY'];
+const WINDOW_VARIABLES = ['TMUX', 'TMUX_PANE', 'STY'];
+
+/** These are set in every window. Whatever is to be found by a marker starts without them, so that they show what runs in one. */
+export const outsideWindow = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !WINDOW_VARIABLES.includes(name)));
 
 /** It is never signalled. It exits by itself when its last window has closed. */
 export const isMultiplexer = ({ name }: ProcessDetails): boolean => /^(tmux(: server)?|screen)$/i.test(name);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { ownEnvironment } from '../process/environment.ts';
 import { isAlive } from '../process/identity.ts';
+import { outsideWindow } from '../process/multiplexer.ts';
 import { which } from '../process/which.ts';
 import { readCluster } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
@@ -160,8 +161,12 @@ export function unsetFor({ adapter, settings }: Provider): string[] {
 }
 
 /** The environment of an attempt. A key reaches only its own provider, and never a setup or verify command. */
-export function environmentFor(roster: Roster, provider?: Provider): NodeJS.ProcessEnv {
-  const env = { ...ownEnvironment(), ...provider?.keys };
+export function environmentFor(
+  roster: Roster,
+  provider?: Provider,
+  inherited = outsideWindow(ownEnvironment()),
+): NodeJS.ProcessEnv {
+  const env = { ...inherited, ...provider?.keys };
   const own = provider ? keysOf(provider) : [];
   const withheld = [...allKeys(roster).filter((key) => !own.includes(key)), ...(provider ? unsetFor(provider) : [])];
   for (const name of withheld) delete env[name];

@@ -10,6 +10,8 @@ const ENDS = [
 
 test.each(ENDS)('no git that was making a worktree when the daemon %s acts behind the next', async (_name, end) => {
   const p = createRepository();
+  // The user works in tmux, and what runs in a window of that is otherwise spared.
+  p.env.TMUX = `${p.root}/socket,1,0`;
   const holdNextCheckout = withSlowFiles(p);
   p.commit({ 'big.slow': 'content\n' });
   plan(p, { t: 'touch first; mark began; pause go; touch second' });

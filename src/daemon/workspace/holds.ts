@@ -55,7 +55,7 @@ export async function saveCommits(
   return { ...task, ...fields };
 }
 
-/** The tasks of release 0.1 began without a ref. A merged one's commits are on branches. */
+/** A task with no `baseCommit` was begun by an earlier release, which made no ref. A merged one's commits are on branches. */
 export async function holdEarlierTasks(reader: Reader, repository: Repository): Promise<void> {
   const earlier = [...reader.store.unsorted()].filter(
     ({ head, baseCommit, merged }) => head && !baseCommit && merged?.head !== head,

@@ -40,7 +40,7 @@ export async function originOf(git: Git, store: TaskStore, task: Task): Promise<
   return isPlain ? { baseCommit: startCommit, follows } : originFromHistory(git, store, task, startCommit);
 }
 
-/** Release 0.1 recorded only the start. What cannot be told from the history is taken as stale, which is safe. */
+/** An earlier release recorded only the start. What cannot be told from the history is taken as stale, which is safe. */
 async function originFromHistory(git: Git, store: TaskStore, task: Task, start: string): Promise<Origin> {
   const base = await baseTip(git, task.base);
   const baseCommit = (base && (await git.mergeBase(base, start))) || start;

@@ -58,7 +58,7 @@ test('a task whose start is gone is one problem, is kept by prune, and gets a ne
   expect(filesOn(p, 'main')).toEqual(['README.md', 'later', 'x']);
 });
 
-/** Leaves the tasks as release 0.1 did, which recorded only their start and held nothing. */
+/** Leaves the tasks as the first release did, which recorded only their start and held nothing. */
 function asReleased(p, ...ids) {
   for (const id of ids) edit(p, id, { baseCommit: undefined, follows: undefined });
   for (const ref of holds(p)) p.git('update-ref', '-d', ref);
