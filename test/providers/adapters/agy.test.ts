@@ -55,11 +55,11 @@ test('a long briefing goes in whole on stdin, and none of it in an argument', as
 });
 
 test('it gets its model and folders, and only its own key and none of what a parent left', async () => {
-  const p = withAgy({ settings: { allow_dirs: ['../signals'] } });
+  const p = withAgy({ settings: { allow_dirs: ['../signals'], worktrees: '../trees' } });
   Object.assign(p.env, { GEMINI_API_KEY: 'its-own', XAI_API_KEY: 'another', ANTIGRAVITY_CONVERSATION_ID: ID });
   await p.work({ chain: ['agy:gemini-3.8-flash'] });
 
-  const folders = `--add-dir ${p.file('agents/workspace/t')} --add-dir ${p.file('../signals')}`;
+  const folders = `--add-dir ${p.file('../trees/t')} --add-dir ${p.file('../signals')}`;
   expect(p.marks('args')[0]).toContain(`--model=gemini-3.8-flash ${folders}`);
   expect(p.read('../env').match(/^(\w+_KEY|ANTIGRAVITY_\w+)=.*/gm)).toEqual(['GEMINI_API_KEY=its-own']);
 });
@@ -67,7 +67,7 @@ test('it gets its model and folders, and only its own key and none of what a par
 test.each([
   ['sandboxed-auto', 'request-review', /--sandbox --mode accept-edits$/, true],
   ['sandboxed-auto', 'proceed-in-sandbox', /--sandbox --mode accept-edits$/, false],
-  ['full-host-unattended', 'always-proceed', /workspace\/t --dangerously-skip-permissions$/, false],
+  ['full-host-unattended', 'always-proceed', /worktrees\/[\w-]+\/t --dangerously-skip-permissions$/, false],
 ])('at %s with toolPermission %s', async (permissions, toolPermission, flags, noShell) => {
   const p = withAgy({ agy: { permissions } });
   p.sets({ toolPermission });
