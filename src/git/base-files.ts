@@ -4,9 +4,10 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../state/errors.ts';
-import { MB, readTail, statOf } from '../state/files.ts';
+import { MB, readTail } from '../state/files.ts';
 import { oneLine } from '../text/plain.ts';
 import { Git } from './git.ts';
+import { linkedGitFolder } from './repository.ts';
 
 /** Make it just before the checkout's own files are read, and call `filesRead` just after. */
 export class BaseFiles {
@@ -16,10 +17,8 @@ export class BaseFiles {
   readonly #answers = new Map<string, Buffer>();
 
   constructor(top: string) {
-    const link = path.join(top, '.git');
-    const named = statOf(link)?.isFile() && readTail(link, 8192).match(/^gitdir: (.+)/)?.[1];
     this.#git = new Git(top);
-    this.#gitFolder = named ? path.resolve(top, named) : link;
+    this.#gitFolder = linkedGitFolder(top) ?? path.join(top, '.git');
     this.#head = this.#readHead();
   }
 

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent, removeFile } from '../state/files.ts';
+import { ifPresent, lstatOf, removeFile } from '../state/files.ts';
 import { NOTES_FILE } from '../state/notes.ts';
 import type { Git } from './git.ts';
 import { ignoredFiles, UNFINISHED, uncommittedFiles } from './repository.ts';
 import type { Excluded, Worktree } from './worktree.ts';
 
 function stamp(worktree: Worktree, file: string): string {
-  const stats = ifPresent(() => fs.lstatSync(path.join(worktree.top, file)));
+  const stats = lstatOf(path.join(worktree.top, file));
   return stats ? `${stats.size}:${stats.mtimeMs}` : 'deleted';
 }
 

@@ -3,7 +3,6 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { Refusal } from '../state/errors.ts';
-import { removeFile } from '../state/files.ts';
 import { fileChanges, type Range } from './diff.ts';
 import type { Git } from './git.ts';
 
@@ -58,18 +57,12 @@ export async function withFilesOf(git: Git, tree: string, source: string, files:
   const changes = (await fileChanges(git, { from: tree, to: source })).filter(({ file }) => files.includes(file));
   if (changes.length === 0) return tree;
   const index = path.resolve(git.cwd, await git.text(['rev-parse', '--git-path', `index.${randomUUID()}`]));
-  const aside = git.with({ GIT_INDEX_FILE: index });
-  try {
+  const entries = changes.map(({ file, after }) => ({ file, entry: after }));
+  return git.withIndex(index, async (aside) => {
     await aside.text(['read-tree', tree]);
-    await setEntries(
-      aside,
-      changes.map(({ file, after }) => ({ file, entry: after })),
-      tree.length,
-    );
-    return await aside.text(['write-tree']);
-  } finally {
-    removeFile(index);
-  }
+    await setEntries(aside, entries, tree.length);
+    return aside.text(['write-tree']);
+  });
 }
 
 /** Sets files in the index to a mode and an object id, or takes them out. `idLength` is that of the repository's ids. */

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { GIT_MARKER, ownEnvironment, PROCESS_TOKEN } from '../process/environment.ts';
 import { outsideWindow } from '../process/multiplexer.ts';
 import { Refusal } from '../state/errors.ts';
-import { MB } from '../state/files.ts';
+import { MB, removeFile } from '../state/files.ts';
 import { oneLine } from '../text/plain.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
 
@@ -58,6 +58,15 @@ export class Git {
 
   with(env: Record<string, string>): Git {
     return new Git(this.cwd, { ...this.#env, ...env });
+  }
+
+  /** Lends a git whose index is a file of its own, which is removed afterwards. */
+  async withIndex<T>(file: string, use: (git: Git) => Promise<T>): Promise<T> {
+    try {
+      return await use(this.with({ GIT_INDEX_FILE: file }));
+    } finally {
+      removeFile(file);
+    }
   }
 
   /** Asks git each question only once. It is for one look at the repository, during which no ref is changed through it. */

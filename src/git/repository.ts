@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { isGitRoot } from '../state/discover.ts';
+import { readTail, statOf } from '../state/files.ts';
 import { Git } from './git.ts';
 
 export interface Repository {
@@ -21,6 +22,13 @@ const known = new Map<string, Repository>();
 export function checkoutTop(folder: string): string | undefined {
   if (isGitRoot(folder)) return folder;
   return folder === path.dirname(folder) ? undefined : checkoutTop(path.dirname(folder));
+}
+
+/** Where a checkout's `.git` points, if that is a file, as in a linked worktree or a submodule. */
+export function linkedGitFolder(top: string): string | undefined {
+  const file = path.join(top, '.git');
+  const link = statOf(file)?.isFile() && readTail(file, 8192).match(/^gitdir: (.+)/)?.[1];
+  return link ? path.resolve(top, link) : undefined;
 }
 
 /** The repository that a project is in, if any. Outside one, git is never run and need not be installed. */

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ifPresent, removeEmptyFolder, removeFile, signature, statOf } from '../state/files.ts';
+import { lstatOf, removeEmptyFolder, removeFile, signature, statOf } from '../state/files.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
 import { setEntries } from './combine.ts';
 import { changedFiles, type FileChange, fileChanges, type Range } from './diff.ts';
@@ -32,7 +32,7 @@ export async function undoCheckout(repository: Repository, move: Range): Promise
   const written: FileChange[] = [];
   for (const change of await fileChanges(git, move)) {
     const { file, before, after } = change;
-    const stats = ifPresent(() => fs.lstatSync(path.join(git.cwd, file)));
+    const stats = lstatOf(path.join(git.cwd, file));
     const isThere = stats !== undefined && !stats.isDirectory();
     // A new file may be one that git ignores.
     if (committedSince.has(file) || !(uncommitted.has(file) || (isThere && !before))) continue;
@@ -48,7 +48,7 @@ export async function undoCheckout(repository: Repository, move: Range): Promise
   );
   for (const { file } of written) {
     const place = path.join(git.cwd, file);
-    if (!ifPresent(() => fs.lstatSync(place))?.isDirectory()) removeFile(place);
+    if (!lstatOf(place)?.isDirectory()) removeFile(place);
   }
   for (const { file } of written.filter(({ before }) => !before))
     for (const folder of foldersOf(file).reverse()) removeEmptyFolder(path.join(git.cwd, folder));
@@ -58,16 +58,12 @@ export async function undoCheckout(repository: Repository, move: Range): Promise
 }
 
 /** The working files that are not as they are in a commit. */
-async function filesThatDiffer({ git: checkout, gitFolder }: Repository, commit: string): Promise<Set<string>> {
-  const index = path.join(gitFolder, `index.${process.pid}`);
-  const git = checkout.with({ GIT_INDEX_FILE: index });
-  try {
-    await git.text(['read-tree', commit]);
-    await git.text(['update-index', '-q', '--refresh'], { allow: [1] });
-    return new Set(await git.list(['diff-files', '-z', '--name-only']));
-  } finally {
-    removeFile(index);
-  }
+function filesThatDiffer({ git, gitFolder }: Repository, commit: string): Promise<Set<string>> {
+  return git.withIndex(path.join(gitFolder, `index.${process.pid}`), async (aside) => {
+    await aside.text(['read-tree', commit]);
+    await aside.text(['update-index', '-q', '--refresh'], { allow: [1] });
+    return new Set(await aside.list(['diff-files', '-z', '--name-only']));
+  });
 }
 
 /** Whether the file is one that git had only begun to write. */

@@ -4,19 +4,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import {
-  isElsewhere,
-  listFolder,
-  readTail,
-  realPlace,
-  removeFile,
-  removeFolder,
-  statOf,
-  writeAtomic,
-} from '../state/files.ts';
+import { isElsewhere, listFolder, readTail, realPlace, removeFile, removeFolder, writeAtomic } from '../state/files.ts';
 import { readRecord } from '../state/validate.ts';
 import { Git } from './git.ts';
-import type { Repository } from './repository.ts';
+import { linkedGitFolder, type Repository } from './repository.ts';
 
 const RECORD = 'nightq.json';
 
@@ -61,26 +52,19 @@ function findAdmin(repository: Repository, top: string): string | undefined {
   return admins(repository).find((admin) => topOf(admin) === real);
 }
 
-/** Where the worktree's own `.git` file points. */
-function claimedAdmin(top: string): string | undefined {
-  const file = path.join(top, '.git');
-  const link = statOf(file)?.isFile() && readTail(file, 8192).match(/^gitdir: (.+)/)?.[1];
-  return link ? path.resolve(top, link) : undefined;
-}
-
 /** In a copy of a repository, drops the records of the original's worktrees that `isOurs`, which keep their branches busy. */
 export async function forgetCopiedWorktrees(repository: Repository, isOurs: (top: string) => boolean): Promise<void> {
   for (const admin of admins(repository)) {
     const top = topOf(admin);
     if (!fs.existsSync(path.join(admin, RECORD)) && !isOurs(top)) continue;
-    const real = claimedAdmin(top);
+    const real = linkedGitFolder(top);
     if (real && isElsewhere(real, admin) && topOf(real) === top) await removeFolder(admin);
   }
 }
 
 /** Whether the folder is a worktree of ours that has lost its repository, because the project has been moved. */
 function isAdrift({ common }: Repository, top: string): boolean {
-  const link = claimedAdmin(top);
+  const link = linkedGitFolder(top);
   if (!link || fs.existsSync(link)) return false;
   return fs.existsSync(path.join(common, 'worktrees', path.basename(link), RECORD));
 }

@@ -62,7 +62,7 @@ function checkNote(text: string, what: string): void {
     );
 }
 
-/** Continues a finished task on its branch. Without feedback, it is only brought up to date with its base. */
+/** Continues a finished task on its branch. Without feedback, it is only brought up to date with its base and parents. */
 export function revise(
   dir: Directory,
   typed: string,

@@ -72,7 +72,8 @@ export async function openWorkspace(
     task.attempts.findLast((attempt) => attempt.step === 'work' && attempt.sessionId && !attempt.lostConversation) ??
     {};
   const args = sessionId && reader.configuration.roster.get(provider)?.adapter?.resumeArgs(sessionId);
-  const rules = rulesFor(task, reader.configuration, reader.store.loadAll());
+  if (task.partOf) reader.store.load(task.partOf);
+  const rules = rulesFor(task, reader.configuration, reader.store);
   const setup = task.branch && !task.prepared && typeof rules === 'object' ? rules.setup : undefined;
   return {
     task,

@@ -76,6 +76,10 @@ export function ifPresent<T>(read: () => T): T | undefined {
 export const statOf = (file: string): fs.Stats | undefined =>
   ifPresent(() => fs.statSync(file, { throwIfNoEntry: false }));
 
+/** The same, of a link itself. */
+export const lstatOf = (file: string): fs.Stats | undefined =>
+  ifPresent(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+
 /** One that is already gone is no error. */
 export const removeFile = (file: string): void => ifPresent(() => fs.unlinkSync(file));
 

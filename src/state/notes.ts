@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { iso } from '../text/time.ts';
 import type { Directory } from './directory.ts';
-import { ifPresent, MB, readTail, removeFile } from './files.ts';
+import { lstatOf, MB, readTail, removeFile } from './files.ts';
 import { type Task, title } from './task.ts';
 
 /** Where an agent keeps notes in its workspace. Sandboxes let it write nowhere else. */
@@ -25,7 +25,7 @@ export function addNote(dir: Directory, task: Task, author: string, text: string
 /** Moves an agent's notes into plans/. Safe to repeat after a crash. */
 export function collectNotes(dir: Directory, task: Task, author: string, workspace: string): void {
   const file = path.join(workspace, NOTES_FILE);
-  const stats = ifPresent(() => fs.lstatSync(file));
+  const stats = lstatOf(file);
   if (!stats || stats.isDirectory()) return;
   // A link could point at a file that the agent itself may not read.
   const text = stats.isFile() ? readTail(file, MB / 4).trim() : '';

@@ -149,7 +149,7 @@ export const taskSchema = z.lazy(() =>
     repairs: field(z.int(), 'Repairs used.'),
     fromAttempt: field(z.int(), 'How many attempts there were when the task last finished.'),
     revisions: field(z.array(z.string()), "The user's feedback, oldest first."),
-    update: field(z.boolean(), 'Merge the base in before the next attempt.'),
+    update: field(z.boolean(), 'Bring it up to date with its base and parents before the next attempt.'),
     conflicts: field(z.array(z.string()), 'Files with a conflict that the agent must resolve.'),
     unmarked: field(
       z.object({ commit, files: z.array(z.string()) }),

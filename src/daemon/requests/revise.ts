@@ -9,7 +9,7 @@ import type { TaskStore } from '../../state/task-store.ts';
 import { iso } from '../../text/time.ts';
 import type { Context } from '../context.ts';
 import { holdCommits } from '../workspace/holds.ts';
-import { landingIn } from '../workspace/landed.ts';
+import { landingIn, versionOf } from '../workspace/landed.ts';
 import { baseTip } from '../workspace/lineage.ts';
 import { hasLostStart, ownChange } from '../workspace/own-change.ts';
 import { removeIfSaved } from '../workspace/save.ts';
@@ -61,7 +61,7 @@ async function fieldsToRevise(
   // Once the branch has moved on, a merge that the user made by hand could no longer be recognised.
   const [base, own] = await Promise.all([baseTip(git, task.base), ownChange(git, store, task)]);
   if (!base || !own || own.to === task.merged?.head || (await isEmpty(git, own))) return { after };
-  const commit = await landingIn(git, store, { taskId: task.taskId, from: own.from, head: own.to }, base);
+  const commit = await landingIn(git, store, versionOf(task, own), base);
   return { after, ...(commit && { merged: { commit, head: own.to, at: iso(Date.now()), into: task.base } }) };
 }
 

@@ -3,7 +3,7 @@ import { applyChange, type Combined, commitMerge } from '../../git/combine.ts';
 import type { Git } from '../../git/git.ts';
 import type { Followed, Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
-import { landingIn } from './landed.ts';
+import { landingIn, versionOf } from './landed.ts';
 import { baseTip } from './lineage.ts';
 import { build, type Origin, originOf } from './origin.ts';
 import { hasLostStart, ownChange, ownChangeWith } from './own-change.ts';
@@ -29,7 +29,7 @@ export async function caughtUp(git: Git, store: TaskStore, given: Task, tip: str
     old.follows.every((each, index) => isSame(each, fresh.follows[index]));
   if (!own || isCurrent) return {};
 
-  const landing = await landingIn(git, store, { taskId: task.taskId, from: own.from, head: own.to }, base);
+  const landing = await landingIn(git, store, versionOf(task, own), base);
   const laid = landing ? { tree: await git.tree(start), conflicts: [] } : await applyChange(git, start, own);
   let merged: Combined = { tree: laid.tree, conflicts: [...new Set([...between, ...laid.conflicts])] };
   if (!landing && merged.conflicts.length > 0) {

@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { writeTree } from '../../git/checkpoint.ts';
 import { changedFiles, patch, type Range } from '../../git/diff.ts';
+import type { Git } from '../../git/git.ts';
 import { type Repository, uncommittedFiles } from '../../git/repository.ts';
-import { hiddenName, ifPresent, listFolder, readTail, removeFile, statOf } from '../../state/files.ts';
+import { hiddenName, listFolder, lstatOf, readTail, statOf } from '../../state/files.ts';
 import { NOTES_FILE } from '../../state/notes.ts';
 import type { Task } from '../../state/task.ts';
 import type { Reader } from '../context.ts';
@@ -18,7 +19,7 @@ export const CLOCK_LAG = 10;
 export async function filesTouched({ dir }: Reader, { top, repository }: Workspace, since: string): Promise<string[]> {
   const isNew = (file: string): boolean => {
     // A deletion shows in the time of the folder.
-    const stats = ifPresent(() => fs.lstatSync(path.join(top, file))) ?? statOf(path.join(top, path.dirname(file)));
+    const stats = lstatOf(path.join(top, file)) ?? statOf(path.join(top, path.dirname(file)));
     return path.basename(file) !== NOTES_FILE && (stats?.ctimeMs ?? Infinity) >= Date.parse(since) - CLOCK_LAG;
   };
   return (repository ? await uncommittedFiles(repository.git) : walk(top, dir.root)).filter(isNew);
@@ -33,7 +34,7 @@ function walk(top: string, skip: string): string[] {
     for (const name of listFolder(path.join(top, folder))) {
       const file = path.join(folder, name);
       if (name === 'node_modules' || name === '.git' || path.join(top, file) === skip) continue;
-      (ifPresent(() => fs.lstatSync(path.join(top, file)))?.isDirectory() ? folders : files).push(file);
+      (lstatOf(path.join(top, file))?.isDirectory() ? folders : files).push(file);
     }
     if (files.length + folders.length > MOST_FILES) break;
   }
@@ -72,12 +73,8 @@ export async function changesToReview(
 
 /** For `--here`. It uses an index of its own, so the user's is untouched. */
 async function uncommittedRange({ dir }: Reader, { git }: Repository, files: string[]): Promise<Range> {
-  const index = hiddenName(dir.path('run'));
   const from = (await git.commit('HEAD')) ?? (await git.emptyTree());
   const wanted = new Set(files);
-  try {
-    return { from, to: await writeTree(git.with({ GIT_INDEX_FILE: index }), from, (file) => wanted.has(file)) };
-  } finally {
-    removeFile(index);
-  }
+  const write = (aside: Git): Promise<string> => writeTree(aside, from, (file) => wanted.has(file));
+  return { from, to: await git.withIndex(hiddenName(dir.path('run')), write) };
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Excluded } from '../../git/worktree.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
-import { ifPresent, isInside, realPlace } from '../../state/files.ts';
+import { ifPresent, isInside, lstatOf, realPlace } from '../../state/files.ts';
 
 /** Copies the `copy` setting's files into a new worktree, and returns them, to be kept out of commits. */
 export async function copyInto(
@@ -25,7 +25,7 @@ export async function copyInto(
     }
     const filter = (from: string, to: string): boolean => {
       const isFolder = fs.lstatSync(from).isDirectory();
-      const existing = ifPresent(() => fs.lstatSync(to));
+      const existing = lstatOf(to);
       // What is there already is tracked, and the agent's edits to it must be committed.
       if (from === dir.root || (existing && !(isFolder && existing.isDirectory()))) return false;
       if (!isFolder) copied[path.relative(realTop, to)] = true;

@@ -16,9 +16,9 @@ import {
 import { Directory } from '../../state/directory.ts';
 import {
   createAtomic,
-  ifPresent,
   isElsewhere,
   listFolder,
+  lstatOf,
   realPlace,
   removeEmptyFolder,
   removeFile,
@@ -61,7 +61,7 @@ function projectFolder({ project, root }: Directory): string {
 }
 
 const linkTarget = (file: string): string | undefined =>
-  ifPresent(() => fs.lstatSync(file, { throwIfNoEntry: false }))?.isSymbolicLink() ? fs.readlinkSync(file) : undefined;
+  lstatOf(file)?.isSymbolicLink() ? fs.readlinkSync(file) : undefined;
 
 const linkTo = (dir: Directory, top: string): string => dir.path('workspace', path.basename(top));
 

@@ -1,5 +1,5 @@
 // Whether a branch has a task's change, however it got there.
-import { changedFiles, isEmpty } from '../../git/diff.ts';
+import { changedFiles, isEmpty, type Range } from '../../git/diff.ts';
 import { findChange, findRewritten } from '../../git/find-change.ts';
 import type { Git } from '../../git/git.ts';
 import type { Followed, Task } from '../../state/task.ts';
@@ -8,6 +8,9 @@ import { oneLine } from '../../text/plain.ts';
 
 /** The line by which a commit of `merge` names its task. */
 export const taskTrailer = (id: string): string => `Task: ${oneLine(id)}`;
+
+/** A task's change, in the form in which a child records it. */
+export const versionOf = ({ taskId }: Task, { from, to }: Range): Followed => ({ taskId, from, head: to });
 
 /** The commit that is on record as having taken this version of the task. */
 export const recordedLanding = (task: Task | undefined, head: string): string | undefined =>

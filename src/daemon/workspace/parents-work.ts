@@ -3,7 +3,7 @@ import { isEmpty } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
 import { type Followed, isFinished, isPlanned, type Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
-import { landingIn, recordedLanding } from './landed.ts';
+import { landingIn, recordedLanding, versionOf } from './landed.ts';
 import { family, isBranchDeleted, tipOf, writersBefore } from './lineage.ts';
 import { originOf } from './origin.ts';
 import { type OwnChange, ownChange } from './own-change.ts';
@@ -41,22 +41,22 @@ export async function workToBring(
   const stale: Stale[] = [];
   const landing = async (version: Followed) => target && landingIn(git, store, version, target);
 
-  const versionOf = async (task: Task): Promise<Followed | undefined> => {
+  const currentVersion = async (task: Task): Promise<Followed | undefined> => {
     const change = await ownChange(git, store, task, target);
-    return change && { taskId: task.taskId, from: change.from, head: change.to };
+    return change && versionOf(task, change);
   };
 
   async function builtOn(task: Task): Promise<Followed[]> {
     const { follows } = await originOf(git, store, task);
     if (!isPlanned(task) || task.partOf === goal) return follows;
     const siblings = writersBefore(store, task).filter(({ partOf }) => partOf === task.partOf);
-    return [...follows, ...(await Promise.all(siblings.map(versionOf))).filter((each) => each !== undefined)];
+    return [...follows, ...(await Promise.all(siblings.map(currentVersion))).filter((each) => each !== undefined)];
   }
 
   /** Whether the target has that version only inside a later one, against which the child's gates have not run. */
   async function isOvertaken(parent: Task, seen: Followed): Promise<boolean> {
     if (!seen.carried || !parent.branch || recordedLanding(parent, seen.head)) return false;
-    const now = await versionOf(parent);
+    const now = await currentVersion(parent);
     return now !== undefined && now.head !== seen.head && Boolean(parent.merged ?? (await landing(now)));
   }
 
@@ -66,7 +66,7 @@ export async function workToBring(
     visited.add(taskId);
     const change = await ownChange(git, store, task, target);
     if (!change) return;
-    const landedAs = await landing({ taskId, from: change.from, head: change.to });
+    const landedAs = await landing(versionOf(task, change));
     const needs: string[] = [];
     const own: Stale[] = [];
     for (const seen of landedAs ? [] : await builtOn(task)) {

@@ -1,8 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { foldersDownTo } from '../../providers/adapters/instruction-files.ts';
 import { PLACEHOLDERS } from '../../providers/placeholders.ts';
-import { ifPresent, isInside, realPlace, removeFile } from '../../state/files.ts';
+import { isInside, lstatOf, realPlace, removeFile } from '../../state/files.ts';
 import type { Attempt, Task } from '../../state/task.ts';
 import { CLOCK_LAG } from './changes.ts';
 import type { Workspace } from './place.ts';
@@ -17,7 +16,7 @@ export async function removePlaceholders(workspace: Workspace, task: Task, attem
   const empty = foldersDownTo(workspace)
     .flatMap((folder) => PLACEHOLDERS.map((name) => path.join(folder, name)))
     .filter((file) => {
-      const stats = ifPresent(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+      const stats = lstatOf(file);
       return stats?.isFile() && stats.size === 0 && stats.ctimeMs >= since && isInside(realPlace(top), realPlace(file));
     })
     .map((file) => path.relative(top, file));

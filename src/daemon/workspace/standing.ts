@@ -7,7 +7,7 @@ import type { TaskStore } from '../../state/task-store.ts';
 import { someOf } from '../../text/plain.ts';
 import type { Reader } from '../context.ts';
 import { shownAs } from './folders.ts';
-import { landingIn } from './landed.ts';
+import { landingIn, versionOf } from './landed.ts';
 import { baseTip, refOf } from './lineage.ts';
 import { planMerge } from './merge-plan.ts';
 import { ownChange } from './own-change.ts';
@@ -44,8 +44,7 @@ export async function standingOf(git: Git, store: TaskStore, task: Task): Promis
   const change = tip && (await ownChange(git, store, task));
   if (!change) return { state: task.merged ? 'merged' : 'deleted' };
   if (await isEmpty(git, change)) return { state: task.merged ? 'merged' : 'empty' };
-  const isIn = (target: string) =>
-    landingIn(git, store, { taskId: task.taskId, from: change.from, head: change.to }, target);
+  const isIn = (target: string) => landingIn(git, store, versionOf(task, change), target);
   if (base && (await isIn(base))) return { state: 'merged' };
 
   const { steps, stale, conflict, brings } = await planMerge(git, store, [task], base ?? (await git.commit('HEAD')));

@@ -6,6 +6,7 @@ import { isMerge, isPlanned, type Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
 import type { Context } from '../context.ts';
 import { claimBranch } from './holds.ts';
+import { versionOf } from './landed.ts';
 import { baseTip, isBranchDeleted, writersBefore } from './lineage.ts';
 import { build, type Origin } from './origin.ts';
 import { workToBring } from './parents-work.ts';
@@ -33,10 +34,8 @@ export async function freshOrigin(git: Git, store: TaskStore, task: Task, baseCo
       throw new InputError(
         `the branch of ${parent.taskId}, which it follows, has been deleted. Bring it back with: agents open ${parent.taskId}. Then retry.`,
       );
-  const follows = work.map(({ task: { taskId }, change, landedAs }) => ({
-    taskId,
-    from: change.from,
-    head: change.to,
+  const follows = work.map(({ task: parent, change, landedAs }) => ({
+    ...versionOf(parent, change),
     carried: landedAs ? undefined : true,
   }));
   return { baseCommit, follows };

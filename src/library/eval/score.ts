@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { EvalCase, Files } from '../../state/evals.ts';
-import { ifPresent, isInside, MB } from '../../state/files.ts';
+import { isInside, lstatOf, MB } from '../../state/files.ts';
 import { oneLine } from '../../text/plain.ts';
 import { lastObject, missedBug, wrongFact } from './answer.ts';
 import { runCheck } from './check.ts';
@@ -35,7 +35,7 @@ export async function score(
 /** A link could point at a file that the agent itself may not read. */
 function written(folder: string, name: string): string | undefined {
   const file = path.join(folder, name);
-  const stats = ifPresent(() => fs.lstatSync(file));
+  const stats = lstatOf(file);
   return stats?.isFile() && stats.size <= MB && isInside(fs.realpathSync(folder), fs.realpathSync(file))
     ? fs.readFileSync(file, 'utf8')
     : undefined;

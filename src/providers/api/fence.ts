@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent, isInside } from '../../state/files.ts';
+import { ifPresent, isInside, lstatOf } from '../../state/files.ts';
 import type { Order } from './order.ts';
 
 export class Forbidden extends Error {}
@@ -42,6 +42,6 @@ export class Fence {
 function realPlace(file: string): string {
   const real = ifPresent(() => fs.realpathSync.native(file));
   if (real) return real;
-  if (ifPresent(() => fs.lstatSync(file))) throw new Forbidden(`${file} is a broken link.`);
+  if (lstatOf(file)) throw new Forbidden(`${file} is a broken link.`);
   return path.join(realPlace(path.dirname(file)), path.basename(file));
 }
