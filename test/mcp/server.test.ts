@@ -1,25 +1,6 @@
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { expect, onTestFinished, test } from 'vitest';
-import { CLI, createProject, isRunning, until } from '../support/project.ts';
-
-async function connect(p, name, env = {}) {
-  const transport = new StdioClientTransport({
-    command: process.execPath,
-    args: [CLI, 'mcp', '--as', name],
-    cwd: p.path,
-    env: { ...p.env, ...env },
-  });
-  const client = new Client({ name: 'test', version: '1' });
-  await client.connect(transport);
-  onTestFinished(() => client.close());
-  async function call(tool, args = {}) {
-    const { content, isError } = await client.callTool({ name: tool, arguments: args });
-    if (isError) throw new Error(content[0].text);
-    return JSON.parse(content[0].text);
-  }
-  return { client, call, pid: transport.pid };
-}
+import { expect, test } from 'vitest';
+import { connect } from '../support/mcp.ts';
+import { createProject, isRunning, until } from '../support/project.ts';
 
 test('a model lists, queues, reads and annotates tasks', async () => {
   const p = createProject({ providers: { a: 'echo done' } });
