@@ -1,7 +1,7 @@
-import type { Session } from './session.ts';
+import type { ChatSession } from './session.ts';
 
 export interface SlashCall {
-  session: Session;
+  session: ChatSession;
   /** What follows the command's words. */
   rest: string;
   args: string[];

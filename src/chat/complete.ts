@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listContexts } from '../library/chat/contexts.ts';
-import { PREFIXES } from '../library/chat/route.ts';
-import { MODES, providerChoices } from '../library/setup/choices.ts';
+import { listContexts } from '../features/chat/contexts.ts';
+import { PREFIXES } from '../features/chat/route.ts';
+import { MODES, providerChoices } from '../features/setup/choices.ts';
 import type { Directory } from '../state/directory.ts';
-import { expandHome } from '../state/places.ts';
+import { expandHome } from '../state/user-folders.ts';
 import { plain } from '../text/plain.ts';
 import { ALIASES, COMMANDS, nameOf } from './slash.ts';
 

@@ -1,6 +1,6 @@
-import { filesOf, findContext, goalOf, listContexts, openContext } from '../library/chat/contexts.ts';
-import { search } from '../library/knowledge.ts';
+import { filesOf, findContext, goalOf, listContexts, openContext } from '../features/chat/contexts.ts';
 import { count } from '../text/amounts.ts';
+import { search } from '../views/knowledge.ts';
 import type { Command, SlashCall } from './command.ts';
 import { remark, say, warnOnce } from './say.ts';
 

@@ -1,19 +1,19 @@
-import { DEFAULT_CONTEXT, findContext } from '../library/chat/contexts.ts';
-import { addToHistory, readHistory } from '../library/chat/history.ts';
+import { loadSettings } from '../config/settings.ts';
+import { DEFAULT_CONTEXT, findContext } from '../features/chat/contexts.ts';
+import { addToHistory, readHistory } from '../features/chat/history.ts';
 import { messageOf } from '../state/errors.ts';
-import { loadSettings } from '../state/settings.ts';
 import { paint, print } from '../terminal/print.ts';
 import { count } from '../text/amounts.ts';
 import { oneLine } from '../text/plain.ts';
 import { complete } from './complete.ts';
 import { Keyboard, pipedInput } from './keyboard.ts';
 import { remark, say } from './say.ts';
-import type { Session } from './session.ts';
+import type { ChatSession } from './session.ts';
 import { isCommand, isQuit, runCommand } from './slash.ts';
 import { converse } from './turn.ts';
 
 /** Reads and answers messages until /quit or the end of the input. */
-export async function chatLoop(start: Omit<Session, 'lend'>): Promise<void> {
+export async function chatLoop(start: Omit<ChatSession, 'lend'>): Promise<void> {
   const { dir } = start;
   const inTerminal = Boolean(process.stdin.isTTY && process.stdout.isTTY);
   let name = loadSettings(dir).settings.name;
@@ -23,7 +23,7 @@ export async function chatLoop(start: Omit<Session, 'lend'>): Promise<void> {
   const input = inTerminal
     ? new Keyboard({ history: readHistory(dir), complete: (line) => complete(dir, line), interrupt })
     : pipedInput();
-  const session: Session = { ...start, lend: (use) => input.lend(use) };
+  const session: ChatSession = { ...start, lend: (use) => input.lend(use) };
   const prompt = (): string => {
     const context = session.context === DEFAULT_CONTEXT ? '' : ` [${session.context}]`;
     return `${paint(`${oneLine(name ?? 'agents', 30)}${context}>`, 'bold')} `;
@@ -60,7 +60,7 @@ export async function chatLoop(start: Omit<Session, 'lend'>): Promise<void> {
   }
 }
 
-function greet({ dir, context }: Omit<Session, 'lend'>): void {
+function greet({ dir, context }: Omit<ChatSession, 'lend'>): void {
   const { turns } = findContext(dir, context);
   say(`Chat about ${dir.project}`, 'bold');
   say('Plain text only reads. To edit files, begin with impl:, ui: or @<provider>.');

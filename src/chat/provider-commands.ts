@@ -1,9 +1,10 @@
-import { providerDown, providers, providersUp } from '../library/providers.ts';
-import { smoke } from '../library/smoke.ts';
+import { smoke } from '../features/smoke.ts';
+import { providerDown, providersUp } from '../operations/providers.ts';
 import { InputError } from '../state/errors.ts';
 import { showProviders, showSmoke, upText } from '../terminal/providers.ts';
 import { parseDuration } from '../text/duration.ts';
 import { clock } from '../text/time.ts';
+import { providers } from '../views/providers.ts';
 import type { Command, SlashCall } from './command.ts';
 import { remark, say } from './say.ts';
 

@@ -1,6 +1,6 @@
 // The wizard's prompts. Everything shown passes through `plain`, since some of it comes from files.
 import * as clack from '@clack/prompts';
-import type { Draft } from '../library/setup/edit-settings.ts';
+import type { Draft } from '../features/setup/edit-settings.ts';
 import { InputError } from '../state/errors.ts';
 import { wrap } from '../terminal/table.ts';
 import { plain } from '../text/plain.ts';

@@ -1,6 +1,6 @@
 import { print, type Style, tell } from '../terminal/print.ts';
 import { wrap } from '../terminal/table.ts';
-import type { Session } from './session.ts';
+import type { ChatSession } from './session.ts';
 
 /** Breaks prose at spaces, for a terminal only. A line that fits keeps its own spacing. */
 function fitted(text: string, stream: NodeJS.WriteStream): string {
@@ -15,7 +15,7 @@ export const say = (text: string, style?: Style): void => print(fitted(text, pro
 
 export const remark = (text: string, style?: Style): void => tell(fitted(text, process.stderr), style);
 
-export function warnOnce({ warned }: Session, message: string): void {
+export function warnOnce({ warned }: ChatSession, message: string): void {
   if (!warned.has(message)) remark(`Warning: ${message}`, 'yellow');
   warned.add(message);
 }

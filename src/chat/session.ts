@@ -2,7 +2,7 @@ import type { Queue } from '../library/queue.ts';
 import type { Directory } from '../state/directory.ts';
 
 /** What lasts from one message to the next. */
-export interface Session {
+export interface ChatSession {
   dir: Directory;
   queue: Queue;
   context: string;

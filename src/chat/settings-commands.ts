@@ -1,4 +1,4 @@
-import { loadConfiguration } from '../daemon/configuration.ts';
+import { loadSettings } from '../config/settings.ts';
 import {
   allowDir,
   chainChoices,
@@ -8,8 +8,8 @@ import {
   MODES,
   providerChoices,
   setMode,
-} from '../library/setup/choices.ts';
-import { loadSettings } from '../state/settings.ts';
+} from '../features/setup/choices.ts';
+import { loadConfiguration } from '../rules/configuration.ts';
 import { printPainted } from '../terminal/print.ts';
 import { table } from '../terminal/table.ts';
 import type { Command, SlashCall } from './command.ts';

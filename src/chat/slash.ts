@@ -5,7 +5,7 @@ import { suggest } from '../text/suggest.ts';
 import type { Command } from './command.ts';
 import { CONTEXT_COMMANDS } from './context-commands.ts';
 import { PROVIDER_COMMANDS } from './provider-commands.ts';
-import type { Session } from './session.ts';
+import type { ChatSession } from './session.ts';
 import { SETTINGS_COMMANDS } from './settings-commands.ts';
 
 export const COMMANDS: Command[] = [
@@ -32,7 +32,7 @@ export const nameOf = ({ usage }: Command): string => usage.split(' ')[0] ?? '';
 const shown = ({ usage }: Command): string => usage.replace('...', '');
 
 /** Returns whether it succeeded. */
-export async function runCommand(session: Session, text: string, signal: AbortSignal): Promise<boolean> {
+export async function runCommand(session: ChatSession, text: string, signal: AbortSignal): Promise<boolean> {
   const [first = '', ...others] = text.trim().split(/\s+/);
   const name = ALIASES.get(first.toLowerCase()) ?? first.toLowerCase();
   const forms = COMMANDS.filter((command) => nameOf(command) === name);

@@ -1,12 +1,12 @@
-import { explainFailure } from '../library/chat/failure.ts';
-import { type TurnEvent, takeTurn } from '../library/chat/turn.ts';
-import { ending, holder } from '../schedule/story.ts';
+import { explainFailure } from '../features/chat/failure.ts';
+import { type TurnEvent, takeTurn } from '../features/chat/turn.ts';
+import { ending, holder } from '../state/messages.ts';
 import type { Attempt, Task } from '../state/task.ts';
 import { logView } from '../terminal/log-view.ts';
 import { paint, print, printJson, printPainted, type Style } from '../terminal/print.ts';
 import { oneLine } from '../text/plain.ts';
 import { remark, warnOnce } from './say.ts';
-import type { Session } from './session.ts';
+import type { ChatSession } from './session.ts';
 
 const COLOURS = new Map<string, Style>(
   Object.entries({ claude: 'magenta', codex: 'green', gemini: 'blue', grok: 'cyan', agy: 'yellow' } as const),
@@ -25,7 +25,7 @@ const accessText = ({ access }: Attempt): string =>
     : `may edit${access === 'full-host-unattended' ? ', with full access' : ''}`;
 
 /** Shows the answer as it comes. */
-export async function converse(session: Session, text: string, signal: AbortSignal): Promise<Task> {
+export async function converse(session: ChatSession, text: string, signal: AbortSignal): Promise<Task> {
   const view = logView((part) => process.stdout.write(part));
   let spoke = false;
   // A provider may take some seconds to stop.
@@ -59,7 +59,12 @@ export async function converse(session: Session, text: string, signal: AbortSign
 }
 
 /** For scripts: nothing but the answer goes to stdout. */
-export async function answerOnce(session: Session, text: string, signal: AbortSignal, json?: boolean): Promise<Task> {
+export async function answerOnce(
+  session: ChatSession,
+  text: string,
+  signal: AbortSignal,
+  json?: boolean,
+): Promise<Task> {
   const onEvent = (event: TurnEvent): void => report(session, event);
   const task = await takeTurn(session.dir, text, { context: session.context, onEvent, signal });
   const last = task.attempts.at(-1);
@@ -70,7 +75,7 @@ export async function answerOnce(session: Session, text: string, signal: AbortSi
   return task;
 }
 
-function report(session: Session, event: TurnEvent): void {
+function report(session: ChatSession, event: TurnEvent): void {
   if (event.type === 'notice') warnOnce(session, event.message);
   if (event.type === 'waiting') remark(`${event.message}. Ctrl-C cancels it.`, 'yellow');
   if (event.type === 'holder' && event.previous) {
@@ -80,7 +85,7 @@ function report(session: Session, event: TurnEvent): void {
   }
 }
 
-function conclude({ dir }: Session, task: Task, reword: (advice: string) => string): void {
+function conclude({ dir }: ChatSession, task: Task, reword: (advice: string) => string): void {
   if (task.status === 'complete') return;
   if (task.status === 'cancelled') {
     const wrote = task.attempts.some(({ access }) => access !== 'read-only');

@@ -1,13 +1,13 @@
 import { cancel, intro, outro } from '@clack/prompts';
-import { chainChoices, FULL_ACCESS, fullAccessWarning, withMode } from '../library/setup/choices.ts';
-import { checkUserIsAsking, Draft } from '../library/setup/edit-settings.ts';
-import { importableFile, importSettings } from '../library/setup/import-settings.ts';
-import { type Login, logins } from '../library/setup/logins.ts';
+import type { Change } from '../config/toml-edit.ts';
+import { chainChoices, FULL_ACCESS, fullAccessWarning, withMode } from '../features/setup/choices.ts';
+import { checkUserIsAsking, Draft } from '../features/setup/edit-settings.ts';
+import { importableFile, importSettings } from '../features/setup/import-settings.ts';
+import { type Login, logins } from '../features/setup/logins.ts';
 import { API_OF, SERVICES } from '../providers/api/services.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
-import { userSettingsFile } from '../state/places.ts';
-import type { Change } from '../state/toml-edit.ts';
+import { userSettingsFile } from '../state/user-folders.ts';
 import { print } from '../terminal/print.ts';
 import { Abandoned, agree, askFor, caution, inform, pick } from './questions.ts';
 

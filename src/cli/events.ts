@@ -1,10 +1,10 @@
-import { stepsOf } from '../library/find.ts';
-import type { FollowEvent } from '../library/narrator.ts';
-import { folderOf } from '../library/work.ts';
+import type { FollowEvent } from '../operations/event-tracker.ts';
+import { folderOf } from '../operations/work.ts';
 import type { Directory } from '../state/directory.ts';
 import { type Task, title } from '../state/task.ts';
 import { indent, print, printJson, STATUS_STYLES, tell, warn } from '../terminal/print.ts';
 import { count } from '../text/amounts.ts';
+import { stepsOf } from '../views/find.ts';
 
 export function detachOnInterrupt(): void {
   process.once('SIGINT', () => {

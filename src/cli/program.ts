@@ -67,7 +67,7 @@ function add(
   command.action(async () => {
     const [action, { discover }, { Queue }] = await Promise.all([
       load(),
-      import('../state/discover.ts'),
+      import('../config/discover.ts'),
       import('../library/queue.ts'),
     ]);
     const dir = discover(command.optsWithGlobals<{ dir?: string }>().dir);

@@ -1,6 +1,5 @@
-import { readLogs } from '../library/logs.ts';
-import { ending, handOffs, holder } from '../schedule/story.ts';
 import type { Directory } from '../state/directory.ts';
+import { ending, handOffs, holder } from '../state/messages.ts';
 import { type Task, totalTokens } from '../state/task.ts';
 import { dotted } from '../terminal/format.ts';
 import { logView } from '../terminal/log-view.ts';
@@ -9,6 +8,7 @@ import { table } from '../terminal/table.ts';
 import { tokensText } from '../text/amounts.ts';
 import { cutMiddle } from '../text/plain.ts';
 import { clock, span } from '../text/time.ts';
+import { readLogs } from '../views/logs.ts';
 
 const LOG_LINES = 15;
 

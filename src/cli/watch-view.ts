@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { Board } from '../library/board/board.ts';
-import type { Group, Overview } from '../library/board/overview.ts';
 import type { Directory } from '../state/directory.ts';
 import { dotted, stateText } from '../terminal/format.ts';
 import { paint, printPainted, type Style } from '../terminal/print.ts';
 import { table, wrap } from '../terminal/table.ts';
 import { count } from '../text/amounts.ts';
 import { clock, SECOND, span } from '../text/time.ts';
+import { LiveQueue } from '../views/live/live-queue.ts';
+import type { Group, Overview } from '../views/live/overview.ts';
 import { interruption } from './interrupt.ts';
 
 /** The alternate screen, with no cursor and no wrapping, so that a frame stays where it is put. */
@@ -25,9 +25,9 @@ export async function watchOverview(dir: Directory): Promise<void> {
   const { stdout } = process;
   // A pipe has no width, and each frame should still read as it does on a screen.
   if (!stdout.isTTY) process.env.COLUMNS ||= '80';
-  const board = await Board.open(dir);
+  const live = await LiveQueue.open(dir);
   const interrupted = once(interruption(), 'abort');
-  let overview = board.overview();
+  let overview = live.overview();
   let drawing = Promise.resolve();
   const show = async (): Promise<void> => {
     if (!stdout.isTTY) return printPainted([...(await frame(overview, Infinity)), '']);
@@ -37,8 +37,8 @@ export async function watchOverview(dir: Directory): Promise<void> {
   const draw = (): void => {
     drawing = drawing.then(show);
   };
-  board.subscribe(({ type }) => {
-    const next = type === 'change' ? board.overview() : overview;
+  live.subscribe(({ type }) => {
+    const next = type === 'change' ? live.overview() : overview;
     if (JSON.stringify(next) === JSON.stringify(overview)) return;
     overview = next;
     draw();
@@ -51,7 +51,7 @@ export async function watchOverview(dir: Directory): Promise<void> {
   }
   draw();
   await interrupted;
-  await board.close();
+  await live.close();
 }
 
 /** With as many tasks of each group as fit the height. */

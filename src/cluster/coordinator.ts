@@ -2,18 +2,25 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { Queue } from 'bullmq';
+import type { ClusterSettings } from '../config/settings.ts';
 import type { Repository } from '../git/repository.ts';
-import { type Cluster, orderSchema, type Result, readCluster, resultSchema, writeCluster } from '../state/cluster.ts';
+import {
+  type Cluster,
+  type Result,
+  readCluster,
+  remoteJobSchema,
+  resultSchema,
+  writeCluster,
+} from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf, Refusal } from '../state/errors.ts';
 import { removeFile, statOf, writeAtomic } from '../state/files.ts';
 import { writeDone } from '../state/sentinel.ts';
-import type { ClusterSettings } from '../state/settings.ts';
 import { openAttempt } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { readRecord } from '../state/validate.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
-import { Pulse } from './pulse.ts';
+import { Poller } from './poller.ts';
 import { Refs } from './refs.ts';
 import {
   type Announcement,
@@ -33,7 +40,7 @@ export interface Daemon {
   log(message: string): void;
 }
 
-interface Job {
+interface OpenJob {
   id: string;
   taskId: string;
   number: number;
@@ -49,16 +56,16 @@ export class Coordinator {
   readonly #server: Server;
   readonly #refs: Refs;
   readonly #queues = new Map<string, Queue>();
-  readonly #pulse = new Pulse(() => this.#beat());
+  readonly #poller = new Poller(() => this.#poll());
   /** Jobs whose push or fetch is under way. */
   readonly #busy = new Set<string>();
   /** When each open job was first seen, or sent. */
-  readonly #known = new Map<string, { job: Job; since: number }>();
+  readonly #known = new Map<string, { job: OpenJob; since: number }>();
   #cluster: Cluster;
   #wanted = '';
   /** Silence before this time says nothing about a worker: the server was down or empty, or this machine asleep. */
   #listeningSince = performance.now();
-  #lastBeat = Date.now();
+  #lastPoll = Date.now();
   #gitTrouble?: { message: string; until: number };
   #sweepAt = 0;
   #sweeping?: Promise<void>;
@@ -66,7 +73,7 @@ export class Coordinator {
   static async connect(daemon: Daemon, settings: ClusterSettings, { git, prefix }: Repository): Promise<Coordinator> {
     const namespace = await namespaceOf(git, prefix);
     const server = new Server(settings, daemon.dir.project, namespace);
-    // It goes on trying, and each beat reports why it has not got through.
+    // It goes on trying, and each poll reports why it has not got through.
     await server.redis.connect().catch(() => {});
     return new Coordinator(daemon, settings.lease, server, new Refs(git, settings.remote, namespace));
   }
@@ -77,46 +84,46 @@ export class Coordinator {
     this.#server = server;
     this.#refs = refs;
     this.#cluster = readCluster(daemon.dir);
-    server.listen('coordinator', this.#pulse.nudge);
-    this.#pulse.nudge();
+    server.listen('coordinator', this.#poller.nudge);
+    this.#poller.nudge();
   }
 
   /** Call when a task may have changed. */
   look(): void {
     const jobs = this.#openJobs();
-    if (jobs.length !== this.#known.size || jobs.some(({ id }) => !this.#known.has(id))) this.#pulse.nudge();
+    if (jobs.length !== this.#known.size || jobs.some(({ id }) => !this.#known.has(id))) this.#poller.nudge();
   }
 
   async close(): Promise<void> {
-    await this.#pulse.stop();
-    // One last beat tells the workers of jobs that have just been cancelled.
+    await this.#poller.stop();
+    // One last poll tells the workers of jobs that have just been cancelled.
     this.#sweepAt = 0;
     await this.#sweeping;
-    await this.#beat();
+    await this.#poll();
     await this.#sweeping;
     if (!this.#cluster.problem) await this.#server.redis.del(this.#server.key('owner')).catch(() => {});
     this.#server.close();
   }
 
-  #openJobs(): Job[] {
+  #openJobs(): OpenJob[] {
     return this.#daemon.store.active().flatMap((task) => {
       const { job, host, outcome } = openAttempt(task) ?? {};
       return job && host && !outcome ? [{ id: job, host, taskId: task.taskId, number: task.attempts.length }] : [];
     });
   }
 
-  #file({ taskId, number }: Job, kind: 'log' | 'err' | 'order' | 'result'): string {
+  #file({ taskId, number }: OpenJob, kind: 'log' | 'err' | 'order' | 'result'): string {
     return this.#daemon.dir.attemptFile(taskId, number, kind);
   }
 
-  #sizes(job: Job): Wanted[string] {
+  #sizes(job: OpenJob): Wanted[string] {
     const size = (kind: 'log' | 'err'): number => statOf(this.#file(job, kind))?.size ?? 0;
     return { log: size('log'), err: size('err') };
   }
 
-  async #beat(): Promise<number> {
-    if (Date.now() - this.#lastBeat > this.#lease) this.#listeningSince = performance.now();
-    this.#lastBeat = Date.now();
+  async #poll(): Promise<number> {
+    if (Date.now() - this.#lastPoll > this.#lease) this.#listeningSince = performance.now();
+    this.#lastPoll = Date.now();
     try {
       await this.#exchange();
     } catch (error) {
@@ -125,7 +132,7 @@ export class Coordinator {
       try {
         this.#publish({ hosts, problem: this.#server.explain(error), seenBy: process.pid });
       } catch {
-        // The disk is full, and the next beat will try again.
+        // The disk is full, and the next poll will try again.
       }
     }
     return Math.min(SECOND, this.#lease / 5);
@@ -176,7 +183,7 @@ export class Coordinator {
     await this.#server.redis.pexpire(key, this.#lease);
   }
 
-  async #forgetClosed(open: readonly Job[]): Promise<void> {
+  async #forgetClosed(open: readonly OpenJob[]): Promise<void> {
     for (const job of open) if (!this.#known.has(job.id)) this.#known.set(job.id, { job, since: performance.now() });
     for (const [id, { job }] of this.#known) {
       if (open.some((each) => each.id === id)) continue;
@@ -211,7 +218,7 @@ export class Coordinator {
 
   /** `theirs` is what the worker says of the job: nothing, null before its attempt has begun, or the sizes of its logs. */
   #attend(
-    job: Job,
+    job: OpenJob,
     theirs: Wanted[string] | null | undefined,
     heard: Record<'log' | 'result' | 'lock', string | null | undefined>,
   ): void {
@@ -228,18 +235,18 @@ export class Coordinator {
     else if (theirs === undefined && !heard.lock && performance.now() - since > this.#lease) this.#end(job);
   }
 
-  async #accept(job: Job, result: Result): Promise<void> {
+  async #accept(job: OpenJob, result: Result): Promise<void> {
     if (result.head) await this.#refs.fetch(job.id, 'out', result.head);
     if (result.attempt && this.#isOpen(job)) writeAtomic(this.#file(job, 'result'), JSON.stringify(result));
     this.#end(job, result.attempt && (result.attempt.exitCode ?? -1));
   }
 
-  #isOpen({ id }: Job): boolean {
+  #isOpen({ id }: OpenJob): boolean {
     return this.#openJobs().some((job) => job.id === id);
   }
 
   /** Without an exit code the attempt is lost or, if it has no log, never began. */
-  #end(job: Job, exitCode?: number): void {
+  #end(job: OpenJob, exitCode?: number): void {
     if (!this.#isOpen(job)) return;
     const { dir } = this.#daemon;
     if (exitCode === undefined) writeAtomic(dir.taskFile(job.taskId, 'done'), '');
@@ -247,19 +254,19 @@ export class Coordinator {
     this.#daemon.wake(job.taskId);
   }
 
-  #append(job: Job, text: unknown): void {
+  #append(job: OpenJob, text: unknown): void {
     const pieces = parse(logSchema, text);
     const ours = this.#sizes(job);
     for (const kind of STREAMS) {
       const isNext = pieces?.[kind].from === ours[kind];
       fs.appendFileSync(this.#file(job, kind), isNext ? Buffer.from(pieces[kind].base64, 'base64') : '');
-      if (isNext && pieces[kind].base64) this.#pulse.nudge();
+      if (isNext && pieces[kind].base64) this.#poller.nudge();
     }
   }
 
   /** The order's file goes only once the job is queued. Adding its id twice does nothing, and no worker runs one twice. */
-  async #send(job: Job): Promise<void> {
-    const order = readRecord(this.#file(job, 'order'), orderSchema);
+  async #send(job: OpenJob): Promise<void> {
+    const order = readRecord(this.#file(job, 'order'), remoteJobSchema);
     if (!order) return this.#end(job);
     await this.#refs.push(job.id, 'in', order.commit).catch((error: unknown) => {
       this.#gitTrouble = { message: messageOf(error), until: Date.now() + GIT_PAUSE };
@@ -273,7 +280,7 @@ export class Coordinator {
     removeFile(this.#file(job, 'order'));
   }
 
-  #inBackground(job: Job, work: () => Promise<void>): void {
+  #inBackground(job: OpenJob, work: () => Promise<void>): void {
     if (Date.now() < (this.#gitTrouble?.until ?? 0)) return;
     this.#busy.add(job.id);
     void work()

@@ -6,11 +6,11 @@
 //   result:<job>    how it ended
 import { Redis } from 'ioredis';
 import * as z from 'zod/mini';
+import type { ClusterSettings } from '../config/settings.ts';
 import type { Git } from '../git/git.ts';
 import { keyFinder } from '../providers/keys.ts';
 import { hostSchema, jobIdSchema } from '../state/cluster.ts';
 import { errorCode, messageOf, Refusal } from '../state/errors.ts';
-import type { ClusterSettings } from '../state/settings.ts';
 import { SECOND } from '../text/time.ts';
 
 export const STREAMS = ['log', 'err'] as const;

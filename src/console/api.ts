@@ -2,22 +2,22 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { streamSSE } from 'hono/streaming';
 import * as z from 'zod/mini';
-import { listAgents } from '../library/agents.ts';
-import type { Board } from '../library/board/board.ts';
-import { diffFiles } from '../library/board/diff-files.ts';
-import { logPage } from '../library/board/log-page.ts';
-import { search } from '../library/board/search.ts';
-import { currentTask, taskDetail } from '../library/board/task-detail.ts';
-import { timeline } from '../library/board/timeline.ts';
-import { providerDown, providersUp } from '../library/providers.ts';
-import { run } from '../library/run.ts';
-import { start } from '../library/start.ts';
-import { usageOfTasks } from '../library/status.ts';
-import * as tasks from '../library/tasks.ts';
+import { providerDown, providersUp } from '../operations/providers.ts';
+import { run } from '../operations/run.ts';
+import { start } from '../operations/start.ts';
+import * as tasks from '../operations/tasks.ts';
 import { InputError } from '../state/errors.ts';
 import { MB } from '../state/files.ts';
 import { DEFAULT_AGENT, STATUSES } from '../state/task.ts';
 import { table, validate } from '../state/validate.ts';
+import { listAgents } from '../views/agents.ts';
+import { diffFiles } from '../views/live/diff-files.ts';
+import type { LiveQueue } from '../views/live/live-queue.ts';
+import { logPage } from '../views/live/log-page.ts';
+import { search } from '../views/live/search.ts';
+import { currentTask, taskDetail } from '../views/live/task-detail.ts';
+import { timeline } from '../views/live/timeline.ts';
+import { usageOfTasks } from '../views/status.ts';
 
 const HEARTBEAT = 10_000;
 
@@ -63,16 +63,16 @@ async function body<T>(c: Context, schema: z.ZodMiniType<T>): Promise<T> {
 }
 
 /** The JSON routes, as docs/console.md lists them. */
-export function api(board: Board): Hono {
-  const { dir } = board;
+export function api(live: LiveQueue): Hono {
+  const { dir } = live;
   const app = new Hono();
-  const taskOf = (c: Context) => currentTask(board.scene, c.req.param('id') ?? '');
+  const taskOf = (c: Context) => currentTask(live.context, c.req.param('id') ?? '');
   const action = (name: string, act: (id: string, c: Context) => Promise<{ remarks: string[] }>): void => {
     app.post(`/tasks/:id/${name}`, async (c) => {
       const { taskId } = taskOf(c);
       const { remarks } = await act(taskId, c);
-      board.reload(taskId);
-      return c.json({ ...taskDetail(board.scene, taskOf(c)), remarks });
+      live.reload(taskId);
+      return c.json({ ...taskDetail(live.context, taskOf(c)), remarks });
     });
   };
 
@@ -82,21 +82,21 @@ export function api(board: Board): Hono {
       onError: (c) => c.json({ error: 'The request is over 1 MB. Put the material in a file, and name that.' }, 413),
     }),
   );
-  app.use((_c, next) => board.examined.then(next));
-  app.get('/overview', (c) => c.json(board.overview()));
-  app.get('/timeline', (c) => c.json(timeline(board.scene, query(c, z.object({ at: number })).at)));
+  app.use((_c, next) => live.examined.then(next));
+  app.get('/overview', (c) => c.json(live.overview()));
+  app.get('/timeline', (c) => c.json(timeline(live.context, query(c, z.object({ at: number })).at)));
   app.get('/agents', (c) => c.json(listAgents(dir)));
-  app.get('/providers', (c) => c.json(board.overview().providers));
-  app.get('/tasks', (c) => c.json(search(board.scene, query(c, SEARCH))));
-  app.get('/tasks/:id', (c) => c.json(taskDetail(board.scene, taskOf(c))));
-  app.get('/tasks/:id/log', (c) => c.json(logPage(board.scene, taskOf(c), query(c, LOG))));
-  app.get('/tasks/:id/diff', async (c) => c.json(await diffFiles(board.scene, taskOf(c))));
+  app.get('/providers', (c) => c.json(live.overview().providers));
+  app.get('/tasks', (c) => c.json(search(live.context, query(c, SEARCH))));
+  app.get('/tasks/:id', (c) => c.json(taskDetail(live.context, taskOf(c))));
+  app.get('/tasks/:id/log', (c) => c.json(logPage(live.context, taskOf(c), query(c, LOG))));
+  app.get('/tasks/:id/diff', async (c) => c.json(await diffFiles(live.context, taskOf(c))));
   app.get('/tasks/:id/usage', async (c) => c.json([...(await usageOfTasks(dir, [taskOf(c)])).values()][0] ?? null));
   app.get('/events', (c) =>
     streamSSE(c, async (stream) => {
       const send = (event: { type: string }): void =>
         void stream.writeSSE({ event: event.type, data: JSON.stringify(event) });
-      const unsubscribe = board.subscribe(send);
+      const unsubscribe = live.subscribe(send);
       const heartbeat = setInterval(send, HEARTBEAT, { type: 'ping' });
       // Anything may have changed since the client last listened.
       send({ type: 'change' });
@@ -110,8 +110,8 @@ export function api(board: Board): Hono {
     const { prompt, agent = DEFAULT_AGENT, goal, ...options } = await body(c, NEW_TASK);
     const started = await start(dir, [prompt], { ...options, agent, fields: goal ? { kind: 'goal' } : {} });
     const id = started.tasks[0]?.taskId ?? '';
-    board.reload(id);
-    return c.json({ ...taskDetail(board.scene, currentTask(board.scene, id)), remarks: started.warnings }, 201);
+    live.reload(id);
+    return c.json({ ...taskDetail(live.context, currentTask(live.context, id)), remarks: started.warnings }, 201);
   });
   action('cancel', (id) => tasks.cancel(dir, id));
   action('retry', (id) => tasks.retry(dir, id));
@@ -124,15 +124,15 @@ export function api(board: Board): Hono {
   });
   app.post('/run', async (c) => {
     const { daemon, warnings } = await run(dir, {});
-    board.reload();
+    live.reload();
     return c.json({ daemon, remarks: warnings });
   });
   app.post('/providers/:name/:state{(?:up|down)}', async (c) => {
     const { name, state } = c.req.param();
     const { duration } = await body(c, table({ duration: text }));
     await (state === 'up' ? providersUp(dir, name) : providerDown(dir, name, duration));
-    board.reload();
-    return c.json(board.overview().providers);
+    live.reload();
+    return c.json(live.overview().providers);
   });
   return app;
 }

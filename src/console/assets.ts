@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { Hono } from 'hono';
-import { packageFile } from '../state/places.ts';
+import { packageFile } from '../state/user-folders.ts';
 
 const SHELL = `<!doctype html>
 <html lang="en">

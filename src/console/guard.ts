@@ -1,7 +1,7 @@
 import net from 'node:net';
 import type { MiddlewareHandler } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
-import { type ConsoleAccess, passOf } from '../library/console-access.ts';
+import { type ConsoleAccess, passOf } from '../features/console-access.ts';
 
 const HEADERS = {
   'Content-Security-Policy':

@@ -4,11 +4,11 @@ import net from 'node:net';
 import os from 'node:os';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
-import { Board } from '../library/board/board.ts';
-import { NoSuchTask } from '../library/board/task-detail.ts';
-import { grantAccess } from '../library/console-access.ts';
+import { grantAccess } from '../features/console-access.ts';
 import { Directory } from '../state/directory.ts';
 import { errorCode, InputError, messageOf, Refusal } from '../state/errors.ts';
+import { LiveQueue } from '../views/live/live-queue.ts';
+import { NoSuchTask } from '../views/live/task-detail.ts';
 import { api } from './api.ts';
 import { assets } from './assets.ts';
 import { guard, isLoopback } from './guard.ts';
@@ -41,10 +41,10 @@ export async function serveConsole(root: string, options: ConsoleOptions): Promi
   const exposed = !isLoopback(host);
   const names = [host, ...allowHost, ...(exposed ? [os.hostname()] : [])].map((name) => name.toLowerCase());
 
-  const board = await Board.open(dir);
+  const live = await LiveQueue.open(dir);
   const app = new Hono()
     .use(guard(access, { names, anyAddress: exposed }))
-    .route('/api', api(board))
+    .route('/api', api(live))
     .route('/', assets())
     .notFound((c) => c.json({ error: 'No such route. They are listed in docs/console.md.' }, 404))
     .onError((error, c) => c.json({ error: messageOf(error) }, statusOf(error)));
@@ -52,7 +52,7 @@ export async function serveConsole(root: string, options: ConsoleOptions): Promi
   const close = async (): Promise<void> => {
     server.close();
     server.closeAllConnections();
-    await board.close();
+    await live.close();
   };
   try {
     const bound = await listen(

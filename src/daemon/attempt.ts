@@ -1,29 +1,14 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { MARKER } from '../process/environment.ts';
+import { isCopied, treeOf } from '../process/attempt-tree.ts';
 import { isAlive } from '../process/identity.ts';
-import type { Tree } from '../process/tree.ts';
 import type { Dialect } from '../providers/adapter.ts';
 import { Output } from '../providers/output.ts';
 import { OWN_EVENTS } from '../providers/own-events.ts';
 import type { Roster } from '../providers/roster.ts';
 import { COMMAND, VENDORS } from '../providers/vendors.ts';
 import type { Directory } from '../state/directory.ts';
-import { isElsewhere } from '../state/files.ts';
-import { readGuests } from '../state/guests.ts';
+import { readProviderHosts } from '../state/provider-hosts.ts';
 import type { Attempt } from '../state/task.ts';
-
-/** The same for each attempt of a task, so that one whose record was lost can still be found. */
-export const markerOf = (dir: Directory, id: string): string =>
-  createHash('sha256').update(dir.taskFile(id)).digest('hex').slice(0, 24);
-
-/** Whether the attempt is on record here only because this state directory is a copy of the one that runs it. */
-export const isCopied = (dir: Directory, { startedIn }: Partial<Attempt>): boolean => isElsewhere(startedIn, dir.root);
-
-export function treeOf(dir: Directory, id: string, attempt: Partial<Attempt> = {}): Tree {
-  const { pid = -1, pidStart = '' } = isCopied(dir, attempt) ? {} : attempt;
-  return { supervisor: { pid, start: pidStart }, marker: `${MARKER}=${markerOf(dir, id)}` };
-}
 
 /** Whether the attempt's supervisor, or the program that runs an external one, is still there. */
 export function isHeld(dir: Directory, id: string, attempt: Attempt): boolean {
@@ -31,7 +16,8 @@ export function isHeld(dir: Directory, id: string, attempt: Attempt): boolean {
   if (isCopied(dir, attempt)) return false;
   // Only the cluster can tell that a worker has gone, and it leaves a sentinel when one has.
   if (host) return !fs.existsSync(dir.taskFile(id, 'done'));
-  if (external?.guest && !readGuests(dir).some((guest) => guest.id === external.guest && guest.process)) return false;
+  if (external?.guest && !readProviderHosts(dir).some((guest) => guest.id === external.guest && guest.process))
+    return false;
   return isAlive(external ?? treeOf(dir, id, attempt).supervisor);
 }
 

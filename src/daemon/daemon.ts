@@ -2,23 +2,22 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive } from '../process/identity.ts';
 import type { Lock } from '../process/lock.ts';
-
+import type { Configuration } from '../rules/configuration.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
 import { signature } from '../state/files.ts';
-import { readGuests, removeGuest } from '../state/guests.ts';
+import { readProviderHosts, removeProviderHost } from '../state/provider-hosts.ts';
 import { removeLitter } from '../state/requests.ts';
 import { type DaemonNotice, writeDaemonNotice } from '../state/run-state.ts';
-import { isErrand, isFinished, openAttempt } from '../state/task.ts';
+import { isFinished, isForeground, openAttempt } from '../state/task.ts';
 import { taskIdOf } from '../state/task-file.ts';
 import { TaskStore } from '../state/task-store.ts';
 import { count } from '../text/amounts.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
 import { Awake } from './awake.ts';
-import type { Configuration } from './configuration.ts';
-import { Keeper } from './keeper.ts';
-import { Link } from './link.ts';
+import { ClusterConnection } from './cluster-connection.ts';
 import { notify } from './notify.ts';
+import { Reconciler } from './reconciler.ts';
 import { recover } from './take-over.ts';
 import { watchState } from './watch.ts';
 
@@ -36,11 +35,11 @@ export interface DaemonOptions {
   onLog?: (line: string) => void;
 }
 
-/** Decides when the keeper makes a pass: on an event, at a known time, or on a sweep. */
+/** Decides when the reconciler makes a pass: on an event, at a known time, or on a sweep. */
 export class Daemon {
-  readonly #keeper: Keeper;
+  readonly #reconciler: Reconciler;
   readonly #lock: Lock;
-  readonly #link: Link;
+  readonly #cluster: ClusterConnection;
   readonly #awake = new Awake();
   readonly #stopping = new AbortController();
   readonly #started = Date.now();
@@ -57,7 +56,7 @@ export class Daemon {
   constructor(dir: Directory, configuration: Configuration, lock: Lock, { open, onLog }: DaemonOptions) {
     this.#lock = lock;
     const store = new TaskStore(dir);
-    this.#keeper = new Keeper({
+    this.#reconciler = new Reconciler({
       dir,
       store,
       configuration,
@@ -67,18 +66,18 @@ export class Daemon {
       onScope: () => this.#publish(),
       onLog,
     });
-    this.#link = new Link(this.#keeper, () => this.#changed());
-    this.#keeper.scope = { ...this.#keeper.scope, open };
+    this.#cluster = new ClusterConnection(this.#reconciler, () => this.#changed());
+    this.#reconciler.scope = { ...this.#reconciler.scope, open };
   }
 
   /** Resolves once it has stopped. Attempts are left running. */
   async run(): Promise<void> {
-    const keeper = this.#keeper;
-    keeper.log(`the daemon started (PID ${process.pid})`);
-    this.#guard(() => keeper.store.loadAll());
-    await recover(keeper);
+    const reconciler = this.#reconciler;
+    reconciler.log(`the daemon started (PID ${process.pid})`);
+    this.#guard(() => reconciler.store.loadAll());
+    await recover(reconciler);
     const unwatch = watchState(
-      keeper.dir,
+      reconciler.dir,
       (name) => this.#changed(name),
       (error) => this.#report(`cannot watch for changes, so it looks every ${SWEEP / SECOND} s: ${messageOf(error)}`),
     );
@@ -93,17 +92,17 @@ export class Daemon {
     if (this.#lock.isHeld()) {
       // Any job can be cut short safely, but letting git finish is tidier.
       await Promise.race([
-        Promise.all([keeper.jobs.drain(), this.#link.set(undefined)]),
+        Promise.all([reconciler.background.drain(), this.#cluster.set(undefined)]),
         sleep(3 * SECOND, undefined, { ref: false }),
       ]);
     } else {
       // Nobody else could ever find the attempts of tasks that have gone with the directory.
-      const orphans = [...keeper.attendants].filter(([id]) => !keeper.store.load(id));
-      await Promise.allSettled(orphans.map(([, attendant]) => attendant.stop()));
+      const orphans = [...reconciler.trackers].filter(([id]) => !reconciler.store.load(id));
+      await Promise.allSettled(orphans.map(([, tracker]) => tracker.stop()));
     }
-    keeper.log(`the daemon stopped: ${this.#stopping.signal.reason}`);
+    reconciler.log(`the daemon stopped: ${this.#stopping.signal.reason}`);
     // With a job under way the lock is kept until this process has gone, and the next holder ends that job's git.
-    if (!keeper.jobs.busy) this.#lock.release();
+    if (!reconciler.background.busy) this.#lock.release();
   }
 
   stop(reason: string): void {
@@ -111,7 +110,7 @@ export class Daemon {
   }
 
   #changed(name?: string): void {
-    const { store, inbox } = this.#keeper;
+    const { store, inbox } = this.#reconciler;
     const id = name && taskIdOf(name);
     if (name && !id) inbox.notice(name);
     // Whoever else wrote a file may have just changed the settings too, and events come in no set order.
@@ -121,7 +120,7 @@ export class Daemon {
   }
 
   #sweep(full: boolean): void {
-    const { dir, store, inbox, scope } = this.#keeper;
+    const { dir, store, inbox, scope } = this.#reconciler;
     this.#guard(() => {
       // With no task to wait for, only a new file can give it something to do.
       const before = this.#folders;
@@ -136,9 +135,9 @@ export class Daemon {
       const named = new Set(
         [...store.unsorted()].flatMap(({ status, chain = [] }) => (status === 'complete' ? [] : chain)),
       );
-      for (const guest of readGuests(dir))
-        if (!(guest.process && isAlive(guest.process)) && !guest.providers.some(({ name }) => named.has(name)))
-          removeGuest(dir, guest);
+      for (const host of readProviderHosts(dir))
+        if (!(host.process && isAlive(host.process)) && !host.providers.some(({ name }) => named.has(name)))
+          removeProviderHost(dir, host);
     });
   }
 
@@ -153,75 +152,80 @@ export class Daemon {
   }
 
   #pass(): void {
-    const keeper = this.#keeper;
+    const reconciler = this.#reconciler;
     if (!this.#lock.isHeld()) {
       this.stop('its state directory was deleted');
       return;
     }
     if (performance.now() - this.#refreshedAt > FRESH) {
-      keeper.refresh({ quick: true });
+      reconciler.refresh({ quick: true });
       this.#refreshedAt = performance.now();
     }
-    const { world, decision, moving } = keeper.pass();
+    const { input, decision, moving } = reconciler.pass();
     this.#setTimers(decision.wakeAt);
     const hasWorker =
-      keeper.configuration.cluster !== undefined &&
-      readGuests(keeper.dir).some((guest) => guest.worker && guest.process && isAlive(guest.process));
-    // A worker's own daemon only runs its errands.
+      reconciler.configuration.cluster !== undefined &&
+      readProviderHosts(reconciler.dir).some((host) => host.worker && host.process && isAlive(host.process));
+    // A worker's own daemon only runs its foreground tasks.
     const coordinates =
       !hasWorker &&
-      (this.#link.isSet ||
-        keeper.scope.open ||
-        world.tasks.some((task) => !isErrand(task) && world.serving?.has(task.taskId)));
-    void this.#link.set(
-      coordinates && keeper.configuration.cluster ? keeper.configuration.settings.cluster : undefined,
+      (this.#cluster.isSet ||
+        reconciler.scope.open ||
+        input.tasks.some((task) => !isForeground(task) && input.serving?.has(task.taskId)));
+    void this.#cluster.set(
+      coordinates && reconciler.configuration.cluster ? reconciler.configuration.settings.cluster : undefined,
     );
 
     const hasWork =
-      keeper.attendants.size > 0 ||
-      keeper.jobs.busy ||
-      keeper.inbox.waiting ||
-      [...moving()].some((id) => !world.serving || world.serving.has(id));
-    const hasTasks = hasWork && world.tasks.length > 0;
+      reconciler.trackers.size > 0 ||
+      reconciler.background.busy ||
+      reconciler.inbox.waiting ||
+      [...moving()].some((id) => !input.serving || input.serving.has(id));
+    const hasTasks = hasWork && input.tasks.length > 0;
     // It starts a program, which must not hold up the launches of this pass.
     setImmediate(() => this.#awake.set(hasTasks && !this.#stopping.signal.aborted));
-    if (this.#hadWork && !hasWork && keeper.scope.open) {
-      const waiting = keeper.store.active().filter((task) => !isFinished(task)).length;
-      notify(keeper, {
+    if (this.#hadWork && !hasWork && reconciler.scope.open) {
+      const waiting = reconciler.store.active().filter((task) => !isFinished(task)).length;
+      notify(reconciler, {
         event: 'drained',
         waiting,
         message: waiting > 0 ? `nothing more can run; ${count(waiting, 'task')} still waiting` : 'the queue is empty',
       });
     }
-    this.#hadWork = world.tasks.some((task) => openAttempt(task) && !isErrand(task)) || (this.#hadWork && hasWork);
+    this.#hadWork = input.tasks.some((task) => openAttempt(task) && !isForeground(task)) || (this.#hadWork && hasWork);
     // The command that started it needs a moment to send its request.
-    if (!keeper.scope.open && !hasWork && !hasWorker && (keeper.inbox.hasServed || Date.now() - this.#started > SWEEP))
+    if (
+      !reconciler.scope.open &&
+      !hasWork &&
+      !hasWorker &&
+      (reconciler.inbox.hasServed || Date.now() - this.#started > SWEEP)
+    )
       this.stop('it has no more work');
     this.#publish();
   }
 
   #setTimers(wakeAt = Infinity): void {
-    const keeper = this.#keeper;
-    const retries = keeper.jobs.setbacks().map(([, { retryAt }]) => retryAt);
+    const reconciler = this.#reconciler;
+    const retries = reconciler.background.setbacks().map(([, { retryAt }]) => retryAt);
     const next = Math.min(wakeAt, ...retries.filter((time) => time > Date.now()));
     clearTimeout(this.#alarm);
     // A later time is reached through the sweeps, which also works when the machine has slept.
     if (next - Date.now() < SWEEP) this.#alarm = setTimeout(() => this.#wake(), next - Date.now() + 1);
-    if (keeper.attendants.size === 0) {
+    if (reconciler.trackers.size === 0) {
       clearInterval(this.#ticker);
       this.#ticker = undefined;
     } else {
       this.#ticker ??= setInterval(() => {
-        for (const id of keeper.attendants.keys()) keeper.look(id);
+        for (const id of reconciler.trackers.keys()) reconciler.look(id);
       }, TICK);
     }
   }
 
   #publish(): void {
-    const { dir, scope, path, jobs, store, configuration } = this.#keeper;
-    for (const [id] of jobs.setbacks())
-      if (!store.active().some(({ taskId }) => taskId === id) && jobs.isFree(id)) jobs.forget(id);
-    const problems = jobs.setbacks().map(([id, { message }]) => ({
+    const { dir, scope, path, background, store, configuration } = this.#reconciler;
+    for (const [id] of background.setbacks())
+      if (!store.active().some(({ taskId }) => taskId === id) && background.isFree(id)) background.forget(id);
+    const problems = background.setbacks().map(([id, { message }]) => ({
       file: dir.relative(dir.taskFile(id)),
       message: `${id} cannot go on yet: ${message}`,
     }));
@@ -253,7 +257,7 @@ export class Daemon {
   }
 
   #report(message: string): void {
-    if (message !== this.#lastError) this.#keeper.log(message);
+    if (message !== this.#lastError) this.#reconciler.log(message);
     this.#lastError = message;
   }
 }

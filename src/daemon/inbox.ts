@@ -5,16 +5,16 @@ import { listFolder } from '../state/files.ts';
 import { type Envelope, needsDaemon, type Reply, readRequests, removeRequest, sendReply } from '../state/requests.ts';
 import { readDone, removeSentinel, type Sentinel, sentinelOf } from '../state/sentinel.ts';
 import { isFinished, openAttempt } from '../state/task.ts';
+import type { BackgroundWork } from './background-work.ts';
 import type { Context } from './context.ts';
 import { reconcileForeign } from './foreign.ts';
-import type { Jobs } from './jobs.ts';
 import { answer, type Change, subjectsOf } from './requests/answer.ts';
-import type { Scope } from './world.ts';
+import type { Scope } from './scheduler-input.ts';
 
 /** What the inbox needs of the lock's holder. */
 export interface Recipient extends Context {
   readonly role: 'daemon' | 'command';
-  readonly jobs: Jobs;
+  readonly background: BackgroundWork;
   readonly isLaunching: boolean;
   readonly scope: Scope;
   path: string;
@@ -92,7 +92,7 @@ export class Inbox {
       });
     }
     if (openAttempt(task)) holder.wake(id);
-    else if (holder.jobs.isRunning(id)) return false;
+    else if (holder.background.isRunning(id)) return false;
     else reconcileForeign(holder, task);
     return true;
   }
@@ -125,7 +125,7 @@ export class Inbox {
       const {
         launches: [order],
         begun: [whole],
-      } = decide({ ...holder.world(), serving: undefined });
+      } = decide({ ...holder.schedulerInput(), serving: undefined });
       if (whole && !order) {
         sendReply(dir, id, { refusal: `${whole.taskId} is a ${whole.kind}, which needs a daemon. Leave out --once.` });
         return;
@@ -147,8 +147,8 @@ export class Inbox {
       return attempt !== undefined && readDone(holder.dir, taskId)?.attempt === task?.attempts.length;
     };
     if (
-      !holder.jobs.isFree(REQUEST_JOB) ||
-      subjects.some((taskId) => holder.jobs.isRunning(taskId) || mustWait(taskId))
+      !holder.background.isFree(REQUEST_JOB) ||
+      subjects.some((taskId) => holder.background.isRunning(taskId) || mustWait(taskId))
     ) {
       this.#deferred.push(...subjects);
       return false;
@@ -158,7 +158,7 @@ export class Inbox {
       const result = await answer(holder, request, id).catch((error: unknown) => ({ refusal: messageOf(error) }));
       if (result) reply(result);
     };
-    holder.jobs.start([REQUEST_JOB, ...subjects], work, () => {
+    holder.background.start([REQUEST_JOB, ...subjects], work, () => {
       this.#inHand = [];
       for (const taskId of subjects) holder.wake(taskId);
       holder.wake();

@@ -1,25 +1,24 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { markerOf, treeOf } from '../process/attempt-tree.ts';
 import { MARKER } from '../process/environment.ts';
 import { supervise } from '../process/supervisor.ts';
 import { stopTree } from '../process/tree.ts';
-import { obstacleTo, worldOf } from '../schedule/availability.ts';
+import { rulesFor } from '../rules/rules.ts';
+import { inputFor, obstacleTo } from '../schedule/availability.ts';
 import type { Launch } from '../schedule/decide.ts';
 import { nextStep } from '../schedule/steps.ts';
 import { began } from '../schedule/transitions.ts';
 import { removeFile } from '../state/files.ts';
-
 import { notesFile } from '../state/notes.ts';
 import { removeSentinel } from '../state/sentinel.ts';
 import type { Task } from '../state/task.ts';
 import { iso } from '../text/time.ts';
-import { markerOf, treeOf } from './attempt.ts';
-import { rulesFor } from './configuration.ts';
+import { prepare } from '../workspace/prepare.ts';
 import type { Context } from './context.ts';
 import { programFor } from './program.ts';
 import { prepareToSend, remoteProgram } from './remote.ts';
 import { merge } from './workflow.ts';
-import { prepare } from './workspace/prepare.ts';
 
 /** Starts an attempt. It starts nothing if the task has changed meanwhile; the next pass decides afresh. */
 export async function launch(context: Context, order: Launch): Promise<void> {
@@ -95,6 +94,6 @@ function isStillFree(context: Context, { task, entry, claimant, host }: Launch):
     !entry ||
     claimant !== undefined ||
     host !== undefined ||
-    !obstacleTo(entry, worldOf(task, context.world()), new Map(), true)
+    !obstacleTo(entry, inputFor(task, context.schedulerInput()), new Map(), true)
   );
 }

@@ -3,8 +3,8 @@ import { execa } from 'execa';
 import { ownEnvironment } from '../process/environment.ts';
 import { environmentFor } from '../providers/roster.ts';
 import { messageOf } from '../state/errors.ts';
-import { expandHome } from '../state/places.ts';
 import type { Status } from '../state/task.ts';
+import { expandHome } from '../state/user-folders.ts';
 import { iso, SECOND, span } from '../text/time.ts';
 import type { Context } from './context.ts';
 

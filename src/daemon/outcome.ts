@@ -1,16 +1,16 @@
 // What an attempt's output means for the attempt, and for the provider's account.
 
+import { isCopied } from '../process/attempt-tree.ts';
 import type { Dialect } from '../providers/adapter.ts';
 import { type Judgement, judge } from '../providers/faults/judge.ts';
 import { afterFault, afterSuccess, isDown, restFor } from '../providers/rest-policy.ts';
 import { readProviderRecord, updateProviderRecord } from '../providers/rests.ts';
 import { environmentFor, hideKeys } from '../providers/roster.ts';
 import type { Transcript } from '../providers/transcript.ts';
-import { ending } from '../schedule/story.ts';
+import { ending } from '../state/messages.ts';
 import { type Attempt, isFault, type Task, type Tokens, totalTokens } from '../state/task.ts';
 import { oneLine } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
-import { isCopied } from './attempt.ts';
 import type { Context } from './context.ts';
 import { notify } from './notify.ts';
 
@@ -90,7 +90,7 @@ export async function recordUsage(
   const { roster, settings } = context.configuration;
   const provider = roster.get(attempt.provider ?? '');
   // A worker keeps its own rests, and a claimant only goes by a provider's name.
-  if (!provider || attempt.host || (attempt.external && !provider.guests)) return;
+  if (!provider || attempt.host || (attempt.external && !provider.hostedBy)) return;
   const { outcome, reason = '', cappedModel: model } = attempt;
   const { sessionId, overage } = transcript;
   const askedAs = attempt.model ?? provider.settings.model;

@@ -1,18 +1,18 @@
 // What an attempt runs: a gate's command, or a provider with its briefing.
 import fs from 'node:fs';
-import type { Access, Invocation, Job } from '../providers/adapter.ts';
-import type { Order } from '../providers/api/order.ts';
-import { environmentFor, extraDirs, guestProvider, missingSandbox, type Provider } from '../providers/roster.ts';
+import { writeBriefing } from '../briefing/briefing.ts';
+import type { Access, Invocation, RunSpec } from '../providers/adapter.ts';
+import type { ApiOptions } from '../providers/api/options.ts';
+import { environmentFor, extraDirs, hostedProvider, missingSandbox, type Provider } from '../providers/roster.ts';
+import type { Rules } from '../rules/rules.ts';
 import type { Launch } from '../schedule/decide.ts';
-import type { Rules } from '../schedule/world.ts';
 import type { Entry } from '../state/chain.ts';
-import { packageFile } from '../state/places.ts';
 import type { Attempt, Task } from '../state/task.ts';
-import { writeBriefing } from './briefing.ts';
+import { packageFile } from '../state/user-folders.ts';
+import type { Workspace } from '../workspace/locate.ts';
+import { prepareBase } from '../workspace/prepare.ts';
 import type { Context } from './context.ts';
 import { referenceFor } from './reference.ts';
-import type { Workspace } from './workspace/place.ts';
-import { prepareBase } from './workspace/prepare.ts';
 
 export interface Program {
   /** Absent for an external or a remote attempt. */
@@ -61,7 +61,7 @@ async function providerProgram(
     dir,
     configuration: { roster, settings },
   } = context;
-  const provider = claimant ? guestProvider({ name: entry.provider }, []) : roster.get(entry.provider);
+  const provider = claimant ? hostedProvider({ name: entry.provider }, []) : roster.get(entry.provider);
   if (!provider || (provider.missing && !claimant)) throw new Error(`${entry.provider} can no longer be run`);
   const file = (kind: 'prompt' | 'stdin' | 'policy.toml'): string =>
     dir.attemptFile(task.taskId, task.attempts.length + 1, kind);
@@ -74,7 +74,7 @@ async function providerProgram(
   const { adapter } = provider;
   const reach = { extraDirs: extraDirs(settings), env: environmentFor(roster, provider) };
   const conversation = step === 'work' && adapter ? conversationOf(task, entry.provider) : undefined;
-  const job: Omit<Job, 'briefing'> = {
+  const spec: Omit<RunSpec, 'briefing'> = {
     ...reach,
     cwd: workspace.cwd,
     top: workspace.top,
@@ -90,17 +90,17 @@ async function providerProgram(
     policyFile: file('policy.toml'),
   };
   const { hits, warning } = await referenceFor(context, task);
-  const briefing = await writeBriefing(context, { task, step, rules, workspace, provider, job, hits });
-  const invocation = invoke(provider, { ...job, briefing }, dir.root);
+  const briefing = await writeBriefing(context, { task, step, rules, workspace, provider, spec, hits });
+  const invocation = invoke(provider, { ...spec, briefing }, dir.root);
   fs.writeFileSync(file('prompt'), briefing);
   if (invocation.stdin) fs.writeFileSync(file('stdin'), invocation.stdin);
-  if (invocation.policy) fs.writeFileSync(job.policyFile, invocation.policy);
-  const guest = provider.guests?.find(({ id }) => id === task.guest) ?? provider.guests?.[0];
+  if (invocation.policy) fs.writeFileSync(spec.policyFile, invocation.policy);
+  const guest = provider.hostedBy?.find(({ id }) => id === task.guest) ?? provider.hostedBy?.[0];
   const external = claimant ?? (guest?.process && { ...guest.process, guest: guest.id });
   return {
-    argv: external ? undefined : commandLine(provider, invocation, refusalOf(provider, task, job)),
-    cwd: job.cwd,
-    env: { ...job.env, ...invocation.env },
+    argv: external ? undefined : commandLine(provider, invocation, refusalOf(provider, task, spec)),
+    cwd: spec.cwd,
+    env: { ...spec.env, ...invocation.env },
     stdin: file(invocation.stdin ? 'stdin' : 'prompt'),
     fields: {
       ...entry,
@@ -109,16 +109,16 @@ async function providerProgram(
       access,
       api: provider.endpoint?.api,
       external,
-      sessionId: job.resume,
-      resumed: job.resume ? true : undefined,
+      sessionId: spec.resume,
+      resumed: spec.resume ? true : undefined,
     },
   };
 }
 
-function refusalOf({ adapter }: Provider, task: Task, job: Omit<Job, 'briefing'>): string | undefined {
+function refusalOf({ adapter }: Provider, task: Task, spec: Omit<RunSpec, 'briefing'>): string | undefined {
   // A smoke test's prompt is ours, and asks for no tool.
-  if (adapter?.alwaysWrites && job.access === 'read-only' && task.kind !== 'smoke') return 'it has no read-only mode';
-  return adapter?.refusal?.(job);
+  if (adapter?.alwaysWrites && spec.access === 'read-only' && task.kind !== 'smoke') return 'it has no read-only mode';
+  return adapter?.refusal?.(spec);
 }
 
 function commandLine(
@@ -131,24 +131,24 @@ function commandLine(
   return piped ? ['/bin/sh', '-c', 'cat | "$@"', 'sh', program, ...args] : [program, ...args];
 }
 
-function invoke({ name, adapter, endpoint, settings }: Provider, job: Job, stateDirectory: string): Invocation {
-  if (adapter) return adapter.invoke(job);
+function invoke({ name, adapter, endpoint, settings }: Provider, spec: RunSpec, stateDirectory: string): Invocation {
+  if (adapter) return adapter.invoke(spec);
   if (endpoint) {
-    const order: Order = {
+    const options: ApiOptions = {
       ...endpoint,
       provider: name,
-      model: job.model,
+      model: spec.model,
       maxSteps: settings.max_steps,
-      writes: job.access !== 'read-only',
-      roots: [job.top, ...job.extraDirs],
+      writes: spec.access !== 'read-only',
+      roots: [spec.top, ...spec.extraDirs],
       stateDirectory,
     };
-    return { args: [packageFile('dist', 'api.js'), JSON.stringify(order)] };
+    return { args: [packageFile('dist', 'api.js'), JSON.stringify(options)] };
   }
   // A program of the user's own cannot be confined, only told.
   return {
     args: settings.command?.slice(1) ?? [],
-    env: { AGENTS_ACCESS: job.access, ...(job.model && { AGENTS_MODEL: job.model }) },
+    env: { AGENTS_ACCESS: spec.access, ...(spec.model && { AGENTS_MODEL: spec.model }) },
   };
 }
 

@@ -3,8 +3,8 @@ import { addressOf, type Hit, searchKnowledge } from '../providers/knowledge.ts'
 import { messageOf } from '../state/errors.ts';
 import type { Task } from '../state/task.ts';
 import { MINUTE } from '../text/time.ts';
+import { isScratch } from '../workspace/locate.ts';
 import type { Context } from './context.ts';
-import { isScratch } from './workspace/place.ts';
 
 /** The last failure. While it is recent the server is not asked again, so that a slow one does not slow every task. */
 let trouble: { settings: string; message: string; retryAt: number } | undefined;

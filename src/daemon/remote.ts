@@ -1,27 +1,27 @@
 // The two ends of a remote attempt, in the coordinator's own files. src/cluster carries what lies between.
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
+import { writeBriefing } from '../briefing/briefing.ts';
 import { join } from '../git/combine.ts';
 import { currentBase, findRepository } from '../git/repository.ts';
+import type { Rules } from '../rules/rules.ts';
 import type { Launch } from '../schedule/decide.ts';
 import { nextStep } from '../schedule/steps.ts';
-import type { Rules } from '../schedule/world.ts';
 import { entryName } from '../state/chain.ts';
-import { type Order, type Result, resultSchema } from '../state/cluster.ts';
+import { type RemoteJob, type Result, resultSchema } from '../state/cluster.ts';
 import { InputError } from '../state/errors.ts';
 import { writeAtomic } from '../state/files.ts';
 import { addNote, readNotes } from '../state/notes.ts';
 import { type Attempt, type Task, title } from '../state/task.ts';
 import { readRecord } from '../state/validate.ts';
-import { writeBriefing } from './briefing.ts';
+import { baseTip, refOf, tipOf } from '../workspace/ancestry.ts';
+import { locate, type Workspace } from '../workspace/locate.ts';
+import { prepareBranch } from '../workspace/prepare.ts';
+import { revoke } from '../workspace/revoke.ts';
+import { removeIfSaved, type Saved } from '../workspace/save.ts';
 import type { Context } from './context.ts';
 import type { Program } from './program.ts';
 import { referenceFor } from './reference.ts';
-import { baseTip, refOf, tipOf } from './workspace/lineage.ts';
-import { locate, type Workspace } from './workspace/place.ts';
-import { prepareBranch } from './workspace/prepare.ts';
-import { revoke } from './workspace/revoke.ts';
-import { removeIfSaved, type Saved } from './workspace/save.ts';
 
 /** Gives the task its branch, with all of its work on it, and no worktree here that the result would leave behind. */
 export async function prepareToSend(context: Context, given: Task): Promise<{ task: Task; workspace: Workspace }> {
@@ -60,7 +60,7 @@ export async function remoteProgram(
   const briefing = entry
     ? await writeBriefing(context, { task, step: step === 'review' ? step : 'work', workspace, hits })
     : `${command}\n`;
-  const order: Order = {
+  const order: RemoteJob = {
     id: `j${randomBytes(8).toString('hex')}`,
     title: title(task, 72),
     step,

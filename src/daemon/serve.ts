@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MARKER } from '../process/environment.ts';
 import { lockHolder } from '../process/lock.ts';
+import { loadConfiguration } from '../rules/configuration.ts';
 import type { Directory } from '../state/directory.ts';
-import { loadConfiguration } from './configuration.ts';
 import { Daemon, type DaemonOptions } from './daemon.ts';
 import { takeLock } from './take-over.ts';
 

@@ -1,5 +1,6 @@
 import { unresolved } from '../git/combine.ts';
-import { worldOf } from '../schedule/availability.ts';
+import { rulesFor } from '../rules/rules.ts';
+import { inputFor } from '../schedule/availability.ts';
 import { ended, failed, withAttempt } from '../schedule/transitions.ts';
 import { readVerdict } from '../schedule/verdict.ts';
 import { statOf } from '../state/files.ts';
@@ -9,16 +10,15 @@ import { count } from '../text/amounts.ts';
 import { cutMiddle, oneLine, someOf } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import { readPlan } from '../workflows/plan.ts';
-import { rulesFor } from './configuration.ts';
+import { shownAs } from '../workspace/folders.ts';
+import { holdCommits } from '../workspace/holds.ts';
+import { locate } from '../workspace/locate.ts';
+import { revoke } from '../workspace/revoke.ts';
+import { removeIfSaved, type Saved, saveWork, stashesOf } from '../workspace/save.ts';
 import type { Context } from './context.ts';
-import type { Monitor } from './monitor.ts';
+import type { LogMonitor } from './log-monitor.ts';
 import { naturalOutcome, recordUsage, tokensUsed } from './outcome.ts';
 import { resultOf, takeIn } from './remote.ts';
-import { shownAs } from './workspace/folders.ts';
-import { holdCommits } from './workspace/holds.ts';
-import { locate } from './workspace/place.ts';
-import { revoke } from './workspace/revoke.ts';
-import { removeIfSaved, type Saved, saveWork, stashesOf } from './workspace/save.ts';
 
 const NO_VERDICT = 'its answer did not end with a verdict';
 
@@ -30,7 +30,7 @@ export async function settle(
   context: Context,
   task: Task,
   open: Attempt,
-  monitor: Monitor,
+  monitor: LogMonitor,
   done: Done | undefined,
 ): Promise<(task: Task) => Task> {
   await monitor.readToEnd();
@@ -116,7 +116,7 @@ function moveOn(context: Context, task: Task): Task {
   const now = Date.now();
   const rules = rulesFor(task, context.configuration, context.store);
   if (typeof rules === 'string') return failed(task, rules, now);
-  const { providers, only, cluster } = worldOf(task, context.world());
+  const { providers, only, cluster } = inputFor(task, context.schedulerInput());
   const machines = [providers, ...(cluster?.hosts ?? []).map((host) => host.providers)];
   const chain = (task.attempts.at(-1)?.step === 'review' && rules.reviewChain) || rules.chain;
   const usable = chain.filter(

@@ -7,10 +7,10 @@ import { stopTree } from '../process/tree.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
 import { SECOND } from '../text/time.ts';
+import { checkWorktrees } from '../workspace/folders.ts';
+import { holdEarlierTasks } from '../workspace/holds.ts';
+import { finishLanding } from '../workspace/landing.ts';
 import type { Context } from './context.ts';
-import { checkWorktrees } from './workspace/folders.ts';
-import { holdEarlierTasks } from './workspace/holds.ts';
-import { finishLanding } from './workspace/landing.ts';
 
 /** Ends every git that a dead holder left running. Asked politely, git removes its locks and a half-made worktree. */
 export async function stopOrphans(dir: Directory): Promise<Holder | undefined> {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { watch } from 'chokidar';
 import type { Directory } from '../state/directory.ts';
-import { providersFolder, userSettingsFile } from '../state/places.ts';
+import { providersFolder, userSettingsFile } from '../state/user-folders.ts';
 
 /** Calls back when something that the daemon reads may have changed. For a file in tasks/, it gives the name. */
 export function watchState(

@@ -7,12 +7,12 @@ import { writeAtomic } from '../state/files.ts';
 import type { Task } from '../state/task.ts';
 import { createTasks } from '../state/task-file.ts';
 import type { Move } from '../workflows/move.ts';
+import { refOf, tipOf } from '../workspace/ancestry.ts';
+import { holdCommits } from '../workspace/holds.ts';
+import { checkedOutByUser, locate } from '../workspace/locate.ts';
+import { prepareBranch } from '../workspace/prepare.ts';
+import { removeIfSaved } from '../workspace/save.ts';
 import type { Context } from './context.ts';
-import { holdCommits } from './workspace/holds.ts';
-import { refOf, tipOf } from './workspace/lineage.ts';
-import { checkedOutByUser, locate } from './workspace/place.ts';
-import { prepareBranch } from './workspace/prepare.ts';
-import { removeIfSaved } from './workspace/save.ts';
 
 export async function begin(context: Context, task: Task): Promise<void> {
   if (task.kind === 'goal') await prepareBranch(context, task);

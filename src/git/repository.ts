@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { isGitRoot } from '../state/discover.ts';
-import { readTail, statOf } from '../state/files.ts';
+import { isGitRoot, readTail, statOf } from '../state/files.ts';
 import { Git } from './git.ts';
 
 export interface Repository {

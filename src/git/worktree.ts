@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { isElsewhere, listFolder, readTail, realPlace, removeFile, removeFolder, writeAtomic } from '../state/files.ts';
+import { isElsewhere, listFolder, readTail, realPath, removeFile, removeFolder, writeAtomic } from '../state/files.ts';
 import { readRecord } from '../state/validate.ts';
 import { Git } from './git.ts';
 import { linkedGitFolder, type Repository } from './repository.ts';
@@ -48,7 +48,7 @@ const topOf = (admin: string): string =>
   path.dirname(path.resolve(admin, readTail(path.join(admin, 'gitdir'), 8192).trim())).normalize();
 
 function findAdmin(repository: Repository, top: string): string | undefined {
-  const real = path.join(realPlace(path.dirname(top)), path.basename(top)).normalize();
+  const real = path.join(realPath(path.dirname(top)), path.basename(top)).normalize();
   return admins(repository).find((admin) => topOf(admin) === real);
 }
 

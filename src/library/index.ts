@@ -1,6 +1,6 @@
 // What `import … from 'nightq'` gives. Callers may have no types, so all that they pass is checked here.
 import * as z from 'zod/mini';
-import { discover } from '../state/discover.ts';
+import { discover } from '../config/discover.ts';
 import { filledText, listOf, table, validate } from '../state/validate.ts';
 import { Queue } from './queue.ts';
 import type { Open, QueueEvent } from './types.ts';
@@ -24,10 +24,10 @@ export const open: Open = async (given) => {
     given,
   );
   const directory = discover(dir, cwd);
-  const guest = given?.providers?.length
-    ? await (await import('./guest.ts')).Guest.arrive(directory, given.providers)
+  const providerHost = given?.providers?.length
+    ? await (await import('./provider-host.ts')).ProviderHost.open(directory, given.providers)
     : undefined;
-  const queue = new Queue(directory, { guest, onWarning });
+  const queue = new Queue(directory, { providerHost, onWarning });
   return {
     dir: queue.dir,
     start: async (prompt, more) =>

@@ -1,32 +1,31 @@
 // What `open` gives access to, and what the CLI calls. Each operation is loaded when it is first used, so that commands start quickly.
 
+import type { FollowEvent } from '../operations/event-tracker.ts';
+import type { FollowOptions } from '../operations/follow.ts';
+import type { PipelineOptions, PipelineResult } from '../operations/pipeline.ts';
+import type { Run, RunFlags } from '../operations/run.ts';
+import type { StartOptions } from '../operations/start.ts';
+import type { Stopped } from '../operations/tasks.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
 import { DEFAULT_AGENT, PLANNER, type Task } from '../state/task.ts';
-import type { FollowOptions } from './follow.ts';
-import type { Guest } from './guest.ts';
-import type { FollowEvent } from './narrator.ts';
-import type { Run, RunFlags } from './run.ts';
-import type { StartOptions } from './start.ts';
-import type { Stopped } from './tasks.ts';
-
-import type { PipelineOptions, PipelineResult } from './workflows.ts';
+import type { ProviderHost } from './provider-host.ts';
 
 export type GoalOptions = Pick<StartOptions, 'chain' | 'at' | 'verify' | 'review'> & { draft?: boolean };
 
 export class Queue {
   readonly #dir: Directory;
-  readonly #guest?: Guest;
+  readonly #providerHost?: ProviderHost;
   readonly #warn: (message: string) => void;
   /** As they were when they were queued, so that a wait tells all that has happened since. */
   readonly #started = new Map<string, Task>();
 
   constructor(
     dir: Directory,
-    { guest, onWarning = () => {} }: { guest?: Guest; onWarning?: (message: string) => void } = {},
+    { providerHost, onWarning = () => {} }: { providerHost?: ProviderHost; onWarning?: (message: string) => void } = {},
   ) {
     this.#dir = dir;
-    this.#guest = guest;
+    this.#providerHost = providerHost;
     this.#warn = onWarning;
   }
 
@@ -55,7 +54,7 @@ export class Queue {
     request: string,
     options: PipelineOptions & Pick<StartOptions, 'chain'> & FollowOptions = {},
   ): Promise<PipelineResult> {
-    const { pipelineFields, pipelineResult } = await import('./workflows.ts');
+    const { pipelineFields, pipelineResult } = await import('../operations/pipeline.ts');
     const { taskId } = await this.start(request, {
       agent: PLANNER,
       chain: options.chain,
@@ -67,11 +66,11 @@ export class Queue {
 
   /** All or none. */
   async startAll(prompts: readonly string[], options: Partial<StartOptions> = {}): Promise<Task[]> {
-    const { start } = await import('./start.ts');
+    const { start } = await import('../operations/start.ts');
     const { tasks, warnings } = await start(this.#dir, prompts, {
       ...options,
       agent: options.agent ?? DEFAULT_AGENT,
-      guest: this.#guest,
+      providerHost: this.#providerHost,
     });
     for (const warning of warnings) this.#warn(warning);
     for (const task of tasks) this.#started.set(task.taskId, task);
@@ -79,7 +78,7 @@ export class Queue {
   }
 
   async run(options: RunFlags = {}): Promise<Run> {
-    const result = await (await import('./run.ts')).run(this.#dir, options);
+    const result = await (await import('../operations/run.ts')).run(this.#dir, options);
     for (const warning of result.warnings) this.#warn(warning);
     return result;
   }
@@ -90,7 +89,10 @@ export class Queue {
   }
 
   async waitAll(ids: readonly string[], options?: FollowOptions): Promise<Task[]> {
-    const [{ follow }, { findTask }] = await Promise.all([import('./follow.ts'), import('./find.ts')]);
+    const [{ follow }, { findTask }] = await Promise.all([
+      import('../operations/follow.ts'),
+      import('../views/find.ts'),
+    ]);
     const tasks = ids.map((id) => this.#started.get(id) ?? findTask(this.#dir, id));
     const since = Math.min(
       Date.now(),
@@ -103,33 +105,33 @@ export class Queue {
     const since = Date.now();
     const dir = this.#dir;
     return (async function* () {
-      yield* (await import('./follow.ts')).events(dir, since, signal);
+      yield* (await import('../operations/follow.ts')).events(dir, since, signal);
     })();
   }
 
   async task(id: string): Promise<Task> {
-    return (await (await import('./status.ts')).taskStatus(this.#dir, id)).task;
+    return (await (await import('../views/status.ts')).taskStatus(this.#dir, id)).task;
   }
 
   async tasks(): Promise<Task[]> {
-    return (await (await import('./status.ts')).status(this.#dir)).tasks;
+    return (await (await import('../views/status.ts')).status(this.#dir)).tasks;
   }
 
   async cancel(id: string): Promise<Task> {
-    const { task, remarks } = await (await import('./tasks.ts')).cancel(this.#dir, id);
+    const { task, remarks } = await (await import('../operations/tasks.ts')).cancel(this.#dir, id);
     for (const remark of remarks) this.#warn(remark);
     return task;
   }
 
   async release(id: string): Promise<Task> {
-    return (await (await import('./tasks.ts')).release(this.#dir, id)).task;
+    return (await (await import('../operations/tasks.ts')).release(this.#dir, id)).task;
   }
 
   async stop(options?: { all?: boolean }): Promise<Stopped> {
-    return (await import('./tasks.ts')).stop(this.#dir, options);
+    return (await import('../operations/tasks.ts')).stop(this.#dir, options);
   }
 
   async close(): Promise<void> {
-    await this.#guest?.leave();
+    await this.#providerHost?.close();
   }
 }

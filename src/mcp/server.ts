@@ -3,7 +3,7 @@ import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Session } from '../library/session.ts';
+import type { McpSession } from '../features/mcp-session.ts';
 import { messageOf } from '../state/errors.ts';
 import { DEFAULT_AGENT, STATUSES } from '../state/task.ts';
 
@@ -13,12 +13,12 @@ const INSTRUCTIONS =
 const taskId = z.string().optional().describe("A task's id, or its end. The default is the task that you hold.");
 
 /** Serves one client on stdin and stdout, until it goes. */
-export async function serveMcp(session: Session): Promise<void> {
+export async function serveMcp(session: McpSession): Promise<void> {
   serveStdio(() => createServer(session));
   await once(process.stdin, 'close');
 }
 
-function createServer(session: Session): McpServer {
+function createServer(session: McpSession): McpServer {
   const server = new McpServer({ name: 'nightq', version: manifest.version }, { instructions: INSTRUCTIONS });
   const readOnly = { annotations: { readOnlyHint: true } };
   // Strict, so that a model that asks for a command or a provider is told that it has got none.

@@ -1,4 +1,4 @@
-import type { ProviderSettings } from '../state/settings.ts';
+import type { ProviderSettings } from '../config/settings.ts';
 import type { ProviderEvent, QuotaWindow } from './events.ts';
 import type { Json } from './json.ts';
 
@@ -14,7 +14,7 @@ export interface Dialect {
 
 export type Access = 'read-only' | ProviderSettings['permissions'];
 
-export interface Job {
+export interface RunSpec {
   briefing: string;
   cwd: string;
   /** The top of the checkout, which is above `cwd` when the project is a subfolder. */
@@ -53,19 +53,19 @@ export interface Adapter extends Dialect {
   login: string;
   /** Its own command that says whether it is logged in. Output that matches neither pattern settles nothing. */
   loginCheck?: { args: string[]; yes: RegExp; no: RegExp };
-  invoke(job: Job): Invocation;
+  invoke(spec: RunSpec): Invocation;
   /** Nothing when its sandbox works here; otherwise, how to get one. */
   missingSandbox(env: NodeJS.ProcessEnv): string | undefined;
   /** It reads and edits through its sandbox, so without one it can do nothing below full access. */
   needsSandbox?: boolean;
-  /** Whether its sandbox, where it works, can hold this job. If not, the job runs without a shell. */
-  sandboxFits?(job: Pick<Job, 'extraDirs' | 'env'>): boolean;
+  /** Whether its sandbox, where it works, can hold this run. If not, it runs without a shell. */
+  sandboxFits?(spec: Pick<RunSpec, 'extraDirs' | 'env'>): boolean;
   /** It has no read-only mode. */
   alwaysWrites?: boolean;
-  /** Why it cannot be held to the job's level in this checkout, and so must not be started. */
-  refusal?(job: Pick<Job, 'access' | 'top' | 'cwd' | 'env'>): string | undefined;
+  /** Why it cannot be held to the run's level in this checkout, and so must not be started. */
+  refusal?(spec: Pick<RunSpec, 'access' | 'top' | 'cwd' | 'env'>): string | undefined;
   /** What the briefing must add because of how the CLI is run, such as instruction files that it will not load. */
-  guidance?(job: Omit<Job, 'briefing'>): string[];
+  guidance?(spec: Omit<RunSpec, 'briefing'>): string[];
   /** Matches its complaint about a conversation that it cannot find. */
   lostConversation: RegExp;
   /** For a CLI that must not be asked for a conversation that is gone. */

@@ -1,5 +1,5 @@
+import type { Settings } from '../config/settings.ts';
 import { type Entry, parseEntry } from '../state/chain.ts';
-import type { Settings } from '../state/settings.ts';
 import { suggest } from '../text/suggest.ts';
 import type { Roster } from './roster.ts';
 
@@ -34,7 +34,7 @@ export function resolveChain(chain: readonly string[], sources: ChainSources): E
 
 /** A default chain goes on to every other program, and then to the models that cost nothing. */
 function widened(standard: string[], { roster, ollama }: ChainSources): string[] {
-  const others = [...roster.values()].filter(({ guests }) => !guests);
+  const others = [...roster.values()].filter(({ hostedBy }) => !hostedBy);
   const first = standard.flatMap((name) => (name === 'gemini' && roster.get('agy')?.program ? ['agy', name] : name));
   const programs = [
     ...first,

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
 import { statOf } from '../state/files.ts';
-import { userSettingsFile } from '../state/places.ts';
+import { userSettingsFile } from '../state/user-folders.ts';
 
 /** The project's own file is not ours to refuse: it may be in any encoding, or a Python environment's folder. */
 export function readEnvFile(file: string): NodeJS.Dict<string> {

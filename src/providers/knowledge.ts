@@ -1,7 +1,7 @@
 // The user's knowledge base: a knowledge-base-server, searched over HTTP.
 import type { IncomingMessage } from 'node:http';
+import type { Settings } from '../config/settings.ts';
 import { errorCode, messageOf, Refusal } from '../state/errors.ts';
-import type { Settings } from '../state/settings.ts';
 import { oneLine } from '../text/plain.ts';
 import { SECOND } from '../text/time.ts';
 import { Json } from './json.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { PATTERN_KINDS } from '../state/settings.ts';
+import { PATTERN_KINDS } from '../config/settings.ts';
 import type { Dialect } from './adapter.ts';
 
 const kind = z.optional(z.enum(PATTERN_KINDS));

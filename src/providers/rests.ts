@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { withLock } from '../process/lock.ts';
 import { writeAtomic } from '../state/files.ts';
-import { providersFolder } from '../state/places.ts';
 import { type ProviderRecord, recordSchema } from '../state/provider-record.ts';
+import { providersFolder } from '../state/user-folders.ts';
 import { readRecord } from '../state/validate.ts';
 
 const recordFile = (name: string): string => path.join(providersFolder(), `${name}.json`);

@@ -1,20 +1,20 @@
 import fs from 'node:fs';
+import { DEFAULT_PROVIDER_SETTINGS, type ProviderSettings, type Settings } from '../config/settings.ts';
 import { ownEnvironment } from '../process/environment.ts';
 import { isAlive } from '../process/identity.ts';
 import { outsideWindow } from '../process/multiplexer.ts';
 import { which } from '../process/which.ts';
 import { readCluster } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
-import { type Guest, readGuests } from '../state/guests.ts';
-import { expandHome } from '../state/places.ts';
-import { DEFAULT_PROVIDER_SETTINGS, type ProviderSettings, type Settings } from '../state/settings.ts';
+import { type ProviderHostRecord, readProviderHosts } from '../state/provider-hosts.ts';
+import { expandHome } from '../state/user-folders.ts';
 import { SECOND } from '../text/time.ts';
 import type { Adapter } from './adapter.ts';
 import { type Endpoint, endpointOf, SERVICES } from './api/services.ts';
 import { keyFinder } from './keys.ts';
 import { VENDORS } from './vendors.ts';
 
-/** A vendor's CLI has an `adapter`, a model API an `endpoint`, and one from the library `guests`. The user's own program has none. */
+/** A vendor's CLI has an `adapter`, a model API an `endpoint`, and one from the library is `hostedBy` a program. The user's own program has none. */
 export interface Provider {
   name: string;
   /** Whose rests it has. A vendor's API does not share its subscription's limits. */
@@ -30,7 +30,7 @@ export interface Provider {
   adapter?: Adapter;
   endpoint?: Endpoint;
   /** The running programs that offer it. */
-  guests?: Guest[];
+  hostedBy?: ProviderHostRecord[];
   /** A worker has it: for default chains, or only when it is named. */
   remote?: 'standard' | 'named';
 }
@@ -47,7 +47,7 @@ export type Roster = ReadonlyMap<string, Provider> & {
   isOpen: boolean;
 };
 
-/** The vendors' CLIs, the user's own providers, the APIs, then the guests'. A `command` replaces the vendor of the same name. */
+/** The vendors' CLIs, the user's own providers, the APIs, then the library's. A `command` replaces the vendor of the same name. */
 export function loadRoster(all: Settings, dir: Directory, searchPath = process.env.PATH): Roster {
   const findKey = keyFinder(dir.project);
   const roster = new Map<string, Provider>();
@@ -83,7 +83,7 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
       roster.set(name, { name, account: name, settings, keys, adapter, program, missing });
     }
   }
-  for (const guest of readGuests(dir)) addGuest(roster, guest);
+  for (const host of readProviderHosts(dir)) addHosted(roster, host);
   for (const { name, namedOnly } of all.cluster ? readCluster(dir).hosts.flatMap(({ providers }) => providers) : []) {
     const known = roster.get(name) ?? {
       name,
@@ -114,26 +114,29 @@ function unusable(
   return adapter.refusal({ access: settings.permissions, top: project, cwd: project, env });
 }
 
-function addGuest(roster: Map<string, Provider>, guest: Guest): void {
-  const isHere = guest.process !== undefined && isAlive(guest.process);
-  for (const offer of guest.providers) {
+function addHosted(roster: Map<string, Provider>, host: ProviderHostRecord): void {
+  const isHere = host.process !== undefined && isAlive(host.process);
+  for (const offer of host.providers) {
     const known = roster.get(offer.name);
-    if (!known || (known.guests && isHere))
-      roster.set(offer.name, guestProvider(offer, isHere ? [...(known?.guests ?? []), guest] : []));
+    if (!known || (known.hostedBy && isHere))
+      roster.set(offer.name, hostedProvider(offer, isHere ? [...(known?.hostedBy ?? []), host] : []));
   }
 }
 
-export function guestProvider({ name, ...offered }: Guest['providers'][number], guests: Guest[]): Provider {
-  const missing = guests.length > 0 ? undefined : 'the program that provides it is not running';
+export function hostedProvider(
+  { name, ...offered }: ProviderHostRecord['providers'][number],
+  hostedBy: ProviderHostRecord[],
+): Provider {
+  const missing = hostedBy.length > 0 ? undefined : 'the program that provides it is not running';
   const settings = { ...DEFAULT_PROVIDER_SETTINGS, ...offered };
   return {
     name,
     account: name,
     settings,
     keys: {},
-    guests,
+    hostedBy,
     missing,
-    implicit: guests.length === 0,
+    implicit: hostedBy.length === 0,
   };
 }
 

@@ -1,8 +1,9 @@
+import type { Rules } from '../rules/rules.ts';
 import type { Entry } from '../state/chain.ts';
 import { type Attempt, authors, currentAttempts, isFault, type Task } from '../state/task.ts';
 import { type Candidate, ranked } from './assign.ts';
-import { type Obstacle, obstacleTo, worldOf } from './availability.ts';
-import type { Rules, World } from './world.ts';
+import { inputFor, type Obstacle, obstacleTo } from './availability.ts';
+import type { SchedulerInput } from './input.ts';
 
 export type Choice =
   | { entry: Entry; turn: number; chosen?: string; byAuthor?: boolean }
@@ -13,14 +14,14 @@ export function choose(
   task: Task,
   step: 'work' | 'review',
   rules: Rules,
-  world: World,
+  input: SchedulerInput,
   load: ReadonlyMap<string, number>,
 ): Choice {
   const earlier = currentAttempts(task).filter((attempt) => attempt.step === step);
   const firstFree = (candidates: Candidate[]): Choice => {
     const tried = candidates.map((candidate) => ({
       ...candidate,
-      obstacle: obstacleTo(candidate.entry, worldOf(task, world), load, world.foreground.has(task.taskId)),
+      obstacle: obstacleTo(candidate.entry, inputFor(task, input), load, input.awaited.has(task.taskId)),
     }));
     const free = tried.filter(({ obstacle }) => !obstacle);
     if (!free[0]) return { obstacles: tried.flatMap(({ obstacle }) => obstacle ?? []) };
@@ -34,7 +35,7 @@ export function choose(
   };
   const inOrder = (chain: Entry[]): Candidate[] => inTurn(chain, earlier.at(-1)).map((entry) => ({ entry }));
   if (step === 'work')
-    return firstFree(rules.rankBy ? byRecord(ranked(rules, world, load), earlier) : inOrder(rules.chain));
+    return firstFree(rules.rankBy ? byRecord(ranked(rules, input, load), earlier) : inOrder(rules.chain));
 
   const chain = rules.reviewChain ?? rules.chain;
   const wrote = authors(task);
@@ -42,7 +43,7 @@ export function choose(
   if ('entry' in independent) return independent;
   // An author reviews only when nobody else will be back in time.
   const since = currentAttempts(task).findLast((attempt) => attempt.step !== 'review')?.endedAt;
-  const deadline = (since ? Date.parse(since) : world.now) + rules.reviewWait;
+  const deadline = (since ? Date.parse(since) : input.now) + rules.reviewWait;
   const coming = independent.obstacles.filter(({ type, until }) => type === 'busy' || (until ?? Infinity) <= deadline);
   return coming.length > 0
     ? { obstacles: coming, forReviewer: true }

@@ -1,19 +1,19 @@
 import type { Identity } from '../process/identity.ts';
 import { needsPerson } from '../providers/rest-policy.ts';
 import type { Entry } from '../state/chain.ts';
-import { isErrand, isWorkflow, openAttempt, type Task } from '../state/task.ts';
+import { isForeground, isWorkflow, openAttempt, type Task } from '../state/task.ts';
 import { currentLoad, type Obstacle } from './availability.ts';
 import { choose } from './choose.ts';
+import type { SchedulerInput } from './input.ts';
+import { chooseMachine, type Machine, mayTravel, workerMachines } from './machines.ts';
 import { failedParent, unfinishedParents } from './parents.ts';
-import { mayTravel, type Place, placeStep, workerPlaces } from './place.ts';
 import type { NextStep } from './steps.ts';
-import type { World } from './world.ts';
 
 export interface Launch extends NextStep {
   task: Task;
   entry?: Entry;
   chosen?: string;
-  /** The entry's place in the order in which they were tried. */
+  /** The entry's position in the order in which they were tried. */
   turn?: number;
   /** No independent reviewer could be had. */
   byAuthor?: boolean;
@@ -40,7 +40,7 @@ export interface Decision {
   blocked: { task: Task; parent: Task }[];
   /** Tasks that were failed that way, whose parent has been retried. */
   revived: Task[];
-  /** Errands to fail, because they would have to wait for a provider. */
+  /** Foreground tasks to fail, because they would have to wait for a provider. */
   refused: { task: Task; wait: Wait }[];
   waits: Map<string, Wait>;
   /** When the clock alone may next change this decision. */
@@ -51,39 +51,39 @@ export interface Decision {
  * What to do next. Pure, so that it can be tested with any history.
  * With `hurried`, a task that could have no slot anyway is not asked what else it waits for.
  */
-export function decide(world: World, { hurried = false } = {}): Decision {
+export function decide(input: SchedulerInput, { hurried = false } = {}): Decision {
   const decision: Decision = { launches: [], begun: [], blocked: [], revived: [], refused: [], waits: new Map() };
   const isRunning = (task: Task): boolean =>
-    task.status === 'running' || openAttempt(task) !== undefined || world.launching.has(task.taskId);
-  const running = world.tasks.filter(isRunning);
-  let writer = running.find((task) => writesHere(task, world));
-  const isHere = (task: Task): boolean => !(openAttempt(task)?.host ?? world.launching.get(task.taskId)?.host);
-  const here: Place = {
-    world,
-    load: currentLoad(world),
-    slots: world.parallel - running.filter(needsSlot).filter(isHere).length,
+    task.status === 'running' || openAttempt(task) !== undefined || input.launching.has(task.taskId);
+  const running = input.tasks.filter(isRunning);
+  let writer = running.find((task) => writesHere(task, input));
+  const isHere = (task: Task): boolean => !(openAttempt(task)?.host ?? input.launching.get(task.taskId)?.host);
+  const here: Machine = {
+    input,
+    load: currentLoad(input),
+    slots: input.parallel - running.filter(needsSlot).filter(isHere).length,
   };
-  const workers = workerPlaces(world);
+  const workers = workerMachines(input);
 
-  const isClosed = (task: Task): boolean => world.serving?.has(task.taskId) === false;
+  const isClosed = (task: Task): boolean => input.serving?.has(task.taskId) === false;
   const consider = (task: Task): Launch | Wait | undefined => {
     const hasSlot = here.slots > 0 || !needsSlot(task);
     if (hurried && !hasSlot && !workers.some(({ slots }) => slots > 0)) return { type: 'slot' };
-    const early = waitsRegardless(task, world);
+    const early = waitsRegardless(task, input);
     if (early) return early;
-    const rules = world.rules(task);
+    const rules = input.rules(task);
     if (typeof rules === 'string') return { type: 'invalid', message: rules };
     if (isWorkflow(task)) return isClosed(task) ? { type: 'closed' } : undefined;
-    if (writer && writesHere(task, world)) return { type: 'writer', id: writer.taskId };
-    const launch = placeStep(task, rules, here, workers, hasSlot);
+    if (writer && writesHere(task, input)) return { type: 'writer', id: writer.taskId };
+    const launch = chooseMachine(task, rules, here, workers, hasSlot);
     if ('type' in launch) return launch;
     if (isClosed(task)) return { type: 'closed' };
     return hasSlot || launch.host ? launch : { type: 'slot' };
   };
 
-  for (const task of [...world.tasks.filter(isErrand), ...world.tasks.filter((each) => !isErrand(each))]) {
+  for (const task of [...input.tasks.filter(isForeground), ...input.tasks.filter((each) => !isForeground(each))]) {
     if (isRunning(task)) continue;
-    const parent = failedParent(task, world.find);
+    const parent = failedParent(task, input.find);
     if (task.status !== 'pending') {
       if (task.status === 'failed' && task.blockedBy && !parent) decision.revived.push(task);
     } else if (parent) decision.blocked.push({ task, parent });
@@ -94,17 +94,17 @@ export function decide(world: World, { hurried = false } = {}): Decision {
         continue;
       }
       if ('type' in result) {
-        if (isErrand(task) && isHopeless(result)) decision.refused.push({ task, wait: result });
+        if (isForeground(task) && isHopeless(result)) decision.refused.push({ task, wait: result });
         decision.waits.set(task.taskId, result);
-        const times = wakeTimes(result).filter((time) => time > world.now);
+        const times = wakeTimes(result).filter((time) => time > input.now);
         if (times.length > 0) decision.wakeAt = Math.min(decision.wakeAt ?? Infinity, ...times);
         continue;
       }
       decision.launches.push(result);
-      const place = workers.find(({ host }) => host === result.host) ?? here;
-      if (needsSlot(task)) place.slots--;
-      if (writesHere(task, world)) writer = task;
-      if (result.entry) place.load.set(result.entry.provider, (place.load.get(result.entry.provider) ?? 0) + 1);
+      const machine = workers.find(({ host }) => host === result.host) ?? here;
+      if (needsSlot(task)) machine.slots--;
+      if (writesHere(task, input)) writer = task;
+      if (result.entry) machine.load.set(result.entry.provider, (machine.load.get(result.entry.provider) ?? 0) + 1);
     }
   }
   return decision;
@@ -113,32 +113,32 @@ export function decide(world: World, { hurried = false } = {}): Decision {
 /** A claim is the user's own session at work. */
 function needsSlot(task: Task): boolean {
   const external = openAttempt(task)?.external;
-  return !isErrand(task) && !isWorkflow(task) && (!external || external.guest !== undefined);
+  return !isForeground(task) && !isWorkflow(task) && (!external || external.guest !== undefined);
 }
 
 const isHopeless = (wait: Wait): boolean =>
   wait.type === 'invalid' || (wait.type === 'providers' && !wait.obstacles.some(({ type }) => type === 'busy'));
 
-export function writesHere(task: Task, world: World): boolean {
-  const rules = task.here && world.rules(task);
+export function writesHere(task: Task, input: SchedulerInput): boolean {
+  const rules = task.here && input.rules(task);
   return typeof rules === 'string' || (typeof rules === 'object' && !rules.readOnly);
 }
 
-export function waitsRegardless(task: Task, world: World): Wait | undefined {
+export function waitsRegardless(task: Task, input: SchedulerInput): Wait | undefined {
   if (task.hold) return { type: 'hold' };
-  const whole = world.find(task.partOf ?? '');
+  const whole = input.find(task.partOf ?? '');
   // A goal that has been retried makes its branch again before its steps go on.
   const ids =
-    typeof whole === 'object' && whole.status === 'pending' ? [whole.taskId] : unfinishedParents(task, world.find);
+    typeof whole === 'object' && whole.status === 'pending' ? [whole.taskId] : unfinishedParents(task, input.find);
   if (ids.length > 0) return { type: 'parents', ids };
-  const start = Math.max(world.now, task.at ? Date.parse(task.at) : 0);
-  const until = deadlineFor(task.taskId, world);
+  const start = Math.max(input.now, task.at ? Date.parse(task.at) : 0);
+  const until = deadlineFor(task.taskId, input);
   if (start >= until) return { type: 'until', time: until };
-  return start > world.now ? { type: 'at', time: start } : undefined;
+  return start > input.now ? { type: 'at', time: start } : undefined;
 }
 
-export const deadlineFor = (id: string, world: World): number =>
-  (world.foreground.has(id) ? undefined : world.until) ?? Infinity;
+export const deadlineFor = (id: string, input: SchedulerInput): number =>
+  (input.awaited.has(id) ? undefined : input.until) ?? Infinity;
 
 function wakeTimes(wait: Wait): number[] {
   if (wait.type === 'at') return [wait.time];
@@ -151,16 +151,16 @@ function wakeTimes(wait: Wait): number[] {
 }
 
 /** Whether a running task could go to another provider at once. */
-export function hasAlternative(task: Task, world: World): boolean {
+export function hasAlternative(task: Task, input: SchedulerInput): boolean {
   const attempt = openAttempt(task);
-  const rules = world.rules(task);
-  if (!attempt || typeof rules === 'string' || world.now >= deadlineFor(task.taskId, world)) return false;
+  const rules = input.rules(task);
+  if (!attempt || typeof rules === 'string' || input.now >= deadlineFor(task.taskId, input)) return false;
   const others = (chain: Entry[]): Entry[] => chain.filter(({ provider }) => provider !== attempt.provider);
   const without = { ...rules, chain: others(rules.chain), reviewChain: rules.reviewChain && others(rules.reviewChain) };
   const step = attempt.step === 'review' ? 'review' : 'work';
-  const workers = mayTravel(task, world) ? workerPlaces(world).filter(({ slots }) => slots > 0) : [];
+  const workers = mayTravel(task, input) ? workerMachines(input).filter(({ slots }) => slots > 0) : [];
   return (
-    'entry' in choose(task, step, without, world, currentLoad(world)) ||
-    workers.some((place) => 'entry' in choose(task, step, rules, place.world, place.load))
+    'entry' in choose(task, step, without, input, currentLoad(input)) ||
+    workers.some((machine) => 'entry' in choose(task, step, rules, machine.input, machine.load))
   );
 }

@@ -6,40 +6,40 @@ import { someOf } from '../text/plain.ts';
 import { clock } from '../text/time.ts';
 import type { Obstacle } from './availability.ts';
 import type { Wait } from './decide.ts';
+import type { SchedulerInput } from './input.ts';
 import { cycleThrough } from './parents.ts';
-import type { World } from './world.ts';
 
 export const NO_PROVIDER =
   'Install Claude Code, Codex or Gemini CLI, set an API key, or add your own program (see: agents providers)';
 
 /** Why a task waits, and what to do if it needs a person. */
-export function explainWait(task: Task, wait: Wait, world: World): string {
+export function explainWait(task: Task, wait: Wait, input: SchedulerInput): string {
   switch (wait.type) {
     case 'hold':
       return `on hold, until: agents release ${task.partOf ?? task.taskId}`;
     case 'closed':
       return 'waits for `agents run`';
     case 'slot':
-      return `waits for a free slot (${world.parallel} at once)`;
+      return `waits for a free slot (${input.parallel} at once)`;
     case 'invalid':
       return wait.message;
     case 'at':
-      return `starts at ${clock(wait.time, world.now)}`;
+      return `starts at ${clock(wait.time, input.now)}`;
     case 'until':
-      return `nothing starts after ${clock(wait.time, world.now)} (run --until); \`agents run\` lifts that`;
+      return `nothing starts after ${clock(wait.time, input.now)} (run --until); \`agents run\` lifts that`;
     case 'writer':
       return `waits for ${wait.id}, which is also writing in the project itself`;
     case 'parents':
-      return parents(task, wait.ids, world);
+      return parents(task, wait.ids, input);
     case 'providers':
-      return providers(wait.obstacles, world.now, wait.forReviewer);
+      return providers(wait.obstacles, input.now, wait.forReviewer);
   }
 }
 
-function parents(task: Task, ids: string[], world: World): string {
-  const unknown = ids.filter((id) => task.after?.includes(id) && !world.find(id));
+function parents(task: Task, ids: string[], input: SchedulerInput): string {
+  const unknown = ids.filter((id) => task.after?.includes(id) && !input.find(id));
   if (unknown.length > 0) return `unknown parent ${someOf(unknown)}; correct "after" in its file`;
-  const cycle = cycleThrough(task, world.find);
+  const cycle = cycleThrough(task, input.find);
   return cycle
     ? `dependency cycle: ${cycle.join(' → ')}; correct "after" in one of these files`
     : `waits for ${someOf(ids)}`;
@@ -54,14 +54,14 @@ function providers(obstacles: Obstacle[], now: number, forReviewer = false): str
 }
 
 /** How far a running goal or pipeline has got. */
-export function explainProgress(task: Task, world: World, waits: ReadonlyMap<string, Wait>): string {
-  const steps = world.stepsOf(task.taskId);
+export function explainProgress(task: Task, input: SchedulerInput, waits: ReadonlyMap<string, Wait>): string {
+  const steps = input.stepsOf(task.taskId);
   if (steps === 'unreadable') return 'waits for the file of one of its steps to be mended';
   const reasons = steps.some(({ status }) => status === 'running')
     ? []
     : steps.flatMap((step) => {
         const wait = waits.get(step.taskId);
-        const why = wait && explainWait(step, wait, world);
+        const why = wait && explainWait(step, wait, input);
         // One that only follows another step is not the cause.
         return why && !(wait.type === 'parents' && why.startsWith('waits')) ? [`; "${title(step)}": ${why}`] : [];
       });
@@ -75,11 +75,11 @@ export function explainProgress(task: Task, world: World, waits: ReadonlyMap<str
 
 export const NONE_FREE = 'no provider is free';
 
-/** Why an errand has failed. */
-export function explainRefusal(task: Task, wait: Wait, world: World): string {
+/** Why a foreground task has failed. */
+export function explainRefusal(task: Task, wait: Wait, input: SchedulerInput): string {
   return wait.type === 'providers' && wait.obstacles.some(isWorthNaming)
-    ? `${NONE_FREE}: ${states(wait.obstacles.filter(isWorthNaming), world.now)}`
-    : explainWait(task, wait, world);
+    ? `${NONE_FREE}: ${states(wait.obstacles.filter(isWorthNaming), input.now)}`
+    : explainWait(task, wait, input);
 }
 
 const isWorthNaming = (obstacle: Obstacle): boolean => obstacle.type !== 'missing' || !isNotInstalled(obstacle.reason);

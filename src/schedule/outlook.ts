@@ -1,23 +1,27 @@
 import { isFinished, isWorkflow, type Task } from '../state/task.ts';
 import { type Decision, deadlineFor, type Wait } from './decide.ts';
-import type { World } from './world.ts';
+import type { SchedulerInput } from './input.ts';
 
 /**
  * The tasks that will get further without a person acting. When none of its tasks is here, a waiting command ends.
  * `advancing` is the goals and pipelines that have a move to make.
  */
-export function moving(world: World, decision: Decision, advancing: readonly { task: Task }[] = []): Set<string> {
+export function moving(
+  input: SchedulerInput,
+  decision: Decision,
+  advancing: readonly { task: Task }[] = [],
+): Set<string> {
   const ids = new Set(
     [...decision.revived, ...[...decision.blocked, ...decision.refused, ...advancing].map(({ task }) => task)].map(
       ({ taskId }) => taskId,
     ),
   );
   const children = new Map<string, string[]>();
-  for (const task of world.tasks) {
+  for (const task of input.tasks) {
     if (isFinished(task) || (isWorkflow(task) && task.status === 'running')) continue;
     const id = task.taskId;
     const wait = decision.waits.get(id);
-    if (!wait || ((!world.serving || world.serving.has(id)) && endsByItself(wait, deadlineFor(id, world)))) ids.add(id);
+    if (!wait || ((!input.serving || input.serving.has(id)) && endsByItself(wait, deadlineFor(id, input)))) ids.add(id);
     for (const parent of wait?.type === 'parents' ? wait.ids : []) {
       const siblings = children.get(parent) ?? [];
       children.set(parent, siblings);
@@ -26,7 +30,7 @@ export function moving(world: World, decision: Decision, advancing: readonly { t
   }
   // A parent that is moving may yet complete, or fail the task.
   for (const id of ids) {
-    const task = world.find(id);
+    const task = input.find(id);
     for (const other of [
       ...(children.get(id) ?? []),
       ...((typeof task === 'object' && task.partOf && [task.partOf]) || []),

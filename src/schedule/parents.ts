@@ -1,12 +1,12 @@
 import { isFinished, isMerge, isPlanned, type Task } from '../state/task.ts';
-import type { World } from './world.ts';
+import type { SchedulerInput } from './input.ts';
 
 /** The step that merges a goal's task into the goal's branch. A revised task is merged again. */
 export const mergeIdOf = ({ taskId, revisions }: Task): string =>
   `${taskId}.merge${revisions ? revisions.length + 1 : ''}`;
 
 /** A goal's task starts from the goal's branch, so it also waits for its parents to be merged there. */
-function awaited(task: Task, find: World['find']): string[] {
+function awaited(task: Task, find: SchedulerInput['find']): string[] {
   return (task.after ?? []).flatMap((id) => {
     const parent = isPlanned(task) && find(id);
     const isToMerge =
@@ -16,7 +16,7 @@ function awaited(task: Task, find: World['find']): string[] {
 }
 
 /** The parent whose failure fails this task, if there is one. */
-export function failedParent(task: Task, find: World['find']): Task | undefined {
+export function failedParent(task: Task, find: SchedulerInput['find']): Task | undefined {
   if (!task.after) return undefined;
   return awaited(task, find)
     .map(find)
@@ -26,7 +26,7 @@ export function failedParent(task: Task, find: World['find']): Task | undefined 
     );
 }
 
-export function unfinishedParents(task: Task, find: World['find']): string[] {
+export function unfinishedParents(task: Task, find: SchedulerInput['find']): string[] {
   return awaited(task, find).filter((id) => {
     const parent = find(id);
     if (typeof parent !== 'object' || parent.status !== 'complete') return true;
@@ -38,7 +38,7 @@ export function unfinishedParents(task: Task, find: World['find']): string[] {
 /** The unfinished tasks that these wait for, directly or not, and these themselves. Each maps to the task that named it. */
 export function withAncestors(
   ids: Iterable<string>,
-  find: World['find'],
+  find: SchedulerInput['find'],
   stepsOf?: (id: string) => Task[],
 ): Map<string, string | undefined> {
   const found = new Map<string, string | undefined>([...ids].map((id) => [id, undefined]));
@@ -52,7 +52,7 @@ export function withAncestors(
 }
 
 /** The ids from this task, through its parents, back to itself. */
-export function cycleThrough(task: Task, find: World['find']): string[] | undefined {
+export function cycleThrough(task: Task, find: SchedulerInput['find']): string[] | undefined {
   const namedBy = withAncestors(unfinishedParents(task, find), find);
   if (!namedBy.has(task.taskId)) return undefined;
   const cycle: string[] = [];

@@ -1,5 +1,5 @@
+import type { Rules } from '../rules/rules.ts';
 import { type Attempt, currentAttempts, type Step, type Task } from '../state/task.ts';
-import type { Rules } from './world.ts';
 
 export interface NextStep {
   step: Step;
@@ -33,12 +33,6 @@ export function awaitsBaseCheck(task: Task): boolean {
   return (
     failed && task.branch !== undefined && task.role !== 'verify' && !currentAttempts(task).some(({ onBase }) => onBase)
   );
-}
-
-/** Whether verify failed on the base too, in which case the task's own work may not be at fault. */
-export function failsOnBase(task: Task): boolean {
-  const outcome = task.attempts.findLast(({ onBase }) => onBase)?.outcome;
-  return outcome === 'error' || outcome === 'timeout';
 }
 
 /** A goal has no attempts of its own, so those of its steps speak for it. */

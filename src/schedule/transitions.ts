@@ -5,11 +5,12 @@
 //   pending   -> failed               blocked, failed
 //   pending   -> cancelled            cancelled
 //   finished  -> pending              retried, revised
-import { type Attempt, isErrand, isFault, type Task } from '../state/task.ts';
+
+import type { Rules } from '../rules/rules.ts';
+import { type Attempt, failsOnBase, isFault, isForeground, type Task } from '../state/task.ts';
 import { count } from '../text/amounts.ts';
 import { iso } from '../text/time.ts';
-import { awaitsBaseCheck, failsOnBase } from './steps.ts';
-import type { Rules } from './world.ts';
+import { awaitsBaseCheck } from './steps.ts';
 
 export function began(task: Task, attempt: Attempt): Task {
   // A hand edit to "pending" leaves these behind.
@@ -73,7 +74,7 @@ export function ended(task: Task, rules: Rules, chainLength: number, now: number
 
   const tryAgain = (): Task => {
     const tries = (task.tries ?? 0) + 1;
-    if (tries < (isErrand(task) ? 1 : 2) * Math.max(1, chainLength)) return waiting({ ...task, tries });
+    if (tries < (isForeground(task) ? 1 : 2) * Math.max(1, chainLength)) return waiting({ ...task, tries });
     return failed(
       task,
       `gave up after ${tries} ${tries === 1 ? 'try' : 'tries'} at ${step}. The last, by ${attempt.provider ?? step}: ${reason}`,

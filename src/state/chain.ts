@@ -27,3 +27,8 @@ export const chainSchema = z.pipe(
   ),
   z.array(z.string()).check(z.minLength(1)),
 );
+
+/** Names become file names and chain entries. */
+export const providerName = z
+  .string()
+  .check(z.toLowerCase(), z.regex(/^[a-z0-9][\w.-]*$/, 'must be made of letters, digits, - and _.'));

@@ -1,9 +1,9 @@
 // What the daemon last knew of the other machines, and what it keeps of a remote attempt. None of it needs Redis.
 import * as z from 'zod/mini';
+import { providerName } from './chain.ts';
 import type { Directory } from './directory.ts';
 import { writeAtomic } from './files.ts';
 import { recordSchema } from './provider-record.ts';
-import { providerName } from './settings.ts';
 import { attemptSchema, commitSchema, SKILLS, STEPS } from './task.ts';
 import { readRecord } from './validate.ts';
 
@@ -52,7 +52,7 @@ export function writeCluster(dir: Directory, cluster: Cluster): void {
 export const jobIdSchema = z.string().check(z.regex(/^j[0-9a-f]{16}$/));
 
 /** One attempt, as it is sent to a worker. */
-export const orderSchema = z.lazy(() =>
+export const remoteJobSchema = z.lazy(() =>
   z.object({
     id: jobIdSchema,
     title: z.string(),
@@ -95,5 +95,5 @@ export const resultSchema = z.lazy(() =>
   }),
 );
 
-export type Order = z.output<typeof orderSchema>;
+export type RemoteJob = z.output<typeof remoteJobSchema>;
 export type Result = z.output<typeof resultSchema>;

@@ -135,8 +135,8 @@ export function isInside(folder: string, file: string): boolean {
 export const isDropping = (name: string): boolean => /^[.#]|^~\$|~$/.test(name);
 
 /** Where a file that may not exist would really be written. */
-export function realPlace(file: string): string {
-  return ifPresent(() => fs.realpathSync(file)) ?? path.join(realPlace(path.dirname(file)), path.basename(file));
+export function realPath(file: string): string {
+  return ifPresent(() => fs.realpathSync(file)) ?? path.join(realPath(path.dirname(file)), path.basename(file));
 }
 
 /** One that holds anything stays. */
@@ -162,4 +162,10 @@ export async function removeFolder(folder: string): Promise<void> {
     await execa('chmod', ['-R', 'u+rwX', folder], { reject: false });
     await remove();
   });
+}
+
+/** Codex's sandbox leaves empty folders named .git and .agents where it may write, so an empty one means nothing. */
+export function isGitRoot(folder: string): boolean {
+  const git = path.join(folder, '.git');
+  return fs.existsSync(git) && (fs.statSync(git).isFile() || fs.existsSync(path.join(git, 'HEAD')));
 }

@@ -4,7 +4,7 @@ import { iso } from '../text/time.ts';
 import type { Directory } from './directory.ts';
 import { InputError } from './errors.ts';
 import { createAll, decode, isDropping, listFolder, MB, writeAtomic } from './files.ts';
-import { slipIn } from './slips.ts';
+import { parseHint } from './parse-hints.ts';
 import { FORMAT_VERSION, MAX_TASK_FILE, type Task, taskSchema } from './task.ts';
 import { type FieldPath, validate } from './validate.ts';
 
@@ -113,7 +113,7 @@ function parseJson(text: string, name: string): unknown {
     const hasLastComma = /^[}\]]/.test(text.slice(offset)) && text.slice(0, offset).trimEnd().endsWith(',');
     const hint = hasLastComma
       ? 'Remove the comma after the last item.'
-      : (slipIn(text.slice(offset, offset + 3)) ?? 'Mend it, and it will be picked up.');
+      : (parseHint(text.slice(offset, offset + 3)) ?? 'Mend it, and it will be picked up.');
     throw new InputError(`${name}:${lineAt(text, offset)}: not valid JSON (${cause}). ${hint}`);
   }
 }

@@ -14,10 +14,10 @@ export const MAX_TASK_FILE = 8 * MB;
 export const STATUSES = ['pending', 'running', 'complete', 'failed', 'cancelled'] as const;
 export const STEPS = ['setup', 'work', 'verify', 'review'] as const;
 /**
- * Tasks that exist only for the command that waits for them. An errand goes ahead of the queue, needs no slot, has no
+ * Tasks that exist only for the command that waits for them. A foreground task goes ahead of the queue, needs no slot, has no
  * gates, fails at once when no provider is free, is cancelled when its caller dies, and stays out of reports.
  */
-export const ERRANDS = ['smoke', 'eval', 'chat', 'remote'] as const;
+export const FOREGROUND_KINDS = ['smoke', 'eval', 'chat', 'remote'] as const;
 export const SKILLS = ['code', 'test', 'review', 'research', 'docs', 'plan'] as const;
 /** Outcomes that are the provider's trouble, not the task's. */
 export const FAULTS = ['quota', 'rate_limit', 'overloaded', 'network', 'auth', 'billing', 'model'] as const;
@@ -117,7 +117,7 @@ export const taskSchema = z.lazy(() =>
 
     title: field(z.string(), 'Shown in place of the prompt.'),
     skill: field(word(SKILLS), 'Give it to the free provider in its chain that is best at this, not to the first.'),
-    kind: field(z.enum(['goal', 'pipeline', ...ERRANDS]), 'Absent for an ordinary task.'),
+    kind: field(z.enum(['goal', 'pipeline', ...FOREGROUND_KINDS]), 'Absent for an ordinary task.'),
     partOf: field(z.string(), 'The goal or pipeline that it is a step of.'),
     role: field(
       z.enum(['plan', 'revise', 'merge', 'verify', 'stage', 'verdict']),
@@ -125,7 +125,7 @@ export const taskSchema = z.lazy(() =>
     ),
     instructions: field(z.string(), "Used in place of the agent's."),
     query: field(z.string(), 'What the knowledge base is searched for. The default is the prompt.'),
-    setup: field(z.string(), "For a worker's errand: the coordinator's setup command."),
+    setup: field(z.string(), "On a worker: the coordinator's setup command."),
     reads: field(z.array(z.string()), 'The tasks whose answers it is given. The default is those in `after`.'),
     summary: field(z.string(), 'The line that announces that it is complete.'),
     draft: field(z.boolean(), "Put a goal's planned tasks on hold."),
@@ -192,7 +192,8 @@ export const isFault = (outcome: Outcome | undefined): outcome is Fault => FAULT
 
 export const isFinished = (task: Task): boolean => task.status !== 'pending' && task.status !== 'running';
 
-export const isErrand = ({ kind }: Task): boolean => kind !== undefined && ERRANDS.some((errand) => errand === kind);
+export const isForeground = ({ kind }: Task): boolean =>
+  kind !== undefined && FOREGROUND_KINDS.some((each) => each === kind);
 
 /** It runs nothing itself, and holds no slot. Its steps do the work. */
 export const isWorkflow = ({ kind }: Task): boolean => kind === 'goal' || kind === 'pipeline';
@@ -235,4 +236,10 @@ export function oldestFirst(a: Task, b: Task): number {
   if (byTime) return byTime;
   collator ??= new Intl.Collator('en', { numeric: true });
   return collator.compare(a.taskId, b.taskId);
+}
+
+/** Whether verify failed on the base too, in which case the task's own work may not be at fault. */
+export function failsOnBase(task: Task): boolean {
+  const outcome = task.attempts.findLast(({ onBase }) => onBase)?.outcome;
+  return outcome === 'error' || outcome === 'timeout';
 }

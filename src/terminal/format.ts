@@ -1,5 +1,5 @@
-import type { ProviderStatus } from '../library/providers.ts';
 import { clock } from '../text/time.ts';
+import type { ProviderStatus } from '../views/providers.ts';
 
 export function stateText({ state, until, model }: ProviderStatus): string {
   return `${model ? `${model} ` : ''}${state}${until ? ` until ${clock(until)}` : ''}`;

@@ -1,6 +1,6 @@
-import type { ProviderStatus } from '../library/providers.ts';
-import type { SmokeResult } from '../library/smoke.ts';
-import { userSettingsFile } from '../state/places.ts';
+import type { SmokeResult } from '../features/smoke.ts';
+import { userSettingsFile } from '../state/user-folders.ts';
+import type { ProviderStatus } from '../views/providers.ts';
 import { quotaText, stateText } from './format.ts';
 import { printPainted, tell } from './print.ts';
 import { table } from './table.ts';

@@ -1,15 +1,15 @@
-import type { World } from '../schedule/world.ts';
+import type { SchedulerInput } from '../schedule/input.ts';
 import { isWorkflow, type Task } from '../state/task.ts';
 import { advanceGoal } from './goal.ts';
 import type { Move } from './move.ts';
 import { advancePipeline } from './pipeline.ts';
 
 /** What each running workflow does next. Those that only wait for their steps are left out. */
-export function advance(world: World): { task: Task; move: Move }[] {
-  return world.tasks.filter(isWorkflow).flatMap((task) => {
-    const steps = task.status === 'running' && !world.launching.has(task.taskId) && world.stepsOf(task.taskId);
+export function advance(input: SchedulerInput): { task: Task; move: Move }[] {
+  return input.tasks.filter(isWorkflow).flatMap((task) => {
+    const steps = task.status === 'running' && !input.launching.has(task.taskId) && input.stepsOf(task.taskId);
     if (!steps || steps === 'unreadable') return [];
-    const rules = world.rules(task);
+    const rules = input.rules(task);
     const move =
       task.kind === 'goal'
         ? advanceGoal(task, steps, typeof rules === 'object' && rules.verify !== undefined)

@@ -1,21 +1,10 @@
 import * as z from 'zod/mini';
+import { MOST_TASKS } from '../briefing/goal.ts';
 import { InputError } from '../state/errors.ts';
 import { SKILLS } from '../state/task.ts';
 import { filledText, validate, word } from '../state/validate.ts';
 import { objectsIn } from '../text/json-in-prose.ts';
 import { oneLine } from '../text/plain.ts';
-
-const MOST_TASKS = 50;
-
-export const PLAN_FORMAT = `Study the project, then split the goal into at most ${MOST_TASKS} tasks, and as few as will do. Each goes to an agent that sees the goal, the plan and its own prompt. It starts from the merged work of the tasks that it comes after, and should leave the project's tests passing. Tasks that do not depend on each other run at the same time, so keep them in different files.
-
-The skills are ${SKILLS.join(', ')}. A code, test or docs task changes files. The others only read, and their answers go to the tasks after them.
-
-Answer with JSON in this form:
-
-\`\`\`json
-{"tasks": [{"id": "a-short-name", "title": "a few words", "prompt": "what to do, and what done looks like", "skill": "code", "after": ["ids of earlier tasks"]}]}
-\`\`\``;
 
 const id = z.pipe(z.union([filledText, z.number()], 'must be an id.'), z.transform(String));
 

@@ -31,7 +31,7 @@ test('bad requests get a status and a reason, and queue nothing', async () => {
   expect((await p.json('status')).tasks).toHaveLength(1);
 });
 
-test('the overview follows files, broken settings and git, and leaves errands out', async () => {
+test('the overview follows files, broken settings and git, and leaves foreground tasks out', async () => {
   const p = createProject({ git: true, providers: { a: 'echo $AGENTS_TASK_ID > same.txt; echo done' } });
   const c = await startConsole(p);
   const overview = () => c.get('overview');

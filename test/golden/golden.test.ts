@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createDemo } from '../../src/library/demo/create.ts';
+import { createDemo } from '../../src/features/demo/create.ts';
 import { startConsole } from '../support/console.ts';
 import { connect } from '../support/mcp.ts';
 import { createProject, PACKAGE } from '../support/project.ts';
@@ -15,15 +15,21 @@ function stopClock(p, now) {
   p.env.NODE_OPTIONS = `--require ${file}`;
 }
 
+/** The order of a JSON object's keys is no promise. */
+const withSortedKeys = (_key, value) =>
+  value?.constructor === Object
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
 /** `ids` are the tasks that are also shown one by one. */
 async function everyFace(p, ids) {
   const shown = [];
   const add = (heading, value) =>
-    shown.push(`$ ${heading}\n${typeof value === 'string' ? value : JSON.stringify(value, null, 1)}\n`);
+    shown.push(`$ ${heading}\n${typeof value === 'string' ? value : JSON.stringify(value, withSortedKeys, 1)}\n`);
   const commands = ['status', 'status failed', 'status --json', 'report', 'report --markdown', 'report --json'];
   for (const command of [...commands, 'report --since 3d', ...ids.map((id) => `status ${id}`)]) {
     const { stdout, stderr } = await p.ok(...command.split(' '));
-    add(`agents ${command}`, [stderr, stdout].filter(Boolean).join('\n'));
+    add(`agents ${command}`, command.endsWith('--json') ? JSON.parse(stdout) : `${stderr}\n${stdout}`.trimStart());
   }
   const { get } = await startConsole(p);
   const ofTasks = ids.flatMap((id) => ['', '/log?attempt=1', '/diff'].map((end) => `tasks/${id}${end}`));

@@ -88,7 +88,7 @@ class Night {
     this.tasks.set(task.taskId, task);
   }
 
-  get world() {
+  get input() {
     const { now, providers, parallel } = this;
     const [find, rules] = [(id) => this.tasks.get(id), (task) => this.rules.get(task.taskId)];
     return {
@@ -103,15 +103,15 @@ class Night {
           : undefined,
       tasks: [...this.tasks.values()],
       launching: new Map(),
-      foreground: new Set(),
+      awaited: new Set(),
     };
   }
 
   /** Carries out decisions until there are none, checking each. Returns the last. */
   pass() {
     for (;;) {
-      const decision = decide(this.world);
-      expect(decide(this.world, { hurried: true }).launches).toEqual(decision.launches);
+      const decision = decide(this.input);
+      expect(decide(this.input, { hurried: true }).launches).toEqual(decision.launches);
       for (const { task, parent } of decision.blocked) this.save(blocked(task, parent, this.now));
       for (const task of decision.revived) this.save(retried(task));
       for (const launch of decision.launches) this.launch(launch);
@@ -184,7 +184,7 @@ class Night {
       const [id] = this.running.keys();
       if (id) this.exit(id, { outcome: 'ok', approves: true });
       else if (decision.wakeAt) this.now = decision.wakeAt;
-      else return moving(this.world, decision);
+      else return moving(this.input, decision);
     }
     throw new Error('it never came to rest');
   }

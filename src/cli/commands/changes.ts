@@ -1,8 +1,8 @@
-import { findId } from '../../library/find.ts';
-import * as tasks from '../../library/tasks.ts';
+import * as tasks from '../../operations/tasks.ts';
 import type { Directory } from '../../state/directory.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';
+import { findId } from '../../views/find.ts';
 import type { Call } from '../call.ts';
 import { followNow, whenItStarts } from './start.ts';
 

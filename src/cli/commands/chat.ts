@@ -1,8 +1,8 @@
 import { chatLoop } from '../../chat/loop.ts';
-import type { Session } from '../../chat/session.ts';
+import type { ChatSession } from '../../chat/session.ts';
 import { isCommand, runCommand } from '../../chat/slash.ts';
 import { answerOnce } from '../../chat/turn.ts';
-import { DEFAULT_CONTEXT, openContext } from '../../library/chat/contexts.ts';
+import { DEFAULT_CONTEXT, openContext } from '../../features/chat/contexts.ts';
 import { InputError } from '../../state/errors.ts';
 import { tell } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';
@@ -14,7 +14,7 @@ export async function chat({ dir, queue, flags }: Call<{ prompt?: string; task?:
     throw new InputError('--json is for one message, as in: agents chat --json --prompt "what does this project do?"');
   if (flags.task !== undefined && !openContext(dir, flags.task).exists) tell(`Created the context ${flags.task}.`);
   const context = flags.task ?? DEFAULT_CONTEXT;
-  const session: Session = { dir, queue, context, warned: new Set(), lend: (use) => use() };
+  const session: ChatSession = { dir, queue, context, warned: new Set(), lend: (use) => use() };
   if (text === undefined) return chatLoop(session);
 
   const turn = new AbortController();

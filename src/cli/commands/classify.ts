@@ -1,6 +1,6 @@
-import { classify as classifyOutput } from '../../library/classify.ts';
 import { InputError } from '../../state/errors.ts';
 import { print, printJson } from '../../terminal/print.ts';
+import { classify as classifyOutput } from '../../views/classify.ts';
 import type { Call } from '../call.ts';
 
 export async function classify({

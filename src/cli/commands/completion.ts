@@ -1,6 +1,6 @@
-import { namesOf } from '../../library/names.ts';
 import { InputError } from '../../state/errors.ts';
 import { print } from '../../terminal/print.ts';
+import { namesOf } from '../../views/names.ts';
 import type { Call, Usage } from '../call.ts';
 
 /** Each hands the words so far to `agents complete`, and takes the lines that it prints as text. */

@@ -1,4 +1,4 @@
-import { runDaemon } from '../../library/daemon.ts';
+import { runDaemon } from '../../operations/daemon.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';
 import type { Call } from '../call.ts';

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
-import { createDemo } from '../../library/demo/create.ts';
+import { createDemo } from '../../features/demo/create.ts';
 import { Refusal } from '../../state/errors.ts';
-import { packageFile } from '../../state/places.ts';
+import { packageFile } from '../../state/user-folders.ts';
 import { print, tell } from '../../terminal/print.ts';
 import { shellWord } from '../../text/plain.ts';
 import type { Call } from '../call.ts';

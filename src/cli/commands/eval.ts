@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { type EvalResult, evaluate as runCases } from '../../library/eval/evaluate.ts';
+import { type EvalResult, evaluate as runCases } from '../../features/eval/evaluate.ts';
 import { SKILLS } from '../../state/task.ts';
 import { print, printJson, printPainted, tell } from '../../terminal/print.ts';
 import { table } from '../../terminal/table.ts';

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { findId } from '../../library/find.ts';
-import { type LogSink, readLogs } from '../../library/logs.ts';
-import { ending, holder } from '../../schedule/story.ts';
+import { ending, holder } from '../../state/messages.ts';
 import { isFinished } from '../../state/task.ts';
 import { logView } from '../../terminal/log-view.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { plain } from '../../text/plain.ts';
 import { clock } from '../../text/time.ts';
+import { findId } from '../../views/find.ts';
+import { type LogSink, readLogs } from '../../views/logs.ts';
 import type { Call } from '../call.ts';
 
 export async function logs({

@@ -1,5 +1,5 @@
 import type { GoalOptions } from '../../library/queue.ts';
-import type { PipelineOptions } from '../../library/workflows.ts';
+import type { PipelineOptions } from '../../operations/pipeline.ts';
 import { print, printJson, tell, warn } from '../../terminal/print.ts';
 import { rulingText } from '../../workflows/pipeline.ts';
 import type { Call } from '../call.ts';

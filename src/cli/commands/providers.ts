@@ -1,7 +1,8 @@
-import { providerDown, providers, providersUp } from '../../library/providers.ts';
+import { providerDown, providersUp } from '../../operations/providers.ts';
 import { print, printJson } from '../../terminal/print.ts';
 import { showProviders, showSmoke, upText } from '../../terminal/providers.ts';
 import { clock } from '../../text/time.ts';
+import { providers } from '../../views/providers.ts';
 import type { Call } from '../call.ts';
 
 export async function list({ dir, flags }: Call): Promise<void> {
@@ -9,7 +10,7 @@ export async function list({ dir, flags }: Call): Promise<void> {
 }
 
 export async function smoke({ dir, args, flags }: Call): Promise<void> {
-  const results = await (await import('../../library/smoke.ts')).smoke(dir, args);
+  const results = await (await import('../../features/smoke.ts')).smoke(dir, args);
   if (results.some(({ result }) => result !== 'ok')) process.exitCode = 1;
   await (flags.json ? printJson : showSmoke)(results);
 }

@@ -1,11 +1,11 @@
-import { report as makeReport, type Report, type TaskReport } from '../../library/report.ts';
-import { explainBehind } from '../../library/upstream.ts';
 import { dotted, quotaText, stateText } from '../../terminal/format.ts';
 import { paint, print, printJson, printPainted } from '../../terminal/print.ts';
 import { table, wrap } from '../../terminal/table.ts';
 import { count, tokensText } from '../../text/amounts.ts';
 import { plain } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
+import { report as makeReport, type Report, type TaskReport } from '../../views/report.ts';
+import { explainBehind } from '../../views/upstream.ts';
 import type { Call } from '../call.ts';
 
 const GROUPS = [

@@ -1,5 +1,5 @@
-import { follow, fromNow } from '../../library/follow.ts';
-import type { RunFlags } from '../../library/run.ts';
+import { follow, fromNow } from '../../operations/follow.ts';
+import type { RunFlags } from '../../operations/run.ts';
 import { title } from '../../state/task.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';

@@ -1,5 +1,5 @@
-import { setupGemini, setupService } from '../../library/setup/install.ts';
-import { registerServer } from '../../library/setup/register.ts';
+import { setupGemini, setupService } from '../../features/setup/install.ts';
+import { registerServer } from '../../features/setup/register.ts';
 import { indent, print, printJson } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';
 

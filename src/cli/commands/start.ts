@@ -1,5 +1,5 @@
-import { findDaemon } from '../../library/daemon.ts';
-import { PROMPT_TOO_LONG, type StartOptions } from '../../library/start.ts';
+import { findDaemon } from '../../daemon/find.ts';
+import { PROMPT_TOO_LONG, type StartOptions } from '../../operations/start.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
 import { DEFAULT_AGENT, MAX_PROMPT, MAX_TASK_FILE, type Task, title } from '../../state/task.ts';
@@ -63,6 +63,6 @@ export const promptIn = async (words: string[]): Promise<string> =>
 async function prompts(words: string[], from?: string): Promise<string[]> {
   if (from === undefined) return [await promptIn(words)];
   if (words.length > 0) throw new InputError('Give either a prompt or --from, not both.');
-  const { promptsIn } = await import('../../library/task-list.ts');
+  const { promptsIn } = await import('../../operations/task-list.ts');
   return promptsIn(await readInput(from, MAX_TASK_FILE, `${from} is over the limit of 8 MB. Split it.`), from);
 }

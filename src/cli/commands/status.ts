@@ -1,15 +1,8 @@
-import {
-  type QueueStatus,
-  status as queueStatus,
-  selectTasks,
-  taskStatus,
-  usageOfTasks,
-} from '../../library/status.ts';
 import type { Usage } from '../../process/usage.ts';
-import { holder } from '../../schedule/story.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
 import { MB } from '../../state/files.ts';
+import { holder } from '../../state/messages.ts';
 import { inStepOrder, openAttempt, STATUSES, type Task, title } from '../../state/task.ts';
 import { dotted } from '../../terminal/format.ts';
 import { columns, print, printJson, printPainted, STATUS_STYLES, tell, warn } from '../../terminal/print.ts';
@@ -17,6 +10,7 @@ import { table, wrap } from '../../terminal/table.ts';
 import { count } from '../../text/amounts.ts';
 import { oneLine } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
+import { type QueueStatus, status as queueStatus, selectTasks, taskStatus, usageOfTasks } from '../../views/status.ts';
 import type { Call } from '../call.ts';
 
 export async function status({ dir, args: [subject], flags }: Call<{ all?: boolean; watch?: boolean }>): Promise<void> {

@@ -1,6 +1,6 @@
-import { listAgents } from '../../library/agents.ts';
 import { printJson, printPainted } from '../../terminal/print.ts';
 import { table } from '../../terminal/table.ts';
+import { listAgents } from '../../views/agents.ts';
 import type { Call } from '../call.ts';
 
 export async function type({ dir, flags }: Call): Promise<void> {

@@ -1,6 +1,6 @@
 import { runWizard } from '../../chat/wizard.ts';
-import { logins } from '../../library/setup/logins.ts';
-import { userSettingsFile } from '../../state/places.ts';
+import { logins } from '../../features/setup/logins.ts';
+import { userSettingsFile } from '../../state/user-folders.ts';
 import { printJson } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';
 

@@ -1,5 +1,5 @@
-import { merge as mergeTasks } from '../../library/tasks.ts';
-import { diff as diffOf, openWorkspace } from '../../library/work.ts';
+import { merge as mergeTasks } from '../../operations/tasks.ts';
+import { diff as diffOf, openWorkspace } from '../../operations/work.ts';
 import { paint, print, printJson, printPainted, type Style, tell } from '../../terminal/print.ts';
 import type { Call } from '../call.ts';
 

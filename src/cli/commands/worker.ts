@@ -1,4 +1,4 @@
-import { runWorker } from '../../library/worker.ts';
+import { runWorker } from '../../features/worker.ts';
 import { tell } from '../../terminal/print.ts';
 import { iso } from '../../text/time.ts';
 import type { Call } from '../call.ts';

@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Overview as Data } from '../../library/board/overview.ts';
+import type { Overview as Data } from '../../views/live/overview.ts';
 import { Action, Toast } from './actions.tsx';
 import { type Connection, listen } from './client.ts';
 import { History } from './history.tsx';

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import type { TaskDetail } from '../../library/board/task-detail.ts';
 import { tokensText } from '../../text/amounts.ts';
 import { clock, span } from '../../text/time.ts';
+import type { TaskDetail } from '../../views/live/task-detail.ts';
 import { words } from './format.ts';
 import { Log } from './log.tsx';
 import { Card, Since } from './parts.tsx';

@@ -1,5 +1,5 @@
 // Talking to the console's server.
-import type { BoardEvent } from '../../library/board/board.ts';
+import type { LiveEvent } from '../../views/live/live-queue.ts';
 
 export type Connection = 'connecting' | 'live' | 'lost' | 'locked';
 
@@ -32,9 +32,9 @@ export async function request<T>(path: string, body?: object): Promise<T> {
 
 export const taskRoute = (id: string, rest = ''): string => `tasks/${encodeURIComponent(id)}${rest}`;
 
-const listeners = new Set<(event: BoardEvent) => void>();
+const listeners = new Set<(event: LiveEvent) => void>();
 
-export function subscribe(listener: (event: BoardEvent) => void): () => void {
+export function subscribe(listener: (event: LiveEvent) => void): () => void {
   listeners.add(listener);
   return () => listeners.delete(listener);
 }
@@ -66,6 +66,6 @@ async function readEvents(controller: AbortController, onOpen: () => void): Prom
     const lines = (held + value).split('\n');
     held = lines.pop() ?? '';
     for (const line of lines.filter((each) => each.startsWith('data: ')))
-      for (const listener of listeners) listener(JSON.parse(line.slice(6)) as BoardEvent);
+      for (const listener of listeners) listener(JSON.parse(line.slice(6)) as LiveEvent);
   }
 }

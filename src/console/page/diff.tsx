@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { DiffFiles, FileDiff } from '../../library/board/diff-files.ts';
+import type { DiffFiles, FileDiff } from '../../views/live/diff-files.ts';
 import { taskRoute } from './client.ts';
 import { useLive } from './hooks.ts';
 import { Card, DiffSize } from './parts.tsx';

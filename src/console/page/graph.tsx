@@ -1,4 +1,4 @@
-import type { GraphNode } from '../../library/board/goal-graph.ts';
+import type { GraphNode } from '../../views/live/goal-graph.ts';
 import { taskLink } from './format.ts';
 import { Card, Icon } from './parts.tsx';
 import { Activity } from './task-list.tsx';

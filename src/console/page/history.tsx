@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Group } from '../../library/board/overview.ts';
 import type { Status } from '../../state/task.ts';
+import type { Group } from '../../views/live/overview.ts';
 import { useLive } from './hooks.ts';
 import { Card } from './parts.tsx';
 import { TaskList } from './task-list.tsx';

@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { LogEntry, LogPage } from '../../library/board/log-page.ts';
+import type { LogEntry, LogPage } from '../../views/live/log-page.ts';
 import { request, taskRoute } from './client.ts';
 import { onChanges } from './hooks.ts';
 
@@ -9,7 +9,7 @@ const HELD_BYTES = 256 * 1024;
 /** Follows the end of a log, until the reader pages back. */
 export function Log({ taskId, attempt, stream }: { taskId: string; attempt: number; stream: string }) {
   const [pages, setPages] = useState<LogPage[]>();
-  const [place, setPlace] = useState('');
+  const [position, setPlace] = useState('');
   const box = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
   useEffect(() => {
@@ -17,12 +17,12 @@ export function Log({ taskId, attempt, stream }: { taskId: string; attempt: numb
       request(taskRoute(taskId, `/log?attempt=${attempt}&stream=${stream}&${where}`));
     let held: LogPage[] = [];
     let wanted = true;
-    atEnd.current = !place.startsWith('after');
+    atEnd.current = !position.startsWith('after');
     if (!atEnd.current) box.current?.scrollTo({ top: 0 });
     const stop = onChanges(async () => {
       const last = held.at(-1);
-      if (last && place) return;
-      const next = await read(last ? `after=${last.to}` : place);
+      if (last && position) return;
+      const next = await read(last ? `after=${last.to}` : position);
       // It has grown by more than a page, or has been replaced.
       const isApart =
         last && (next.from !== last.to || (next.to < next.size && next.size - next.from > HELD_BYTES / 2));
@@ -34,7 +34,7 @@ export function Log({ taskId, attempt, stream }: { taskId: string; attempt: numb
       wanted = false;
       stop();
     };
-  }, [taskId, attempt, stream, place]);
+  }, [taskId, attempt, stream, position]);
   useLayoutEffect(() => {
     if (pages && atEnd.current) box.current?.scrollTo({ top: box.current.scrollHeight });
   }, [pages]);
@@ -67,15 +67,15 @@ export function Log({ taskId, attempt, stream }: { taskId: string; attempt: numb
         ))}
         {pages && entries.length === 0 && <div class="aside">Nothing on {stream}.</div>}
       </div>
-      {last && (from > 0 || place) && (
+      {last && (from > 0 || position) && (
         <footer class="pages">
           {go('Start', 'after=0', from === 0)}
           {go('Earlier', `before=${from}`, from === 0)}
           <span class="meta">
             {megabytes(from)} to {megabytes(last.to)} of {megabytes(last.size)} MB
           </span>
-          {go('Later', `after=${last.to}`, !place || last.to >= last.size)}
-          {go('Follow the end', '', !place)}
+          {go('Later', `after=${last.to}`, !position || last.to >= last.size)}
+          {go('Follow the end', '', !position)}
         </footer>
       )}
     </>

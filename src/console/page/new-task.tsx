@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { AgentSummary } from '../../library/agents.ts';
+import type { AgentSummary } from '../../views/agents.ts';
 import { FormDialog, perform } from './actions.tsx';
 import { useLive } from './hooks.ts';
 

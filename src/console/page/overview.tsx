@@ -1,5 +1,5 @@
-import type { Overview as Data, Group } from '../../library/board/overview.ts';
 import { count, grouped } from '../../text/amounts.ts';
+import type { Overview as Data, Group } from '../../views/live/overview.ts';
 import { Card, Icon } from './parts.tsx';
 import { Providers } from './providers.tsx';
 import { TaskList } from './task-list.tsx';

@@ -1,5 +1,5 @@
-import type { ProviderStatus } from '../../library/providers.ts';
 import { clock } from '../../text/time.ts';
+import type { ProviderStatus } from '../../views/providers.ts';
 import { Action } from './actions.tsx';
 import { Message, Until } from './parts.tsx';
 

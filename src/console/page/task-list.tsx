@@ -1,5 +1,5 @@
-import type { Group } from '../../library/board/overview.ts';
 import { clock } from '../../text/time.ts';
+import type { Group } from '../../views/live/overview.ts';
 import { Action } from './actions.tsx';
 import { taskRoute } from './client.ts';
 import { taskLink } from './format.ts';

@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { TaskAction, TaskDetail } from '../../library/board/task-detail.ts';
 import type { Usage } from '../../process/usage.ts';
 import { tokensText } from '../../text/amounts.ts';
 import { clock } from '../../text/time.ts';
+import type { TaskAction, TaskDetail } from '../../views/live/task-detail.ts';
 import { Action, FormDialog, perform, toast } from './actions.tsx';
 import { Attempts } from './attempts.tsx';
 import { request, taskRoute } from './client.ts';

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import type { Bar, Timeline as Data, Lane } from '../../library/board/timeline.ts';
 import { count } from '../../text/amounts.ts';
 import { MINUTE, span } from '../../text/time.ts';
+import type { Bar, Timeline as Data, Lane } from '../../views/live/timeline.ts';
 import { day, hours, taskLink, words } from './format.ts';
 import { useLive, useNow } from './hooks.ts';
 import { Card, Icon } from './parts.tsx';

@@ -18,7 +18,7 @@ export async function claim(
 ): Promise<string[] | undefined> {
   // It is asking again, having had no reply in time.
   if (openAttempt(task)?.external?.start === holder.start && openAttempt(task)?.external?.pid === holder.pid) return [];
-  const next = claimable(task, context.world());
+  const next = claimable(task, context.schedulerInput());
   if (typeof next === 'string') throw new Refusal(`Task ${task.taskId} cannot be claimed: ${next}.`);
   await launch(
     context,

@@ -5,9 +5,9 @@ import { Refusal } from '../../state/errors.ts';
 import { authors, type Task, title } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
 import { cutMiddle, oneLine, plain, someOf } from '../../text/plain.ts';
-import { taskTrailer } from '../workspace/landed.ts';
-import { type Conflict, type MergeStep, planMerge } from '../workspace/merge-plan.ts';
-import { explainStale, type Stale } from '../workspace/parents-work.ts';
+import { taskTrailer } from '../../workspace/landed.ts';
+import { type Conflict, type MergeStep, planMerge } from '../../workspace/merge-plan.ts';
+import { explainStale, type Stale } from '../../workspace/parents-work.ts';
 
 const nameOf = (branch: string | undefined): string => branch ?? 'the detached HEAD';
 

@@ -4,14 +4,14 @@ import { Refusal } from '../../state/errors.ts';
 import { listFolder, removeFile } from '../../state/files.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
-import { isErrand, isFinished, isPlanned, isWorkflow, type Task } from '../../state/task.ts';
+import { isFinished, isForeground, isPlanned, isWorkflow, type Task } from '../../state/task.ts';
+import { family, tipOf } from '../../workspace/ancestry.ts';
+import { removeWorkspace, shownAs } from '../../workspace/folders.ts';
+import { dropBranch, holdCommits, releaseUnused } from '../../workspace/holds.ts';
+import { baseFolder, checkedOutByUser, workspaceFolders } from '../../workspace/locate.ts';
+import { removeIfSaved } from '../../workspace/save.ts';
+import { standingOf } from '../../workspace/standing.ts';
 import type { Context } from '../context.ts';
-import { removeWorkspace, shownAs } from '../workspace/folders.ts';
-import { dropBranch, holdCommits, releaseUnused } from '../workspace/holds.ts';
-import { family, tipOf } from '../workspace/lineage.ts';
-import { baseFolder, checkedOutByUser, workspaceFolders } from '../workspace/place.ts';
-import { removeIfSaved } from '../workspace/save.ts';
-import { standingOf } from '../workspace/standing.ts';
 import { staleChildren } from './revise.ts';
 import { type Apply, keptReadOnly, NO_COMMITS, refuseIfCheckedOut, requireFinished, reviveWhole } from './tasks.ts';
 
@@ -112,9 +112,9 @@ export async function prune(context: Context, before: number): Promise<Partial<R
   return { taskIds, remarks };
 }
 
-/** Removes all trace of a finished errand, whose caller has what it needed. */
+/** Removes all trace of a finished foreground task, whose caller has what it needed. */
 export async function forget(context: Context, task: Task): Promise<string[]> {
-  if (isErrand(task) && isFinished(task)) await erase(context, await findRepository(context.dir.project), [task]);
+  if (isForeground(task) && isFinished(task)) await erase(context, await findRepository(context.dir.project), [task]);
   return [];
 }
 
@@ -149,7 +149,7 @@ async function workToKeep(
   repository: Repository | undefined,
   task: Task,
 ): Promise<string | undefined> {
-  if (isErrand(task) && !task.branch) return undefined;
+  if (isForeground(task) && !task.branch) return undefined;
   const next = `agents discard ${task.taskId}`;
   try {
     const { state } = repository ? await standingOf(repository.git.cached(), context.store, task) : { state: 'empty' };

@@ -7,13 +7,13 @@ import type { Request } from '../../state/requests.ts';
 import { isFinished, isPlanned, type Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
 import { iso } from '../../text/time.ts';
+import { baseTip } from '../../workspace/ancestry.ts';
+import { holdCommits } from '../../workspace/holds.ts';
+import { landingIn, versionOf } from '../../workspace/landed.ts';
+import { hasLostStart, ownChange } from '../../workspace/own-change.ts';
+import { removeIfSaved } from '../../workspace/save.ts';
+import { standingOf } from '../../workspace/standing.ts';
 import type { Context } from '../context.ts';
-import { holdCommits } from '../workspace/holds.ts';
-import { landingIn, versionOf } from '../workspace/landed.ts';
-import { baseTip } from '../workspace/lineage.ts';
-import { hasLostStart, ownChange } from '../workspace/own-change.ts';
-import { removeIfSaved } from '../workspace/save.ts';
-import { standingOf } from '../workspace/standing.ts';
 import { type Apply, keptReadOnly, NO_COMMITS, refuseIfBlocked, refuseIfCheckedOut, reviveWhole } from './tasks.ts';
 
 export async function revise(

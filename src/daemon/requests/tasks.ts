@@ -2,10 +2,10 @@ import { failedParent, mergeIdOf } from '../../schedule/parents.ts';
 import { cancelled, retried, withAttempt } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
 import { isFinished, openAttempt, type Task } from '../../state/task.ts';
+import { checkedOutByUser } from '../../workspace/locate.ts';
+import { prepare } from '../../workspace/prepare.ts';
+import { removeIfSaved } from '../../workspace/save.ts';
 import type { Context } from '../context.ts';
-import { checkedOutByUser } from '../workspace/place.ts';
-import { prepare } from '../workspace/prepare.ts';
-import { removeIfSaved } from '../workspace/save.ts';
 
 /** Changes a task and stamps it with the request, in one write. */
 export type Apply = (id: string, change: (task: Task) => Task) => void;

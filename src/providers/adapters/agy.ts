@@ -26,32 +26,32 @@ export const agy: Adapter = {
   resumeArgs: (id) => ['--conversation', id],
   exitsZeroOnFaults: true,
 
-  invoke(job) {
+  invoke(spec) {
     // As an argument, the prompt would be limited to 128 KB, and shown to every user by ps.
     const args = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--disable-slash-commands'];
     // Older versions give up after five minutes, and report success. The daemon keeps the time.
     args.push('--print-timeout', '8760h');
-    if (job.model) args.push(`--model=${job.model}`);
-    if (job.resume) args.push('--conversation', job.resume);
-    for (const folder of [job.cwd, ...job.extraDirs]) args.push('--add-dir', folder);
-    if (job.access === 'full-host-unattended') args.push('--dangerously-skip-permissions');
-    else args.push('--sandbox', ...(job.access === 'read-only' ? [] : ['--mode', 'accept-edits']));
-    return { args, stdin: `${JSON.stringify({ event: 'user', message: { content: job.briefing } })}\n` };
+    if (spec.model) args.push(`--model=${spec.model}`);
+    if (spec.resume) args.push('--conversation', spec.resume);
+    for (const folder of [spec.cwd, ...spec.extraDirs]) args.push('--add-dir', folder);
+    if (spec.access === 'full-host-unattended') args.push('--dangerously-skip-permissions');
+    else args.push('--sandbox', ...(spec.access === 'read-only' ? [] : ['--mode', 'accept-edits']));
+    return { args, stdin: `${JSON.stringify({ event: 'user', message: { content: spec.briefing } })}\n` };
   },
 
   // Even in plan mode, a headless run can write in its workspace.
   alwaysWrites: true,
 
-  refusal(job) {
-    if (job.access === 'full-host-unattended') return undefined;
-    if (toolPermission(job.env) === 'always-proceed')
+  refusal(spec) {
+    if (spec.access === 'full-host-unattended') return undefined;
+    if (toolPermission(spec.env) === 'always-proceed')
       return `toolPermission in ~/${SETTINGS} approves every tool, which needs full access`;
-    const file = firstPresent(job, PROGRAM_FILES);
+    const file = firstPresent(spec, PROGRAM_FILES);
     return file && `it would load ${file}, which needs full access`;
   },
 
   // Whether a headless run loads these depends on its version.
-  guidance: (job) => ['AGENTS.md', 'GEMINI.md'].flatMap((name) => instructionFiles(job, [name])),
+  guidance: (spec) => ['AGENTS.md', 'GEMINI.md'].flatMap((name) => instructionFiles(spec, [name])),
 
   // Under its default setting every command needs approval, sandboxed or not.
   missingSandbox: (env) =>

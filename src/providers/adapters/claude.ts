@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { which } from '../../process/which.ts';
-import type { Adapter, Job } from '../adapter.ts';
+import type { Adapter, RunSpec } from '../adapter.ts';
 import type { Kind, ProviderEvent, QuotaWindow } from '../events.ts';
 import type { Json } from '../json.ts';
 import { foldersDownTo, instructionFiles } from './instruction-files.ts';
@@ -16,30 +16,30 @@ export const claude: Adapter = {
   lostConversation: /No conversation found/i,
   resumeArgs: (id) => ['--resume', id],
 
-  invoke(job) {
-    const full = job.access === 'full-host-unattended';
+  invoke(spec) {
+    const full = spec.access === 'full-host-unattended';
     const args = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
     // Without these, a long answer after a retry looks the same as a hang on the fault.
     args.push('--include-partial-messages');
-    if (job.model) args.push(`--model=${job.model}`);
-    if (job.resume) args.push('--resume', job.resume);
+    if (spec.model) args.push(`--model=${spec.model}`);
+    if (spec.resume) args.push('--resume', spec.resume);
     // Leaving out the project's settings stops its hooks, but also its CLAUDE.md, which --add-dir brings back.
-    for (const folder of [...(full ? [] : foldersDownTo(job)), ...job.extraDirs]) args.push('--add-dir', folder);
-    args.push(...(full ? ['--dangerously-skip-permissions'] : confined(job)));
+    for (const folder of [...(full ? [] : foldersDownTo(spec)), ...spec.extraDirs]) args.push('--add-dir', folder);
+    args.push(...(full ? ['--dangerously-skip-permissions'] : confined(spec)));
     const env: Record<string, string> = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' };
     if (!full) env.CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD = '1';
     // The bypass flag refuses root otherwise, and the user has asked for full access.
     if (full && process.getuid?.() === 0) env.IS_SANDBOX = '1';
     // Only the last block is searched for slash commands and @paths, so the briefing arrives as it is.
-    const content = [job.briefing, 'Carry out the task above.'].map((text) => ({ type: 'text', text }));
+    const content = [spec.briefing, 'Carry out the task above.'].map((text) => ({ type: 'text', text }));
     return { args, env, stdin: `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n` };
   },
 
-  guidance(job) {
-    if (job.access === 'full-host-unattended') return [];
-    const hasOwn = foldersDownTo(job).some((folder) => fs.existsSync(path.join(folder, 'CLAUDE.md')));
+  guidance(spec) {
+    if (spec.access === 'full-host-unattended') return [];
+    const hasOwn = foldersDownTo(spec).some((folder) => fs.existsSync(path.join(folder, 'CLAUDE.md')));
     const nested = 'A subfolder may have its own CLAUDE.md or AGENTS.md. Read it before you work there.';
-    return [nested, ...(hasOwn ? [] : instructionFiles(job, ['AGENTS.md']))];
+    return [nested, ...(hasOwn ? [] : instructionFiles(spec, ['AGENTS.md']))];
   },
 
   missingSandbox(env) {
@@ -73,7 +73,7 @@ export const claude: Adapter = {
   },
 };
 
-function confined({ access, sandboxed, network }: Job): string[] {
+function confined({ access, sandboxed, network }: RunSpec): string[] {
   const tools = ['Read', 'Glob', 'Grep'];
   const web = network ? ['WebFetch', 'WebSearch'] : [];
   const args = ['--setting-sources', 'user', '--strict-mcp-config'];

@@ -2,7 +2,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { listFolder, MB, readTail } from '../../state/files.ts';
 import { MINUTE, span } from '../../text/time.ts';
-import type { Adapter, Job } from '../adapter.ts';
+import type { Adapter, RunSpec } from '../adapter.ts';
 import type { ProviderEvent, QuotaWindow } from '../events.ts';
 import { Json } from '../json.ts';
 import { foldersDownTo, instructionFiles } from './instruction-files.ts';
@@ -17,23 +17,23 @@ export const codex: Adapter = {
   lostConversation: /thread\/resume|no rollout found/i,
   resumeArgs: (id) => ['resume', id],
 
-  invoke(job) {
-    const full = job.access === 'full-host-unattended';
-    // A user with no sandbox may have given it full access, but it still cannot do a confined job. This fails at once, saying why.
-    if (!full && !job.sandboxed) return { args: ['sandbox', '--', '/bin/sh', '-c', ':'] };
-    const args = ['exec', '--json', '--skip-git-repo-check', '-C', job.cwd];
-    if (job.model) args.push(`--model=${job.model}`);
-    args.push(...(full ? ['--dangerously-bypass-approvals-and-sandbox'] : confined(job)));
-    if (job.access !== 'read-only') for (const folder of job.extraDirs) args.push('--add-dir', folder);
+  invoke(spec) {
+    const full = spec.access === 'full-host-unattended';
+    // A user with no sandbox may have given it full access, but it still cannot do confined work. This fails at once, saying why.
+    if (!full && !spec.sandboxed) return { args: ['sandbox', '--', '/bin/sh', '-c', ':'] };
+    const args = ['exec', '--json', '--skip-git-repo-check', '-C', spec.cwd];
+    if (spec.model) args.push(`--model=${spec.model}`);
+    args.push(...(full ? ['--dangerously-bypass-approvals-and-sandbox'] : confined(spec)));
+    if (spec.access !== 'read-only') for (const folder of spec.extraDirs) args.push('--add-dir', folder);
     // Options must come before `resume`.
-    args.push(...(job.resume ? ['resume', job.resume] : []), '-');
+    args.push(...(spec.resume ? ['resume', spec.resume] : []), '-');
     // A command that the sandbox blocks at once leaves no event, and shows only in this log.
-    return full ? { args } : { args, env: { RUST_LOG: `${job.env.RUST_LOG || 'error'},codex_sandboxing=warn` } };
+    return full ? { args } : { args, env: { RUST_LOG: `${spec.env.RUST_LOG || 'error'},codex_sandboxing=warn` } };
   },
 
   // In a project marked as untrusted, Codex skips these too.
-  guidance: (job) =>
-    job.access === 'full-host-unattended' ? [] : instructionFiles(job, ['AGENTS.override.md', 'AGENTS.md']),
+  guidance: (spec) =>
+    spec.access === 'full-host-unattended' ? [] : instructionFiles(spec, ['AGENTS.override.md', 'AGENTS.md']),
 
   needsSandbox: true,
   missingSandbox: (env) => (process.platform === 'darwin' ? undefined : missingNamespaces(env)),
@@ -80,20 +80,20 @@ export const codex: Adapter = {
   },
 };
 
-function confined(job: Job): string[] {
+function confined(spec: RunSpec): string[] {
   // A project that the user trusts would start its MCP servers and hooks, outside the sandbox.
-  const untrusted = foldersDownTo(job).map((folder) => `${JSON.stringify(folder)}={trust_level="untrusted"}`);
+  const untrusted = foldersDownTo(spec).map((folder) => `${JSON.stringify(folder)}={trust_level="untrusted"}`);
   const settings = [
     'approval_policy="never"',
     `projects={${untrusted.join()}}`,
-    `sandbox_workspace_write.network_access=${job.network}`,
+    `sandbox_workspace_write.network_access=${spec.network}`,
   ];
-  if (!job.network) settings.push('web_search="disabled"');
+  if (!spec.network) settings.push('web_search="disabled"');
   return [
     // A command that the user once approved for good would run outside the sandbox, even for a read-only agent.
     '--ignore-rules',
     '-s',
-    job.access === 'read-only' ? 'read-only' : 'workspace-write',
+    spec.access === 'read-only' ? 'read-only' : 'workspace-write',
     ...settings.flatMap((setting) => ['-c', setting]),
   ];
 }

@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
 import { which } from '../../process/which.ts';
-import type { Adapter, Job } from '../adapter.ts';
+import type { Adapter, RunSpec } from '../adapter.ts';
 import type { ProviderEvent } from '../events.ts';
 import type { Json } from '../json.ts';
 import { foldersDownTo } from './instruction-files.ts';
@@ -18,30 +18,30 @@ export const gemini: Adapter = {
   lostConversation: /Error resuming session/i,
   resumeArgs: (id) => ['--resume', id],
 
-  invoke(job) {
-    const full = job.access === 'full-host-unattended';
-    const shell = full || (job.access === 'sandboxed-auto' && job.sandboxed);
-    const mode = shell ? 'yolo' : job.access === 'read-only' ? 'default' : 'auto_edit';
+  invoke(spec) {
+    const full = spec.access === 'full-host-unattended';
+    const shell = full || (spec.access === 'sandboxed-auto' && spec.sandboxed);
+    const mode = shell ? 'yolo' : spec.access === 'read-only' ? 'default' : 'auto_edit';
     const args = ['--output-format', 'stream-json', '--approval-mode', mode, '--skip-trust'];
-    if (job.model) args.push(`--model=${job.model}`);
-    if (job.resume) args.push('--resume', job.resume);
-    for (const folder of job.extraDirs) args.push('--include-directories', folder);
+    if (spec.model) args.push(`--model=${spec.model}`);
+    if (spec.resume) args.push('--resume', spec.resume);
+    for (const folder of spec.extraDirs) args.push('--include-directories', folder);
     // Installed extensions would mix their personas into ours.
     args.push('-e', 'none');
     // --policy replaces the user's policies, so name those too. Ours has the top priority, and wins a tie by being first.
-    args.push('--policy', job.policyFile, '--policy', path.join(geminiHome(job.env), 'policies'));
+    args.push('--policy', spec.policyFile, '--policy', path.join(geminiHome(spec.env), 'policies'));
     args.push('-p', 'Carry out the task above.');
     return {
       args,
       env: {
-        ...(!full && shutOut(job)),
+        ...(!full && shutOut(spec)),
         // Settings are read before --skip-trust takes effect, so "false" keeps out the project's hooks and MCP servers
         // even where the user trusts it. GEMINI.md is read afterwards.
         GEMINI_CLI_TRUST_WORKSPACE: String(full),
         ...(!full && !shell && { GEMINI_SANDBOX: 'false' }),
       },
-      stdin: job.briefing.replace(/(?<!\\)@(?=\S)/g, '\\@'),
-      policy: stringify({ rule: [{ toolName: denied(job, shell), decision: 'deny', priority: 999 }] }),
+      stdin: spec.briefing.replace(/(?<!\\)@(?=\S)/g, '\\@'),
+      policy: stringify({ rule: [{ toolName: denied(spec, shell), decision: 'deny', priority: 999 }] }),
     };
   },
 
@@ -94,7 +94,7 @@ export const gemini: Adapter = {
   },
 };
 
-function denied({ access, network }: Job, shell: boolean): string[] {
+function denied({ access, network }: RunSpec, shell: boolean): string[] {
   // A headless run approves its own plan, and leaves plan mode with every tool.
   const tools = ['enter_plan_mode', 'exit_plan_mode'];
   if (!shell) tools.push('run_shell_command', 'invoke_agent');
@@ -110,14 +110,14 @@ const HARMLESS = /^(GEMINI_API_KEY|GOOGLE_(API_KEY|CLOUD_PROJECT|CLOUD_LOCATION)
  * Gemini fills unset variables from a checkout's .env, which could send the user's key to another server or start a
  * program. So each variable named there is set already, if only to nothing.
  */
-function shutOut(job: Job): Record<string, string> {
-  const names = foldersDownTo(job)
+function shutOut(spec: RunSpec): Record<string, string> {
+  const names = foldersDownTo(spec)
     .flatMap((folder) => ['.env', '.gemini/.env'].map((name) => path.join(folder, name)))
     // A Python environment is often a folder with this name.
     .filter((file) => fs.existsSync(file) && fs.statSync(file).isFile())
     .flatMap((file) => fs.readFileSync(file, 'utf8').split(/[\n\r\u2028\u2029]/))
     .flatMap((line) => line.match(/^\s*(?:export\s+)?([a-z_]\w*)\s*(?:[=:]|$)/i)?.[1] ?? []);
-  return Object.fromEntries(names.filter((name) => !HARMLESS.test(name)).map((name) => [name, job.env[name] ?? '']));
+  return Object.fromEntries(names.filter((name) => !HARMLESS.test(name)).map((name) => [name, spec.env[name] ?? '']));
 }
 
 function toolResult(json: Json): ProviderEvent[] {

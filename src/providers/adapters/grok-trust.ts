@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { which } from '../../process/which.ts';
 import { SECOND } from '../../text/time.ts';
-import type { Job } from '../adapter.ts';
+import type { RunSpec } from '../adapter.ts';
 import { Json } from '../json.ts';
 
 /** In a trusted folder, each of these can start a program or widen a permission. */
@@ -15,7 +15,7 @@ export const TRUSTED_FILES = [
 ];
 
 /** Grok's own answer, which starts nothing. No answer counts as yes. */
-export function isTrusted({ cwd, env }: Pick<Job, 'cwd' | 'env'>): boolean {
+export function isTrusted({ cwd, env }: Pick<RunSpec, 'cwd' | 'env'>): boolean {
   const { stdout } = spawnSync(which('grok', env.PATH) ?? 'grok', ['--no-auto-update', 'inspect', '--json'], {
     cwd,
     env: { ...env, GROK_FOLDER_TRUST: '1' },

@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { which } from '../../process/which.ts';
 import { listFolder } from '../../state/files.ts';
-import type { Adapter, Job } from '../adapter.ts';
+import type { Adapter, RunSpec } from '../adapter.ts';
 import { grokOutput, RETRY_LOG } from './grok-output.ts';
 import { isTrusted, TRUSTED_FILES } from './grok-trust.ts';
 import { instructionFiles } from './instruction-files.ts';
@@ -32,39 +32,39 @@ export const grok: Adapter = {
     return listFolder(sessions).some((folder) => fs.existsSync(path.join(sessions, folder, id)));
   },
 
-  invoke(job) {
-    const full = job.access === 'full-host-unattended';
+  invoke(spec) {
+    const full = spec.access === 'full-host-unattended';
     // Without --verbatim, a long prompt is cut.
     const args = ['--prompt-file', '/dev/stdin', '--verbatim', '--no-auto-update', '--no-plan'];
     // The other stream names its conversation only on success.
     args.push('--output-format', 'streaming-messages-json', '--include-partial-messages');
-    if (job.model) args.push(`--model=${job.model}`);
-    if (job.resume) args.push('--resume', job.resume);
-    args.push(...(full ? ['--always-approve'] : confined(job)));
+    if (spec.model) args.push(`--model=${spec.model}`);
+    if (spec.resume) args.push('--resume', spec.resume);
+    args.push(...(full ? ['--always-approve'] : confined(spec)));
     return {
       args,
       // 0 treats every folder as trusted, for this run alone. A turn's summary costs a model call that nobody reads.
       env: { GROK_FOLDER_TRUST: full ? '0' : '1', GROK_TURN_SUMMARY: '0', RUST_LOG: RETRY_LOG },
       // It inlines an @path even with --verbatim or a backslash, but not after a word character.
-      stdin: job.briefing.replace(/(?<![a-z\d])@/gi, '_@'),
+      stdin: spec.briefing.replace(/(?<![a-z\d])@/gi, '_@'),
       // Its sandbox closes before the prompt is read, and forbids opening a file in the state directory.
       piped: true,
     };
   },
 
-  refusal(job) {
-    const file = job.access !== 'full-host-unattended' && firstPresent(job, TRUSTED_FILES);
-    return file && isTrusted(job)
+  refusal(spec) {
+    const file = spec.access !== 'full-host-unattended' && firstPresent(spec, TRUSTED_FILES);
+    return file && isTrusted(spec)
       ? `you trust this project in Grok, so it would load ${file}, which needs full access`
       : undefined;
   },
 
-  guidance(job) {
+  guidance(spec) {
     // It loads these itself only in a trusted folder, and its sandbox hides from it whose worktree this is.
-    const loads = job.access === 'full-host-unattended';
+    const loads = spec.access === 'full-host-unattended';
     return [
       'In this briefing, an underscore before an at sign was added in transit. It is not part of the text.',
-      ...(loads ? [] : ['AGENTS.md', 'CLAUDE.md'].flatMap((name) => instructionFiles(job, [name]))),
+      ...(loads ? [] : ['AGENTS.md', 'CLAUDE.md'].flatMap((name) => instructionFiles(spec, [name]))),
     ];
   },
 
@@ -81,32 +81,32 @@ function chosenProfile({ GROK_SANDBOX: name }: NodeJS.ProcessEnv): string | unde
   return name && !/^(off|none|devbox)$/i.test(name) ? name : undefined;
 }
 
-function confined(job: Job): string[] {
-  const tools = ['read_file', 'grep', 'list_dir', 'todo_write', ...(job.network ? ['web_search', 'web_fetch'] : [])];
+function confined(spec: RunSpec): string[] {
+  const tools = ['read_file', 'grep', 'list_dir', 'todo_write', ...(spec.network ? ['web_search', 'web_fetch'] : [])];
   // These two reach MCP servers, and stay unless they are named.
   const args = ['--disallowed-tools', 'search_tool,use_tool', '--no-subagents'];
-  if (!job.network) args.push('--disable-web-search');
-  if (job.access !== 'read-only') {
+  if (!spec.network) args.push('--disable-web-search');
+  if (spec.access !== 'read-only') {
     tools.push('search_replace', 'write');
     args.push(...editRules('--deny', ['**/.git', '**/.git/**']));
   }
-  if (job.access !== 'read-only' && job.sandboxed) {
+  if (spec.access !== 'read-only' && spec.sandboxed) {
     tools.push('run_terminal_cmd');
-    args.push('--always-approve', `--sandbox=${chosenProfile(job.env) ?? (job.network ? 'workspace' : 'strict')}`);
+    args.push('--always-approve', `--sandbox=${chosenProfile(spec.env) ?? (spec.network ? 'workspace' : 'strict')}`);
   } else {
     args.push('--permission-mode', 'dontAsk');
-    if (job.network) args.push('--allow', 'WebFetch');
-    if (job.access !== 'read-only') args.push(...editsWithin(job));
+    if (spec.network) args.push('--allow', 'WebFetch');
+    if (spec.access !== 'read-only') args.push(...editsWithin(spec));
   }
   return [...args, '--tools', tools.join()];
 }
 
 /** With no sandbox, only rules confine an edit. `acceptEdits` approves none in a headless run. */
-function editsWithin(job: Job): string[] {
+function editsWithin(spec: RunSpec): string[] {
   const literal = (file: string): string => file.replace(/[*?[]/g, '[$&]');
-  const allowed = ['.', ...job.extraDirs.map(literal)].map((folder) => `${folder}/**`);
+  const allowed = ['.', ...spec.extraDirs.map(literal)].map((folder) => `${folder}/**`);
   // An allow rule goes by the path as it is written, wherever that leads.
-  const links = outwardLinks(job).flatMap((link) => [literal(link), `${literal(link)}/**`]);
+  const links = outwardLinks(spec).flatMap((link) => [literal(link), `${literal(link)}/**`]);
   return [...editRules('--allow', allowed), ...editRules('--deny', links)];
 }
 

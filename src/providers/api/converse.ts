@@ -7,7 +7,7 @@ import type { ProviderEvent } from '../events.ts';
 import { Json } from '../json.ts';
 import { troubleFrom } from './failure.ts';
 import { Fence, Forbidden } from './fence.ts';
-import type { Order } from './order.ts';
+import type { ApiOptions } from './options.ts';
 import { fileTools } from './tools.ts';
 
 /** A model that gets this many calls wrong in a row will not learn. */
@@ -16,15 +16,15 @@ const MOST_MALFORMED = 3;
 const failure = (message: string): ProviderEvent => ({ type: 'trouble', message, final: true, kind: 'error' });
 
 /** One conversation with a model API, as events. The last is `success` or a final `trouble`. */
-export async function* converse(order: Order, briefing: string): AsyncGenerator<ProviderEvent> {
-  const place = `[providers.${order.provider}]`;
-  if (!order.model)
-    return yield failure(`no model is named. Write ${order.provider}:<model>, or set model under ${place}.`);
+export async function* converse(options: ApiOptions, briefing: string): AsyncGenerator<ProviderEvent> {
+  const place = `[providers.${options.provider}]`;
+  if (!options.model)
+    return yield failure(`no model is named. Write ${options.provider}:<model>, or set model under ${place}.`);
   const { fullStream } = streamText({
-    model: modelFor(order, order.model),
+    model: modelFor(options, options.model),
     prompt: briefing,
-    tools: fileTools(new Fence(order), order.writes),
-    stopWhen: stepCountIs(order.maxSteps),
+    tools: fileTools(new Fence(options), options.writes),
+    stopWhen: stepCountIs(options.maxSteps),
     // Waiting is the scheduler's job, since another provider may be free.
     maxRetries: 0,
     onError() {},
@@ -46,14 +46,14 @@ export async function* converse(order: Order, briefing: string): AsyncGenerator<
       if (part.invalid) yield { type: 'refused', tool: `a malformed call to ${part.toolName}` };
       if (malformed >= MOST_MALFORMED)
         return yield failure(
-          `${order.model} keeps making malformed tool calls. Choose a model that supports tools, under ${place}.`,
+          `${options.model} keeps making malformed tool calls. Choose a model that supports tools, under ${place}.`,
         );
     } else if (part.type === 'tool-result') yield { type: 'tool-result', text: String(part.output), failed: false };
     else if (part.type === 'tool-error') {
       yield { type: 'tool-result', text: messageOf(part.error), failed: true };
       if (part.error instanceof Forbidden) yield { type: 'refused', tool: part.toolName };
     } else if (part.type === 'error') {
-      const trouble = troubleFrom(part.error, order);
+      const trouble = troubleFrom(part.error, options);
       const isMute = /without a finish/.test(trouble.message) && !step.text && step.calls === 0 && tokens.output === 0;
       return yield isMute
         ? failure(`its server sent no stream of events. Check base_url under ${place}.`)
@@ -64,14 +64,14 @@ export async function* converse(order: Order, briefing: string): AsyncGenerator<
       tokens.cached += cached;
       tokens.output += part.usage.outputTokens ?? 0;
       yield { type: 'tokens', tokens };
-    } else if (part.type === 'finish') yield conclude(part.finishReason, step, order);
+    } else if (part.type === 'finish') yield conclude(part.finishReason, step, options);
   }
 }
 
 function conclude(
   reason: FinishReason,
   step: { text: string; calls: number },
-  { maxSteps, provider }: Order,
+  { maxSteps, provider }: ApiOptions,
 ): ProviderEvent {
   if (reason === 'length')
     return { type: 'trouble', message: 'its answer was cut at the length limit', final: true, kind: 'context' };
@@ -90,7 +90,7 @@ function conclude(
   return { type: 'success', answer: step.text };
 }
 
-function modelFor({ api, url: baseURL, key, provider }: Order, model: string): LanguageModel {
+function modelFor({ api, url: baseURL, key, provider }: ApiOptions, model: string): LanguageModel {
   const apiKey = key && process.env[key];
   // Without a key these two would look for the vendor's own, or refuse to call a server that needs none.
   if (api === 'anthropic') return createAnthropic({ baseURL, apiKey: apiKey ?? 'none' })(model);

@@ -3,11 +3,11 @@ import { errorCode } from '../../state/errors.ts';
 import { SECOND } from '../../text/time.ts';
 import type { Kind, Trouble } from '../events.ts';
 import { Json } from '../json.ts';
-import type { Order } from './order.ts';
+import type { ApiOptions } from './options.ts';
 
 /** A failed call, with what the user can do about it. */
-export function troubleFrom(error: unknown, order: Order): Trouble {
-  const place = `[providers.${order.provider}]`;
+export function troubleFrom(error: unknown, options: ApiOptions): Trouble {
+  const place = `[providers.${options.provider}]`;
   const status = APICallError.isInstance(error) ? error.statusCode : undefined;
   if (APICallError.isInstance(error) && status !== undefined && status >= 300) {
     // Google gives the wait, and OpenAI the code that tells billing from a rate limit, only in the body.
@@ -21,11 +21,11 @@ export function troubleFrom(error: unknown, order: Order): Trouble {
       .filter(Boolean)
       .join(' ');
     const trouble = { message, final: true, resetAt: retryAfter(error.responseHeaders?.['retry-after']) };
-    const key = order.key ? `Check the key in ${order.key}.` : `Name its key with api_key_env under ${place}.`;
+    const key = options.key ? `Check the key in ${options.key}.` : `Name its key with api_key_env under ${place}.`;
     if (status === 401) return { ...trouble, kind: 'auth', message: `${key} ${message}` };
     if (status === 404) {
       const fix =
-        order.api === 'ollama' ? `Run: ollama pull ${order.model}.` : `Check model and base_url under ${place}.`;
+        options.api === 'ollama' ? `Run: ollama pull ${options.model}.` : `Check model and base_url under ${place}.`;
       return { ...trouble, kind: 'model', message: `${fix} ${message}` };
     }
     if (status >= 500) return { ...trouble, kind: 'overloaded' };
@@ -34,9 +34,9 @@ export function troubleFrom(error: unknown, order: Order): Trouble {
     return { ...trouble, message: message + fix, otherwise: LIKELY[status] };
   }
   if (APICallError.isInstance(error) && status === undefined) {
-    const fix = `${order.api === 'ollama' ? 'Start it with `ollama serve`, or check' : 'Check'} base_url under ${place}.`;
+    const fix = `${options.api === 'ollama' ? 'Start it with `ollama serve`, or check' : 'Check'} base_url under ${place}.`;
     return {
-      message: `cannot reach ${new URL(order.url).origin} (${errorCode(error.cause) ?? error.message}). ${fix}`,
+      message: `cannot reach ${new URL(options.url).origin} (${errorCode(error.cause) ?? error.message}). ${fix}`,
       final: true,
       kind: 'network',
     };

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent, isInside, lstatOf } from '../../state/files.ts';
-import type { Order } from './order.ts';
+import type { ApiOptions } from './options.ts';
 
 export class Forbidden extends Error {}
 
@@ -14,14 +14,14 @@ export class Fence {
   readonly #roots: string[];
   readonly #state: string;
 
-  constructor({ roots, stateDirectory }: Pick<Order, 'roots' | 'stateDirectory'>) {
+  constructor({ roots, stateDirectory }: Pick<ApiOptions, 'roots' | 'stateDirectory'>) {
     this.#roots = roots.map((root) => fs.realpathSync(root));
     this.#state = fs.realpathSync(stateDirectory);
   }
 
   /** The real place of a file that the model named, with every link followed. */
   resolve(name: string): string {
-    const file = realPlace(path.resolve(name));
+    const file = realPath(path.resolve(name));
     const objection = this.objection(file);
     if (objection) throw new Forbidden(`${name} ${objection}.`);
     return file;
@@ -39,9 +39,9 @@ export class Fence {
   }
 }
 
-function realPlace(file: string): string {
+function realPath(file: string): string {
   const real = ifPresent(() => fs.realpathSync.native(file));
   if (real) return real;
   if (lstatOf(file)) throw new Forbidden(`${file} is a broken link.`);
-  return path.join(realPlace(path.dirname(file)), path.basename(file));
+  return path.join(realPath(path.dirname(file)), path.basename(file));
 }

@@ -3,12 +3,12 @@ import { text } from 'node:stream/consumers';
 import type { ProviderEvent } from '../events.ts';
 import { converse } from './converse.ts';
 import { troubleFrom } from './failure.ts';
-import type { Order } from './order.ts';
+import type { ApiOptions } from './options.ts';
 
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-const order: Order = JSON.parse(process.argv[2] ?? '');
-const key = order.key && process.env[order.key];
+const options: ApiOptions = JSON.parse(process.argv[2] ?? '');
+const key = options.key && process.env[options.key];
 let succeeded = false;
 
 function emit(event: ProviderEvent): void {
@@ -20,9 +20,9 @@ function emit(event: ProviderEvent): void {
 
 async function main(): Promise<void> {
   try {
-    for await (const event of converse(order, await text(process.stdin))) emit(event);
+    for await (const event of converse(options, await text(process.stdin))) emit(event);
   } catch (error) {
-    emit({ type: 'trouble', ...troubleFrom(error, order) });
+    emit({ type: 'trouble', ...troubleFrom(error, options) });
   }
   process.stdout.write('', () => process.exit(succeeded ? 0 : 1));
 }

@@ -1,4 +1,4 @@
-import type { ProviderSettings } from '../../state/settings.ts';
+import type { ProviderSettings } from '../../config/settings.ts';
 
 export type Api = NonNullable<ProviderSettings['api']>;
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Settings } from 'luxon';
 import { describe, expect, test, vi } from 'vitest';
-import { classify } from '../../../src/library/classify.ts';
+import { classify } from '../../../src/views/classify.ts';
 import { createProject, PACKAGE, temporaryFolder } from '../../support/project.ts';
 
 const casesIn = (name) =>

@@ -1,0 +1,113 @@
+import type { Dialect } from '../providers/adapter.ts';
+import { type Judgement, lastWord } from '../providers/faults/judge.ts';
+import type { Output } from '../providers/output.ts';
+import { Transcript } from '../providers/transcript.ts';
+import { findAgent } from '../rules/configuration.ts';
+import { hasAlternative } from '../schedule/decide.ts';
+import { MB } from '../state/files.ts';
+import { type Attempt, isForeground, type Task } from '../state/task.ts';
+import { MINUTE, SECOND, span } from '../text/time.ts';
+import { dialectOf, outputOf } from './attempt.ts';
+import type { Context } from './context.ts';
+import { judgedFields, recordUsage } from './outcome.ts';
+
+const MAX_LOG = 256 * MB;
+
+/** A longer gap between two looks means that the machine slept, and counts for no more than this. */
+const LONGEST_TICK = SECOND;
+
+/** A CLI that has said its last word gets this long to exit by itself. */
+const EXIT_GRACE = 2 * SECOND;
+
+const SMOKE_TIMEOUT = 2 * MINUTE;
+
+/** Reads one attempt's log as it grows, and says when it should be stopped. */
+export class LogMonitor {
+  readonly transcript = new Transcript();
+  readonly dialect: Dialect;
+  readonly #context: Context;
+  readonly #attempt: Attempt;
+  readonly #output: Output;
+  #lastLook = performance.now();
+  /** Time awake since this daemon began to watch. The marks below are on this clock. */
+  #age = 0;
+  #lastOutput = 0;
+  #fault?: Judgement & { final: boolean; since: number };
+  #recoveries = 0;
+  #overageSince?: number;
+
+  constructor(context: Context, task: Task, attempt: Attempt) {
+    this.#context = context;
+    this.#attempt = attempt;
+    this.dialect = dialectOf(attempt, context.configuration.roster);
+    this.#output = outputOf(context.dir, task.taskId, task.attempts.length, this.dialect);
+  }
+
+  readToEnd(): Promise<void> {
+    return this.#output.read(this.transcript.take, { ended: true, upTo: MAX_LOG + MB });
+  }
+
+  /** The outcome to stop the attempt with, if it should be stopped. */
+  async look(task: Task): Promise<Partial<Attempt> | undefined> {
+    // A worker watches its own attempts.
+    if (this.#attempt.host) return undefined;
+    const { configuration } = this.#context;
+    const now = performance.now();
+    this.#age += Math.min(LONGEST_TICK, now - this.#lastLook);
+    this.#lastLook = now;
+    await this.#readMore();
+
+    const agent = findAgent(task.agent, configuration);
+    const { external } = this.#attempt;
+    // A claim lasts as long as its server, and no external attempt has a log that could fall silent.
+    if (external && !external.guest) return undefined;
+    const timeout = Math.min(
+      agent?.timeout ?? configuration.settings.timeout,
+      task.kind === 'smoke' ? SMOKE_TIMEOUT : Infinity,
+    );
+    const idle = external ? Infinity : (agent?.idle_timeout ?? configuration.settings.idle_timeout);
+    const silence = this.#age - this.#lastOutput;
+    if (this.#output.bytesRead > MAX_LOG) return { outcome: 'error', reason: 'its log passed the limit of 256 MB' };
+    if (this.transcript.succeeded && this.transcript.answer && silence >= Math.min(idle, 5 * EXIT_GRACE))
+      return { outcome: 'ok' };
+    const fault = this.#standingFault(task, silence, this.#age >= timeout || silence >= idle);
+    if (fault) return judgedFields(this.#context, this.#attempt, fault, this.transcript);
+    if (this.#age >= timeout) return { outcome: 'timeout', reason: `still running after ${span(timeout)}` };
+    return silence >= idle ? { outcome: 'timeout', reason: `no output for ${span(idle)}` } : undefined;
+  }
+
+  async #readMore(): Promise<void> {
+    const before = this.#output.bytesRead;
+    await this.#output.read(this.transcript.take, { upTo: Math.min(before + 32 * MB, MAX_LOG + 1) });
+    if (this.#output.bytesRead === before) return;
+    this.#lastOutput = this.#age;
+    // The output of setup and verify is never read for faults.
+    const provider = this.#context.configuration.roster.get(this.#attempt.provider ?? '');
+    if (!provider) return;
+    const found = lastWord(this.transcript, { now: Date.now(), patterns: provider.settings.patterns });
+    // Repeating the fault does not restart the wait, but getting through in between does.
+    const unbroken = this.#fault && this.#recoveries === this.transcript.recoveries;
+    this.#fault = found && { ...found, since: (unbroken ? this.#fault?.since : undefined) ?? this.#age };
+    this.#recoveries = this.transcript.recoveries;
+    if (this.transcript.overage && !provider.settings.allow_overage && this.#overageSince === undefined) {
+      this.#overageSince = this.#age;
+      await recordUsage(this.#context, this.#attempt, this.transcript, Date.now());
+    }
+  }
+
+  /** With no other provider free, a CLI is left to keep trying until its time is up. */
+  #standingFault(task: Task, silence: number, timeIsUp: boolean): Judgement | undefined {
+    const { patience } = this.#context.configuration.settings;
+    if (this.#overageSince !== undefined && this.#age - this.#overageSince >= patience && !this.transcript.succeeded) {
+      return { kind: 'quota', reason: 'it went into paid overage', resetAt: this.transcript.overage?.resetAt };
+    }
+    const fault = this.#fault;
+    if (!fault) return undefined;
+    const waited = this.#age - fault.since;
+    if (fault.final) return silence >= Math.min(patience, EXIT_GRACE) || waited >= patience ? fault : undefined;
+    return waited >= patience &&
+      (timeIsUp || isForeground(task) || hasAlternative(task, this.#context.schedulerInput()))
+      ? fault
+      : undefined;
+  }
+}

@@ -1,0 +1,245 @@
+// The lock's holder: the daemon while it lives, or else a command for a moment. It is the only thing that changes a task.
+// A pass reads the files and corrects what it finds, so a lost or doubled event does no harm.
+
+import type { Lock } from '../process/lock.ts';
+import { type Configuration, loadConfiguration } from '../rules/configuration.ts';
+import { type Decision, decide, type Launch } from '../schedule/decide.ts';
+import { explainRefusal } from '../schedule/explain.ts';
+import type { SchedulerInput } from '../schedule/input.ts';
+import { moving } from '../schedule/outlook.ts';
+import { blocked, cancelled, failed, retried, withAttempt } from '../schedule/transitions.ts';
+
+import type { Directory } from '../state/directory.ts';
+import { messageOf } from '../state/errors.ts';
+import { beginning, conclusion, ending } from '../state/messages.ts';
+import { isFinished, isForeground, isWorkflow, openAttempt, type Task } from '../state/task.ts';
+import type { TaskStore } from '../state/task-store.ts';
+import { iso } from '../text/time.ts';
+import { advance } from '../workflows/advance.ts';
+import { AttemptTracker } from './attempt-tracker.ts';
+import { BackgroundWork } from './background-work.ts';
+import type { Context } from './context.ts';
+import { reconcileForeign } from './foreign.ts';
+import { Inbox } from './inbox.ts';
+import { launch } from './launch.ts';
+import { logEvent } from './log.ts';
+import { notify } from './notify.ts';
+import { CLOSED, isOrphan, readSchedulerInput, type Scope } from './scheduler-input.ts';
+import { begin, makeMove } from './workflow.ts';
+
+export interface ReconcilerOptions {
+  dir: Directory;
+  store: TaskStore;
+  configuration: Configuration;
+  /** A command only tidies up. A daemon also launches, and reads logs as they grow. */
+  role: 'daemon' | 'command';
+  lock: Lock;
+  onWake?: () => void;
+  /** Called before a request that changed the scope is answered. */
+  onScope?: () => void;
+  onFinish?: (task: Task) => void;
+  onLog?: (line: string) => void;
+}
+
+export class Reconciler implements Context {
+  readonly dir: Directory;
+  readonly store: TaskStore;
+  readonly role: ReconcilerOptions['role'];
+  configuration: Configuration;
+  scope: Scope = CLOSED;
+  /** Where providers are looked for. */
+  path = process.env.PATH ?? '';
+  readonly background = new BackgroundWork((message, id) =>
+    this.log(`could not go on, and will try again: ${message}`, id),
+  );
+  readonly inbox = new Inbox(this);
+  readonly trackers = new Map<string, AttemptTracker>();
+  #brokenSettings = '';
+  readonly #woken = new Set<string>();
+  readonly #launching = new Map<string, { provider?: string; host?: string } | undefined>();
+  readonly #options: ReconcilerOptions;
+
+  constructor(options: ReconcilerOptions) {
+    this.#options = options;
+    this.dir = options.dir;
+    this.store = options.store;
+    this.role = options.role;
+    this.configuration = options.configuration;
+  }
+
+  /** Reads the settings again and, unless `quick`, the tasks. Broken settings are reported, and the last good ones kept. */
+  refresh({ quick = false } = {}): void {
+    if (!quick) this.store.loadAll();
+    try {
+      this.configuration = loadConfiguration(this.dir, this.path);
+      this.#brokenSettings = '';
+    } catch (error) {
+      if (messageOf(error) !== this.#brokenSettings) this.log(`keeping the last good settings: ${messageOf(error)}`);
+      this.#brokenSettings = messageOf(error);
+    }
+  }
+
+  widen(scope: Scope): void {
+    this.scope = scope;
+    this.#options.onScope?.();
+  }
+
+  schedulerInput(): SchedulerInput {
+    const launching = new Map(this.#launching);
+    // An edit can hide a running attempt for a moment, and a request may be removing a task's worktree.
+    for (const [id, { attempt }] of this.trackers) launching.set(id, attempt);
+    for (const id of this.inbox.subjects) if (!launching.has(id)) launching.set(id, undefined);
+    return { ...readSchedulerInput(this.dir, this.store, this.configuration, this.scope), launching };
+  }
+
+  update(id: string, change: (task: Task) => Task): Task | undefined {
+    if (!this.#options.lock.isHeld()) throw new Error('the state directory was deleted');
+    const before = this.store.load(id);
+    const task = before && change(before);
+    if (!before || !task || task === before) return task;
+    this.store.save(task);
+    this.#announce(before, task);
+    return task;
+  }
+
+  log(message: string, id?: string): void {
+    const line = logEvent(this.dir, message, id);
+    this.#options.onLog?.(line);
+  }
+
+  wake(id?: string): void {
+    if (id !== undefined && this.role === 'daemon') {
+      // A look that is under way may have passed the change by, so another follows it.
+      if (this.background.isRunning(id)) this.#woken.add(id);
+      this.look(id);
+    }
+    this.#options.onWake?.();
+  }
+
+  /** Finished work first, then requests, and new work last. */
+  pass(): { input: SchedulerInput; decision: Decision; moving: () => Set<string> } {
+    this.reconcile();
+    this.inbox.read();
+    const input = this.schedulerInput();
+    const decision = decide(input, { hurried: true });
+    for (const { task, parent } of decision.blocked)
+      this.update(task.taskId, (current) =>
+        current.status === 'pending' ? blocked(current, parent, input.now) : current,
+      );
+    for (const task of decision.revived)
+      this.update(task.taskId, (current) => (current.blockedBy ? retried(current) : current));
+    for (const { task, wait } of decision.refused)
+      this.update(task.taskId, (current) => failed(current, explainRefusal(task, wait, input), input.now));
+    if (decision.blocked.length + decision.revived.length + decision.refused.length > 0) this.wake();
+    for (const order of decision.launches) this.launch(order);
+    for (const task of decision.begun) this.#work(task.taskId, () => begin(this, task));
+    const moves = advance(input);
+    for (const { task, move } of moves) this.#work(task.taskId, () => makeMove(this, task, move));
+    this.inbox.acknowledge();
+    return { input, decision, moving: () => moving(input, decision, moves) };
+  }
+
+  /** A job on a goal or a pipeline. It counts as a launch, since its steps are what `run` has to report. */
+  #work(id: string, work: () => Promise<void>): void {
+    if (!this.background.isFree(id)) return;
+    this.#launching.set(id, undefined);
+    const then = (): void => {
+      this.#launching.delete(id);
+      this.wake();
+    };
+    this.background.start([id], work, then, (message) => {
+      if (!this.update(id, (task) => (task.status === 'pending' ? failed(task, message, Date.now()) : task))?.error)
+        throw new Error(message);
+    });
+  }
+
+  reconcile(): void {
+    for (const task of this.store.active()) {
+      const { taskId: id, partOf } = task;
+      const isUnwanted =
+        isOrphan(task) || (partOf && !isFinished(task) && this.store.get(partOf)?.status === 'cancelled');
+      if (isUnwanted && openAttempt(task)?.outcome !== 'cancelled')
+        this.update(id, (current) =>
+          openAttempt(current) ? withAttempt(current, { outcome: 'cancelled' }) : cancelled(current, Date.now()),
+        );
+      const attempt = openAttempt(task);
+      if ((!attempt && task.status !== 'running') || this.trackers.has(id) || !this.background.isFree(id)) continue;
+      if (attempt) {
+        this.trackers.set(id, new AttemptTracker(this, task, attempt));
+        this.look(id);
+      } else if (!isWorkflow(task)) reconcileForeign(this, task);
+    }
+  }
+
+  /** Has a task's tracker look at its attempt. */
+  look(id: string): void {
+    const tracker = this.trackers.get(id);
+    if (!tracker || !this.background.isFree(id)) return;
+    let over = false;
+    const work = async (): Promise<void> => {
+      over = await tracker.look({ reading: this.role === 'daemon' });
+      if (over) this.trackers.delete(id);
+    };
+    const giveUp = (message: string): void => {
+      if (tracker.hasProcesses()) throw new Error(message);
+      const error = `its work could not be saved, and is still in its workspace: ${message}`;
+      this.update(id, (task) =>
+        failed(withAttempt(task, { outcome: 'error', reason: message, endedAt: iso(Date.now()) }), error, Date.now()),
+      );
+      this.trackers.delete(id);
+      over = true;
+    };
+    this.#woken.delete(id);
+    const then = (): void => {
+      if (this.#woken.delete(id)) this.look(id);
+      if (over || this.inbox.waiting) this.wake();
+    };
+    this.background.start([id], work, then, giveUp);
+  }
+
+  launch(order: Launch): void {
+    const id = order.task.taskId;
+    if (!this.background.isFree(id)) return;
+    this.#launching.set(id, { provider: order.entry?.provider, host: order.host });
+    const work = async (): Promise<void> => {
+      await launch(this, order);
+      const task = this.store.get(id);
+      const attempt = task && openAttempt(task);
+      if (attempt) this.trackers.set(id, new AttemptTracker(this, task, attempt, { launched: true }));
+    };
+    const then = (): void => {
+      this.#launching.delete(id);
+      this.wake(id);
+    };
+    this.background.start(
+      [id],
+      work,
+      then,
+      (message) =>
+        void this.update(id, (task) => (task.status === 'pending' ? failed(task, message, Date.now()) : task)),
+    );
+  }
+
+  get isLaunching(): boolean {
+    return this.#launching.size > 0;
+  }
+
+  #announce(before: Task, task: Task): void {
+    const id = task.taskId;
+    const [open, last] = [openAttempt(task), task.attempts.at(-1)];
+    if (open && !openAttempt(before))
+      this.log(`${beginning(task, task.attempts.length - 1)}${open.pid ? ` (PID ${open.pid})` : ''}`, id);
+    else if (isFinished(task) && !isFinished(before)) {
+      this.log(conclusion(task), id);
+      if (!isForeground(task) && !task.partOf)
+        notify(this, {
+          event: 'task',
+          taskId: id,
+          status: task.status,
+          branch: task.branch,
+          message: conclusion(task),
+        });
+      this.#options.onFinish?.(task);
+    } else if (last?.endedAt && openAttempt(before)?.startedAt === last.startedAt) this.log(ending(last), id);
+  }
+}

@@ -1,0 +1,82 @@
+import { isAlive } from '../process/identity.ts';
+import { lockHolder } from '../process/lock.ts';
+import { readProviderRecord } from '../providers/rests.ts';
+import type { Configuration } from '../rules/configuration.ts';
+import { rulesFor } from '../rules/rules.ts';
+import type { ProviderState, SchedulerInput } from '../schedule/input.ts';
+import { withAncestors } from '../schedule/parents.ts';
+import type { Directory } from '../state/directory.ts';
+import { readRunOptions } from '../state/run-state.ts';
+import { isFinished, isForeground, type Task } from '../state/task.ts';
+import type { TaskStore } from '../state/task-store.ts';
+
+/** Which tasks a daemon may launch. */
+export interface Scope {
+  /** The whole queue, or else only `serving` and what those wait for. */
+  open: boolean;
+  serving: readonly string[];
+}
+
+export const CLOSED: Scope = { open: false, serving: [] };
+
+const isAwaited = ({ caller }: Task): boolean => caller !== undefined && isAlive(caller);
+
+/** A foreground task whose caller has gone. */
+export const isOrphan = (task: Task): boolean => isForeground(task) && !isFinished(task) && !isAwaited(task);
+
+/** Only what the present daemon has heard is believed. */
+function clusterOf(dir: Directory, { cluster }: Configuration): SchedulerInput['cluster'] {
+  if (!cluster) return undefined;
+  const unsettled = cluster.problem !== undefined || cluster.seenBy !== lockHolder(dir.path('run'))?.pid;
+  const hosts = (unsettled ? [] : cluster.hosts.filter(({ connected }) => connected)).map(
+    ({ name, slots, providers }) => ({
+      name,
+      slots,
+      providers: new Map(providers.map((provider) => [provider.name, provider])),
+    }),
+  );
+  return { hosts, unsettled };
+}
+
+/** Gathers what the scheduler needs. The daemon acts on this, and `status` explains from it. */
+export function readSchedulerInput(
+  dir: Directory,
+  store: TaskStore,
+  configuration: Configuration,
+  scope: Scope,
+): SchedulerInput {
+  const options = readRunOptions(dir);
+  const find: SchedulerInput['find'] = (id) => store.get(id) ?? (store.has(id) ? 'unreadable' : undefined);
+  const providers = new Map<string, ProviderState>();
+  for (const { name, account, missing, settings } of configuration.roster.values()) {
+    const { model, reserve, skills, judgement, max_parallel: maxParallel } = settings;
+    providers.set(name, {
+      name,
+      skills,
+      judgement,
+      missing,
+      record: missing ? { rests: [] } : readProviderRecord(account),
+      model,
+      reserve,
+      maxParallel,
+    });
+  }
+  const tasks = store.active();
+  const needed = (ids: readonly string[]): Set<string> =>
+    new Set(withAncestors(ids, find, (id) => store.stepsOf(id)).keys());
+  return {
+    now: Date.now(),
+    tasks,
+    find,
+    stepsOf: (id) => (store.hasUnreadableStep(id) ? 'unreadable' : store.stepsOf(id)),
+    rules: (task) => rulesFor(task, configuration, store),
+    providers,
+    launching: new Map(),
+    cluster: clusterOf(dir, configuration),
+    parallel: options.parallel ?? configuration.settings.parallel,
+    only: options.only,
+    until: options.until === undefined ? undefined : Date.parse(options.until),
+    serving: scope.open ? undefined : needed(scope.serving),
+    awaited: needed(tasks.filter(isAwaited).map(({ taskId }) => taskId)),
+  };
+}

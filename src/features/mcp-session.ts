@@ -1,0 +1,158 @@
+import { previewBriefing } from '../briefing/briefing.ts';
+import { findDaemon } from '../daemon/find.ts';
+import { ask } from '../operations/ask.ts';
+import { type Assignment, assignmentOf } from '../operations/assignment.ts';
+import { type Origin, originFromEnvironment, originFromParents, originIn } from '../operations/origin.ts';
+import { start } from '../operations/start.ts';
+import { note } from '../operations/tasks.ts';
+import { identify } from '../process/identity.ts';
+import { loadConfiguration } from '../rules/configuration.ts';
+import { providerName } from '../state/chain.ts';
+import type { Directory } from '../state/directory.ts';
+import { InputError, Refusal } from '../state/errors.ts';
+import { holder } from '../state/messages.ts';
+import { readNotes } from '../state/notes.ts';
+import type { End } from '../state/requests.ts';
+import { isFinished, isForeground, openAttempt, type Status, type Task, title } from '../state/task.ts';
+import { readTask } from '../state/task-file.ts';
+import { TaskStore } from '../state/task-store.ts';
+import { findId, findTask } from '../views/find.ts';
+import { reconcile } from '../views/snapshot.ts';
+import { selectTasks, status } from '../views/status.ts';
+import { watchTasks } from '../views/watch.ts';
+
+/** What a model may do with the queue, through one MCP server. Its claims last as long as this process. */
+export class McpSession {
+  readonly #dir: Directory;
+  readonly #name: string;
+  /** The task that this process runs inside. */
+  readonly #inside?: Origin;
+  /** Each claimed task, as it stood when it was claimed. */
+  readonly #claims = new Map<string, Task>();
+
+  constructor(dir: Directory, name: string) {
+    const parsed = providerName.safeParse(name).data;
+    if (!parsed) throw new InputError(`--as needs a name of letters, digits, - and _, such as claude, not '${name}'.`);
+    this.#dir = dir;
+    this.#name = parsed;
+    this.#inside = originFromEnvironment() ?? originFromParents(new TaskStore(dir).loadAll().active());
+  }
+
+  /** With several claims, the one with the least access. */
+  get #origin(): Origin | undefined {
+    const origins = this.#held().map(originIn);
+    return this.#inside ?? origins.find(({ access }) => access === 'read-only') ?? origins[0];
+  }
+
+  /** The claims that have not been taken back. */
+  #held(): Task[] {
+    const store = new TaskStore(this.#dir);
+    return [...this.#claims.values()].filter(({ taskId, attempts }) => {
+      const attempt = store.load(taskId)?.attempts[attempts.length - 1];
+      return attempt && !attempt.outcome;
+    });
+  }
+
+  #idOf(typed?: string): string {
+    const held = this.#held().map(({ taskId }) => taskId);
+    // With none left, one that was taken back is meant, and its holder must be told so.
+    const own = this.#inside ? [this.#inside.taskId] : held.length > 0 ? held : [...this.#claims.keys()].slice(-1);
+    if (typed) return findId(this.#dir, typed);
+    if (own[0] && own.length === 1) return own[0];
+    throw new InputError(
+      `Give a taskId: you hold ${own.length === 0 ? 'no task' : own.join(' and ')}. list_tasks shows them all.`,
+    );
+  }
+
+  async list(only?: Status) {
+    const queue = await status(this.#dir);
+    return selectTasks(queue.tasks, { only }).shown.map((task) => ({
+      taskId: task.taskId,
+      title: title(task, 200),
+      agent: task.agent,
+      status: task.status,
+      heldBy: [openAttempt(task)].map((attempt) => attempt && holder(attempt))[0],
+      waiting: queue.waitOf(task),
+      branch: task.branch,
+      error: task.error,
+    }));
+  }
+
+  /** The briefing of the attempt that is running, or else the one that the next holder would get. */
+  async briefing(typed?: string) {
+    const dir = this.#dir;
+    const task = findTask(dir, this.#idOf(typed));
+    const briefing = openAttempt(task)?.provider
+      ? (await assignmentOf(dir, task)).briefing
+      : await previewBriefing(
+          { dir, store: new TaskStore(dir).loadAll(), configuration: loadConfiguration(dir) },
+          task,
+        );
+    return {
+      taskId: task.taskId,
+      status: task.status,
+      briefing,
+      notes: readNotes(dir, task),
+      result: task.result,
+    };
+  }
+
+  async start(prompt: string, options: { agent: string; after?: string[] }) {
+    const { tasks, warnings } = await start(this.#dir, [prompt], {
+      ...options,
+      origin: this.#origin,
+      agentsOnly: true,
+    });
+    return { taskId: tasks[0]?.taskId, status: 'pending', queueIsOpen: findDaemon(this.#dir)?.open ?? false, warnings };
+  }
+
+  note(typed: string | undefined, text: string): string {
+    return note(this.#dir, this.#idOf(typed), text, { origin: this.#origin, author: this.#name }).taskId;
+  }
+
+  /** Without an id, the oldest task that can be claimed. */
+  async claim(typed?: string): Promise<Assignment> {
+    const dir = this.#dir;
+    if (this.#inside)
+      throw new Refusal(`You are already working on task ${this.#inside.taskId}, and cannot claim another.`);
+    const pending = (): Task[] =>
+      new TaskStore(dir)
+        .loadAll()
+        .active()
+        .filter((task) => task.status === 'pending' && !task.hold && !isForeground(task));
+    let refusal: unknown = new Refusal('No task is waiting to be claimed.');
+    for (const { taskId } of typed ? [findTask(dir, typed)] : pending()) {
+      try {
+        await ask(dir, { type: 'claim', taskId, as: this.#name, holder: identify(process.pid) });
+        const task = readTask(dir, taskId);
+        this.#claims.set(taskId, task);
+        return await assignmentOf(dir, task);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        refusal = error;
+      }
+    }
+    throw refusal;
+  }
+
+  /** Ends a claim. Resolves once the work is committed; its gates then run in the background. */
+  async end(
+    typed: string | undefined,
+    end: End,
+  ): Promise<{ taskId: string; status: Status; next?: string; error?: string }> {
+    const dir = this.#dir;
+    const taskId = this.#idOf(typed);
+    const attempt = this.#claims.get(taskId)?.attempts.length;
+    if (!attempt) throw new Refusal(`You have not claimed task ${taskId}. Only its holder can finish or release it.`);
+    await ask(dir, { type: 'finish', taskId, attempt, end });
+    this.#claims.delete(taskId);
+    for await (const store of watchTasks(dir)) {
+      if (store.get(taskId)?.attempts[attempt - 1]?.endedAt || !store.has(taskId)) break;
+      await reconcile(dir);
+    }
+    const task = readTask(dir, taskId);
+    const own = task.attempts[attempt - 1];
+    if (own?.outcome === 'ok' && !isFinished(task)) await ask(dir, { type: 'serve', taskIds: [taskId] });
+    return { taskId, status: task.status, next: task.step, error: own?.released ? undefined : own?.reason };
+  }
+}

@@ -1,0 +1,113 @@
+import type { RunningDaemon } from '../daemon/find.ts';
+import { findDaemon } from '../daemon/find.ts';
+import type { Configuration } from '../rules/configuration.ts';
+import type { Directory } from '../state/directory.ts';
+import { Refusal } from '../state/errors.ts';
+import { lastStop } from '../state/run-state.ts';
+import { isFinished, isForeground, isWorkflow, openAttempt, type Task } from '../state/task.ts';
+import { takeSnapshot } from '../views/snapshot.ts';
+import { watchTasks } from '../views/watch.ts';
+import { ask, STOPPED } from './ask.ts';
+import { EventTracker, type FollowEvent } from './event-tracker.ts';
+
+export interface FollowOptions {
+  onEvent?: (event: FollowEvent) => void;
+  /** Ends the following, and not the work. */
+  signal?: AbortSignal;
+  /** The queue has been opened, and tasks that are added to it are followed too. */
+  wholeQueue?: boolean;
+  /** When the caller last saw the tasks. */
+  since?: number;
+  /** The last `stop` before then. Any later one ends the following. */
+  stop?: string;
+}
+
+/** For a caller that will do other work before it follows. */
+export const fromNow = (dir: Directory): FollowOptions => ({ since: Date.now(), stop: lastStop(dir) });
+
+/** Files are read one at a time, so a look can catch a change half made. This many in a row cannot. */
+const QUIET_LOOKS = 4;
+
+/**
+ * Follows tasks until nothing more can happen to them, keeping a daemon alive for that long. Returns them as they end up.
+ * They are given as the caller last saw them, and what has happened since is told.
+ */
+export async function follow(
+  dir: Directory,
+  tasks: readonly Task[],
+  { onEvent = () => {}, signal, wholeQueue = false, since = Date.now(), stop = lastStop(dir) }: FollowOptions = {},
+): Promise<Task[]> {
+  const tracker = new EventTracker();
+  for (const task of tasks) tracker.add(task);
+  const keepAlive = new DaemonKeepAlive(dir, wholeQueue, stop, onEvent);
+  const wholes = new Set(tasks.filter(isWorkflow).map(({ taskId }) => taskId));
+  let configuration: Configuration | undefined;
+  let quietLooks = 0;
+  for await (const store of watchTasks(dir, { signal })) {
+    if (!dir.exists()) throw new Refusal(`The state directory ${dir.root} was deleted.`);
+    if (wholeQueue) tracker.addActive(store, since, (task) => !isForeground(task));
+    else if (wholes.size > 0) tracker.addActive(store, since, ({ partOf = '' }) => wholes.has(partOf));
+    // While every task is at work, the settings cannot change what there is to tell.
+    const atWork = tracker.tasks.every(({ taskId }) => {
+      const task = store.get(taskId);
+      return task?.status === 'running' && openAttempt(task) !== undefined;
+    });
+    const view = takeSnapshot(dir, store, configuration, atWork);
+    configuration = view.configuration;
+    for (const event of tracker.tell(store, view, quietLooks > 0)) onEvent(event);
+
+    const open = tracker.tasks.filter((task) => !isFinished(task) || view.isMoving(task));
+    if (open.length === 0) break;
+    const canMove = open.some(view.isMoving);
+    const asked = await keepAlive.keep(view.daemon, open, canMove);
+    quietLooks = canMove || asked ? 0 : quietLooks + 1;
+    if (quietLooks >= QUIET_LOOKS) break;
+  }
+  return tracker.tasks.filter(
+    (task) => !task.partOf || (!wholeQueue && tasks.some(({ taskId }) => taskId === task.taskId)),
+  );
+}
+
+/** What happens to any task from a time on. It only watches, and starts no daemon. */
+export async function* events(dir: Directory, since: number, signal?: AbortSignal): AsyncGenerator<FollowEvent> {
+  const tracker = new EventTracker();
+  for await (const store of watchTasks(dir)) {
+    if (signal?.aborted) return;
+    tracker.addActive(store, since, (task) => !isForeground(task));
+    yield* tracker.tell(store, takeSnapshot(dir, store), false);
+  }
+}
+
+/** Sees that a daemon is running the tasks that a command waits for. */
+class DaemonKeepAlive {
+  readonly #dir: Directory;
+  readonly #wholeQueue: boolean;
+  readonly #onEvent: (event: FollowEvent) => void;
+  readonly #stop: string;
+  /** The daemon that was last asked. */
+  #asked: number | undefined;
+  #wasOpen: boolean;
+
+  constructor(dir: Directory, wholeQueue: boolean, stop: string, onEvent: (event: FollowEvent) => void) {
+    this.#dir = dir;
+    this.#wholeQueue = wholeQueue;
+    this.#onEvent = onEvent;
+    this.#stop = stop;
+    this.#wasOpen = wholeQueue;
+    if (wholeQueue) this.#asked = findDaemon(dir)?.pid;
+  }
+
+  /** Returns whether it had to ask one. */
+  async keep(daemon: RunningDaemon | undefined, tasks: readonly Task[], canMove: boolean): Promise<boolean> {
+    if (lastStop(this.#dir) !== this.#stop) throw new Refusal(STOPPED);
+    this.#wasOpen = this.#wholeQueue || (daemon?.open ?? this.#wasOpen);
+    // One that serves only these tasks exits by itself once they are stuck, and that is no crash.
+    if (this.#asked !== undefined && (daemon ? daemon.pid === this.#asked : !canMove)) return false;
+    if (this.#wasOpen && !daemon?.open) {
+      if (!daemon) this.#onEvent({ type: 'notice', message: 'The daemon died. Starting another.' });
+      await ask(this.#dir, { type: 'open', path: process.env.PATH ?? '' });
+    } else if (!this.#wasOpen) await ask(this.#dir, { type: 'serve', taskIds: tasks.map(({ taskId }) => taskId) });
+    this.#asked = findDaemon(this.#dir)?.pid ?? 0;
+    return true;
+  }
+}

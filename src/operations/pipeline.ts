@@ -1,0 +1,57 @@
+import { loadPipeline } from '../config/pipelines.ts';
+import { resolveChain, unknownProvider } from '../providers/chains.ts';
+import { loadConfiguration } from '../rules/configuration.ts';
+import type { Directory } from '../state/directory.ts';
+import { InputError, Refusal } from '../state/errors.ts';
+import type { Task } from '../state/task.ts';
+import { TaskStore } from '../state/task-store.ts';
+import { buildIdOf, type Ruling, rulingOf } from '../workflows/pipeline.ts';
+
+export interface PipelineOptions {
+  /** The default is `default`. */
+  pipeline?: string;
+  rounds?: number | string;
+  build?: boolean;
+}
+
+const MOST_ROUNDS = 10;
+
+/** The stages are saved in the task, so that editing the pipeline does not change one that has begun. */
+export function pipelineFields(
+  dir: Directory,
+  { pipeline = 'default', rounds = 1, build }: PipelineOptions,
+): Partial<Task> {
+  if (!/^\d+$/.test(String(rounds)) || Number(rounds) < 1 || Number(rounds) > MOST_ROUNDS)
+    throw new InputError(`--rounds needs a whole number from 1 to ${MOST_ROUNDS}, not '${rounds}'.`);
+  const stages = loadPipeline(dir, pipeline);
+  const configuration = loadConfiguration(dir);
+  for (const { name, chain = [] } of stages) {
+    const problem = unknownProvider(resolveChain(chain, configuration), configuration.roster);
+    if (problem) throw new InputError(`In pipeline '${pipeline}', role '${name}': ${problem}`);
+  }
+  return { kind: 'pipeline', stages, rounds: Number(rounds), build };
+}
+
+export type PipelineResult = Ruling & {
+  taskId: string;
+  /** The saved Markdown. */
+  file: string;
+  /** The id of the goal that `build` queued. */
+  goal?: string;
+};
+
+export function pipelineResult(dir: Directory, task: Task): PipelineResult {
+  const { taskId } = task;
+  if (task.status !== 'complete') {
+    const next =
+      task.status === 'failed' || task.status === 'cancelled'
+        ? `agents retry ${taskId}, then agents wait ${taskId}`
+        : `agents wait ${taskId}`;
+    throw new Refusal(
+      `The pipeline has no verdict${task.error ? `: ${task.error}` : ''}. To go on from where it stopped: ${next}`,
+    );
+  }
+  const store = new TaskStore(dir).loadAll();
+  const goal = store.has(buildIdOf(task)) ? buildIdOf(task) : undefined;
+  return { ...rulingOf(task, store.stepsOf(taskId)), taskId, file: dir.pipelineFile(taskId), goal };
+}

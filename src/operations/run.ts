@@ -1,0 +1,87 @@
+import { futureTime } from '../config/when.ts';
+import { findDaemon } from '../daemon/find.ts';
+import { unknownProvider } from '../providers/chains.ts';
+import { loadConfiguration } from '../rules/configuration.ts';
+import { chainSchema, parseEntry } from '../state/chain.ts';
+import type { Directory } from '../state/directory.ts';
+import { InputError } from '../state/errors.ts';
+import { readRunOptions, writeRunOptions } from '../state/run-state.ts';
+import { isFinished, isForeground, type Task } from '../state/task.ts';
+import { TaskStore } from '../state/task-store.ts';
+import { clock, iso } from '../text/time.ts';
+import { takeSnapshot } from '../views/snapshot.ts';
+import { basesBehind, explainBehind } from '../views/upstream.ts';
+import { ask } from './ask.ts';
+import { preflightWarnings } from './preflight.ts';
+
+export interface RunFlags {
+  /** Launch the oldest pending task, and start no daemon. */
+  once?: boolean;
+  parallel?: string | number;
+  only?: string | readonly string[];
+  until?: string;
+  /** A local model, as the last resort of the default chains. */
+  ollama?: string;
+}
+
+export interface Run {
+  daemon: { pid: number } | null;
+  launched: Task[];
+  /** The tasks that were unfinished at the start, less those on hold. */
+  queued: Task[];
+  /** Those that wait for something other than their turn. */
+  waiting: { task: Task; reason: string }[];
+  warnings: string[];
+}
+
+/** Opens the queue. */
+export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
+  const ollama = flags.ollama?.trim().replace(/^ollama:/, '');
+  if (ollama === '') throw new InputError('--ollama needs a model, as in --ollama qwen2.5-coder:14b');
+  const configuration = { ...loadConfiguration(dir), ollama };
+  if (flags.parallel !== undefined && !/^[1-9]\d{0,5}$/.test(String(flags.parallel))) {
+    throw new InputError(`--parallel needs a whole number of at least 1, not '${flags.parallel}'.`);
+  }
+  const only = flags.only === undefined ? undefined : (chainSchema.safeParse(flags.only).data ?? ['']).map(parseEntry);
+  const problem = only && unknownProvider(only, configuration.roster);
+  if (problem) throw new InputError(`--only: ${problem}`);
+  const until = flags.until === undefined ? undefined : iso(futureTime(flags.until, '--until'));
+
+  const lifted = until ? undefined : readRunOptions(dir).until;
+  const notices =
+    lifted && Date.parse(lifted) > Date.now()
+      ? [`This run has no --until, so the earlier limit of ${clock(lifted)} is lifted.`]
+      : [];
+  dir.create();
+  writeRunOptions(dir, {
+    parallel: Number(flags.parallel) || undefined,
+    only: only?.map(({ provider }) => provider),
+    until,
+    ollama,
+  });
+  const store = new TaskStore(dir).loadAll();
+  const queued = store.active().filter((task) => !isFinished(task) && !task.hold && !isForeground(task));
+  const reply = await ask(dir, flags.once ? { type: 'once' } : { type: 'open', path: process.env.PATH ?? '' });
+
+  const { problems, waitOf, isQueued, isMoving } = takeSnapshot(dir, store.loadAll({ quick: true }));
+  // Only a warning: a repository that git cannot read fails its tasks with the reason.
+  const behind = await basesBehind(dir, queued).catch(() => []);
+  const pid = findDaemon(dir)?.pid;
+  return {
+    daemon: pid ? { pid } : null,
+    launched: reply.taskIds
+      .flatMap((id) => [store.get(id) ?? [], store.stepsOf(id)].flat())
+      .filter(({ attempts }) => attempts.length > 0),
+    queued,
+    waiting: store.active().flatMap((task) => {
+      const reason = (!isQueued(task) || !(isMoving(task) || task.partOf)) && waitOf(task);
+      return reason ? [{ task, reason }] : [];
+    }),
+    warnings: [
+      ...notices,
+      ...problems.map(({ message }) => message),
+      ...behind.map(explainBehind),
+      ...preflightWarnings(dir, configuration, queued),
+    ],
+  };
+}

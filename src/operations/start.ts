@@ -1,0 +1,180 @@
+import path from 'node:path';
+import type { Agent } from '../config/agents.ts';
+import { futureTime } from '../config/when.ts';
+import { findDaemon } from '../daemon/find.ts';
+import { currentBase, findRepository, uncommittedFiles } from '../git/repository.ts';
+import { identify } from '../process/identity.ts';
+import { type Configuration, findAgent, loadConfiguration, unknownAgent } from '../rules/configuration.ts';
+import { copiedKeys, refuseOtherAddress, withDaemonKeys } from '../rules/keys.ts';
+import { rulesFor } from '../rules/rules.ts';
+import { NO_PROVIDER } from '../schedule/explain.ts';
+import { chainSchema, type Entry } from '../state/chain.ts';
+import type { Directory } from '../state/directory.ts';
+import { InputError, Refusal } from '../state/errors.ts';
+import { isInside } from '../state/files.ts';
+import { FORMAT_VERSION, isForeground, MAX_PROMPT, type Task } from '../state/task.ts';
+import { createTasks, newTaskId } from '../state/task-file.ts';
+import { count } from '../text/amounts.ts';
+import { someOf } from '../text/plain.ts';
+import { iso } from '../text/time.ts';
+import { findId } from '../views/find.ts';
+import { type Origin, originFromEnvironment } from './origin.ts';
+
+export interface StartOptions {
+  /** An agent's name, or a provider's. */
+  agent: string;
+  chain?: string | readonly string[];
+  after?: readonly string[];
+  at?: string;
+  here?: boolean;
+  verify?: string;
+  review?: boolean;
+  /** This process will wait for it, so `--until` and `reserve` do not hold it back. */
+  wait?: boolean;
+  providerHost?: { id: string; names: string[] };
+  origin?: Origin;
+  /** A model is choosing, and may not choose who is paid. */
+  agentsOnly?: boolean;
+  /** What makes it a goal or a pipeline. */
+  fields?: Partial<Task>;
+}
+
+export interface Started {
+  tasks: Task[];
+  warnings: string[];
+}
+
+export const PROMPT_TOO_LONG =
+  'The prompt is over the limit of 4 MB. Put the material in a file in the project, and name that.';
+
+/** Queues one task for each prompt, all or none. */
+export async function start(dir: Directory, prompts: readonly string[], options: StartOptions): Promise<Started> {
+  const daemon = findDaemon(dir);
+  const configuration = withDaemonKeys(loadConfiguration(dir, daemon && `${daemon.path}:${process.env.PATH}`), daemon);
+  const agent = findAgent(options.agent, configuration);
+  if (!agent) throw new InputError(unknownAgent(options.agent, configuration));
+  for (const prompt of prompts) {
+    if (!prompt.trim())
+      throw new InputError(`The prompt is empty. Say what to do: agents start ${options.agent} "fix the login bug"`);
+    if (Buffer.byteLength(prompt) > MAX_PROMPT) throw new InputError(PROMPT_TOO_LONG);
+  }
+  const origin = options.origin ?? originFromEnvironment();
+  checkAccess(agent, options, origin);
+
+  const now = Date.now();
+  const draft: Task = {
+    version: FORMAT_VERSION,
+    taskId: '',
+    status: 'pending',
+    agent: agent.name,
+    prompt: '',
+    createdAt: '',
+    chain: chainOf(agent, options) ?? options.providerHost?.names,
+    guest: options.providerHost?.id,
+    caller: options.wait ? identify(process.pid) : undefined,
+    confined: origin?.access === 'sandboxed-auto' || undefined,
+    after: options.after?.length ? [...new Set(options.after.map((id) => findId(dir, id)))] : undefined,
+    at: options.at === undefined ? undefined : iso(futureTime(options.at, '--at', now)),
+    here: options.here,
+    verify: options.verify,
+    review: options.review,
+    attempts: [],
+    ...options.fields,
+  };
+  const rules = rulesFor(draft, configuration);
+  if (typeof rules === 'string') throw new InputError(rules);
+
+  for (const provider of rules.chain.flatMap((entry) => configuration.roster.get(entry.provider) ?? []))
+    refuseOtherAddress(provider, daemon);
+
+  // `run` says this too, but a task that is waited for needs no `run`.
+  const warnings = options.wait && !agent.read_only && !options.here ? copiedKeys(dir, configuration) : [];
+  if (!dir.exists() && path.basename(dir.root) === '.agents')
+    warnings.push('agents/ belongs to your project, so nightq keeps its files in .agents/.');
+  warnings.push(...chainWarnings(rules.chain, draft, configuration));
+  const repository = options.here ? undefined : await findRepository(dir.project);
+  if (repository) {
+    const [base, files] = await Promise.all([
+      currentBase(repository),
+      agent.read_only ? [] : uncommittedFiles(repository.git),
+    ]);
+    const unseen = files.filter((file) => !isInside(dir.root, path.join(repository.git.cwd, file)));
+    draft.base = base;
+    if (unseen.length > 0)
+      warnings.push(
+        `The agent will not see your uncommitted changes to ${count(unseen.length, 'file')} (${someOf(unseen, 3)}). Commit them before it starts${draft.kind ? '' : ', or use --here'}.`,
+      );
+  } else if (draft.kind === 'goal') {
+    warnings.push(
+      'This is not a git repository, so each task works in an empty folder of its own, and nothing is merged.',
+    );
+  } else if (!options.here && !agent.read_only) {
+    warnings.push(
+      'This is not a git repository, so the agent starts in an empty folder. To work on the files here, use --here.',
+    );
+  }
+
+  dir.create();
+  for (;;) {
+    const ids = new Set<string>();
+    while (ids.size < prompts.length) ids.add(newTaskId(now));
+    const tasks = [...ids].map((taskId, index) => ({
+      ...draft,
+      taskId,
+      prompt: prompts[index] ?? '',
+      createdAt: iso(now + index),
+      planFile: dir.relative(dir.planFile(taskId)),
+    }));
+    if (createTasks(dir, tasks)) return { tasks, warnings };
+  }
+}
+
+function chainWarnings(chain: readonly Entry[], task: Task, { roster }: Configuration): string[] {
+  const providers = chain.flatMap(({ provider }) => roster.get(provider) ?? []);
+  const usable = providers.filter(({ missing }) => !missing);
+  const keyless = providers.filter(({ endpoint, missing }) => endpoint && missing);
+  const warnings = keyless.map(({ name, missing }) => `${name} will be passed over: ${missing}.`);
+  // A foreground task does not wait for a provider: it fails, and says why.
+  if (usable.length + keyless.length === 0 && !roster.isOpen && !isForeground(task))
+    warnings.push(
+      `No provider for this task is installed (${providers.map(({ name }) => name).join(', ')}), so it will wait. ${NO_PROVIDER}`,
+    );
+  const [first] = usable;
+  if (!task.chain && first?.implicit && first.endpoint?.key)
+    warnings.push(`This will run on ${first.name}'s API, and be billed to ${first.endpoint.key}.`);
+  return warnings;
+}
+
+function chainOf(agent: Agent, options: StartOptions): string[] | undefined {
+  const isProvider = agent.name !== options.agent.toLowerCase();
+  if (options.chain === undefined) return isProvider ? agent.chain : undefined;
+  if (isProvider)
+    throw new InputError(
+      `'${options.agent}' means that provider alone. To use --chain, name an agent such as ${agent.name}.`,
+    );
+  const chain = chainSchema.safeParse(options.chain).data;
+  if (!chain) throw new InputError('--chain needs at least one provider, as in --chain codex,claude');
+  return chain;
+}
+
+/** A model can run this command too, and must not get a command run, or more access than it has, by doing so. */
+function checkAccess(agent: Agent, options: StartOptions, origin: Origin | undefined): void {
+  const { verify, here, review, agentsOnly } = options;
+  if ((agentsOnly || origin) && (options.chain || agent.name !== options.agent.toLowerCase()))
+    throw new Refusal('Only the user chooses providers. Name an agent, such as coder-agent, and no chain.');
+  if (agent.read_only && (verify || review))
+    throw new InputError(
+      `${agent.name} is read-only, so there is no work for ${verify ? '--verify' : '--review'} to check. Leave it out.`,
+    );
+  const { GEMINI_CLI, GEMINI_CLI_IN_SHELL } = process.env;
+  const inside = origin ? 'a task' : (GEMINI_CLI || GEMINI_CLI_IN_SHELL) && "Gemini CLI's shell";
+  if (inside && (verify !== undefined || here)) {
+    throw new Refusal(
+      `${here ? '--here' : '--verify'} is refused from inside ${inside}, where a model may have chosen it. Run the command in your own terminal.`,
+    );
+  }
+  if (origin?.access === 'read-only' && (!agent.read_only || options.fields?.build))
+    throw new Refusal(
+      `A read-only task cannot start ${agent.read_only ? 'a build' : agent.name}, which writes. Run the command in your own terminal.`,
+    );
+}

@@ -1,0 +1,96 @@
+import type { Agent } from '../config/agents.ts';
+import { resolveChain, unknownProvider } from '../providers/chains.ts';
+import type { Entry } from '../state/chain.ts';
+import { InputError } from '../state/errors.ts';
+import type { Skill, Task } from '../state/task.ts';
+import { authors, isForeground, isMerge, PLANNER, REVIEWER } from '../state/task.ts';
+import type { TaskStore } from '../state/task-store.ts';
+import type { Configuration } from './configuration.ts';
+import { findAgent, unknownAgent } from './configuration.ts';
+import type { GateSettings } from './gate-source.ts';
+
+/** How a task is to be run, once its flags, its agent and the settings are put together. */
+export interface Rules {
+  chain: Entry[];
+  /** Absent when the task is not reviewed. */
+  reviewChain?: Entry[];
+  /** Absent when the chain is taken in order. */
+  rankBy?: Skill | 'judgement';
+  readOnly: boolean;
+  setup?: string;
+  verify?: string;
+  repairs: number;
+  reviewWait: number;
+}
+
+/** A plan or a stage only reads, whatever the project has made of its agent. */
+export const readsOnly = (task: Task, agent?: Agent): boolean =>
+  Boolean(agent?.read_only || task.readOnly) ||
+  (task.kind === 'remote' && !task.branch) ||
+  task.role === 'plan' ||
+  task.role === 'stage' ||
+  task.role === 'verdict';
+
+function rankBy(task: Task, agent: Agent, { settings }: Configuration): Rules['rankBy'] {
+  if (task.role !== 'plan') return task.skill;
+  const isWritten = Object.hasOwn(settings.chains, PLANNER) || agent.chain.join() !== PLANNER;
+  return task.chain || !isWritten ? 'judgement' : undefined;
+}
+
+/** Less those with no read-only mode, unless that leaves nobody: then the attempt says why it cannot run. */
+function readers(chain: Entry[], roster: Configuration['roster']): Entry[] {
+  const able = chain.filter(({ provider }) => !roster.get(provider)?.adapter?.alwaysWrites);
+  return able.length > 0 ? able : chain;
+}
+
+function unnamedModel(chain: readonly Entry[], roster: Configuration['roster']): string | undefined {
+  const lacksOne = ({ provider, model }: Entry): boolean =>
+    !model && roster.get(provider)?.endpoint !== undefined && !roster.get(provider)?.endpoint?.model && !roster.isOpen;
+  const name = chain.find(lacksOne)?.provider;
+  return name && `${name} needs a model. Write ${name}:<model>, or set model under [providers.${name}].`;
+}
+
+/** A goal's step starts from the goal's branch, which agents wrote, so it is the goal's base that counts. */
+export function gatesOf(task: Task, configuration: Configuration, store?: TaskStore): GateSettings {
+  const { base } = task.partOf ? (store?.get(task.partOf) ?? {}) : task;
+  return configuration.gates(task.here ? undefined : base, findAgent(task.agent, configuration));
+}
+
+/** The task's own fields beat its agent, which beats the settings. Text says why it cannot run. A step needs `store`. */
+export function rulesFor(task: Task, configuration: Configuration, store?: TaskStore): Rules | string {
+  try {
+    return rulesWith(gatesOf(task, configuration, store), task, configuration);
+  } catch (error) {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  }
+}
+
+function rulesWith(gates: GateSettings, task: Task, configuration: Configuration): Rules | string {
+  const { settings, roster, agents, inGit } = configuration;
+  const agent = findAgent(task.agent, configuration);
+  if (!agent) return unknownAgent(task.agent, configuration);
+  const writes = !readsOnly(task, agent);
+  const gated = writes && !isForeground(task);
+  // In a merge, only what an agent had to mend is new.
+  const reviewed = gated && (!isMerge(task) || authors(task).length > 0) && (task.review ?? gates.review);
+  const named = resolveChain(task.chain ?? agent.chain, configuration);
+  const chain = writes ? named : readers(named, roster);
+  // A program that brings its own providers has asked for no others.
+  const reviewers = (task.guest && task.chain) || (agents.get(REVIEWER)?.chain ?? ['review']);
+  const reviewChain = reviewed ? readers(resolveChain(reviewers, configuration), roster) : undefined;
+  return (
+    unknownProvider([...chain, ...(reviewChain ?? [])], roster) ??
+    unnamedModel(chain, roster) ?? {
+      chain,
+      reviewChain,
+      rankBy: rankBy(task, agent, configuration),
+      readOnly: !writes,
+      setup: (gated && inGit && !task.here && gates.setup?.trim()) || undefined,
+      verify: (gated && (task.verify ?? gates.verify)?.trim()) || undefined,
+      ...(task.kind === 'remote' && { setup: task.setup, verify: task.verify }),
+      repairs: gates.repairs,
+      reviewWait: settings.review_wait,
+    }
+  );
+}

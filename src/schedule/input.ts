@@ -1,0 +1,42 @@
+import type { Rated } from '../providers/skills.ts';
+import type { Rules } from '../rules/rules.ts';
+import type { Task } from '../state/task.ts';
+
+export interface ProviderState extends Rated {
+  /** Why it cannot run at all. */
+  missing?: string;
+
+  /** The model in its settings. */
+  model?: string;
+  maxParallel?: number;
+  /** The percentage of its quota that is kept for the user. */
+  reserve?: number;
+}
+
+/** Everything that scheduling depends on. */
+export interface SchedulerInput {
+  now: number;
+  /** The tasks that are not over, oldest first. */
+  tasks: readonly Task[];
+  /** Any task. `unreadable` is one whose file has a problem. */
+  find(id: string): Task | 'unreadable' | undefined;
+  /** `unreadable` when the file of any of them has a problem. */
+  stepsOf(id: string): Task[] | 'unreadable';
+  /** Text says why the task cannot be run as it is written. */
+  rules(task: Task): Rules | string;
+  providers: ReadonlyMap<string, ProviderState>;
+  /** Tasks that are being launched, and so count as running. */
+  launching: ReadonlyMap<string, { provider?: string; host?: string } | undefined>;
+  /** The workers that can take jobs. `unsettled` while the daemon has yet to hear of them, or cannot. */
+  cluster?: {
+    hosts: { name: string; slots: number; providers: ReadonlyMap<string, ProviderState> }[];
+    unsettled: boolean;
+  };
+  parallel: number;
+  only?: readonly string[];
+  until?: number;
+  /** The only tasks that may be launched. Absent when the queue is open. */
+  serving?: ReadonlySet<string>;
+  /** Tasks that someone is waiting at the terminal for. `until` and `reserve` do not hold these back. */
+  awaited: ReadonlySet<string>;
+}

@@ -1,0 +1,80 @@
+import { oneLine } from '../text/plain.ts';
+import { clock } from '../text/time.ts';
+import { entryName } from './chain.ts';
+import { type Attempt, type Outcome, type Task, title } from './task.ts';
+
+const STOPPED: Record<Outcome, string> = {
+  ok: 'finished',
+  quota: 'hit its quota',
+  rate_limit: 'hit a rate limit',
+  overloaded: 'is overloaded',
+  network: 'lost its connection',
+  auth: 'is not logged in',
+  billing: 'has a billing problem',
+  model: 'cannot use its model',
+  context: 'ran out of context',
+  error: 'failed',
+  timeout: 'timed out',
+  lost: 'was lost',
+  cancelled: 'was cancelled',
+};
+
+export const holder = ({ provider, model, step, onBase, host }: Attempt): string =>
+  (provider ? entryName({ provider, model }) : onBase ? 'verify on the base' : step) + (host ? `@${host}` : '');
+
+/** How an attempt ended, as in `codex hit its quota (back at 19:20)`. */
+export function ending(attempt: Attempt): string {
+  const { outcome = 'lost', verdict, resetAt, reason, provider } = attempt;
+  const who = holder(attempt);
+  if (verdict) return `${who} ${verdict} the work`;
+  if (outcome === 'ok') return `${who} ${provider ? 'finished' : 'passed'}`;
+  if (attempt.invalidPlan) return `${who}'s plan is invalid (${oneLine(reason ?? '', 200)})`;
+  if (attempt.released) return `${who} gave it back${reason ? ` (${oneLine(reason, 300)})` : ''}`;
+  if (attempt.lostConversation) return `${who} could not resume its conversation`;
+  const detail = resetAt
+    ? `back at ${clock(resetAt)}`
+    : outcome !== 'quota' && outcome !== 'cancelled' && reason && oneLine(reason, 200);
+  return `${who} ${STOPPED[outcome]}${detail ? ` (${detail})` : ''}`;
+}
+
+/** The line for the start of attempt `index`, which also says how the one before it ended. */
+export function beginning(task: Task, index: number): string {
+  const attempt = task.attempts[index];
+  if (!attempt) return '';
+  // What came before a retry or a revision has been told already.
+  const previous = index === task.fromAttempt ? undefined : task.attempts[index - 1];
+  const name = `"${title(task)}"`;
+  const who = holder(attempt);
+  if (task.role === 'plan') return `${previous ? `${ending(previous)}; ` : ''}${who} is orchestrating`;
+  if (!previous) return attempt.provider ? `${who} takes ${name}` : `${who} runs for ${name}`;
+  const purpose = attempt.step === 'review' ? ' for review' : isRepair(task, index) ? ' for repair' : '';
+  return `${ending(previous)}; ${name} goes to ${who}${purpose}`;
+}
+
+function isRepair(task: Task, index: number): boolean {
+  const previous = task.attempts[index - 1];
+  return (
+    task.attempts[index]?.step === 'work' &&
+    (previous?.verdict === 'rejected' ||
+      previous?.onBase === true ||
+      (previous?.step === 'verify' && previous.outcome !== 'ok'))
+  );
+}
+
+export function conclusion(task: Task): string {
+  const last = task.attempts.at(-1);
+  const name = `"${title(task)}"`;
+  if (task.status === 'complete' && task.summary) return task.summary;
+  if (task.status === 'complete') return `${last ? `${ending(last)}; ` : ''}${name} is complete`;
+  return task.status === 'failed' ? `${name} failed: ${task.error}` : `${name} was cancelled`;
+}
+
+/** Each time that the work passed from one provider to another, because the first could not go on. */
+export function handOffs(task: Task): { from: string; to: string; outcome: Outcome }[] {
+  const held = task.attempts.filter(({ provider }) => provider);
+  return held.flatMap((to, index) => {
+    const from = held[index - 1];
+    const passed = from?.outcome && from.outcome !== 'ok' && from.step === to.step && holder(from) !== holder(to);
+    return passed && from.outcome ? [{ from: holder(from), to: holder(to), outcome: from.outcome }] : [];
+  });
+}

@@ -1,0 +1,197 @@
+import { isHeld } from '../../daemon/attempt.ts';
+import { findDaemon } from '../../daemon/find.ts';
+import { watchState } from '../../daemon/watch.ts';
+import type { Directory } from '../../state/directory.ts';
+import { messageOf } from '../../state/errors.ts';
+import { signature } from '../../state/files.ts';
+import { notesFile } from '../../state/notes.ts';
+import { openAttempt, type Task } from '../../state/task.ts';
+import { taskIdOf } from '../../state/task-file.ts';
+import type { TaskStore } from '../../state/task-store.ts';
+import { type QueueSnapshot, reconcile, takeSnapshot } from '../snapshot.ts';
+import { Branches } from './branches.ts';
+import { type Overview, overview, type ViewContext } from './overview.ts';
+
+/** `change` is to tasks, providers or the daemon. `log` is the growth of one task's log or notes. */
+export type LiveEvent = { type: 'change' } | { type: 'log'; taskId: string };
+
+const TICK = 200;
+/** In ticks. Rests end and branches move with no event, and a watcher can lose one. */
+const REVIEW = 10;
+const SWEEP = 150;
+
+/** The queue, kept current for a view that stays open. Like `status`, it reconciles and never launches anything. */
+export class LiveQueue {
+  readonly dir: Directory;
+  /** Resolves once git has been asked about the branches for the first time. Until then, "ready" is only a guess. */
+  examined = Promise.resolve();
+  readonly #store: TaskStore;
+  readonly #branches: Branches;
+  readonly #listeners = new Set<(event: LiveEvent) => void>();
+  readonly #timer: NodeJS.Timeout;
+  #watching?: { stop: () => Promise<void>; folder?: string };
+  #soon?: NodeJS.Timeout;
+  #context?: ViewContext;
+  #lastGood?: QueueSnapshot['configuration'];
+  #logs = new Map<string, string>();
+  #announced = '';
+  #daemon = '';
+  #tasksChanged = false;
+  #tending = false;
+  #trouble?: string;
+  #ticks = 0;
+
+  static async open(dir: Directory): Promise<LiveQueue> {
+    const live = new LiveQueue(dir, (await reconcile(dir)).store);
+    // Enough to tell which branches exist. The rest is learnt while the view is up.
+    await live.#branches.refresh().next().catch(live.#report);
+    live.examined = live.#tend();
+    return live;
+  }
+
+  private constructor(dir: Directory, store: TaskStore) {
+    this.dir = dir;
+    this.#store = store;
+    this.#branches = new Branches(dir, store);
+    this.#watch();
+    this.#timer = setInterval(() => this.#guarded(() => this.#tick()), TICK);
+  }
+
+  get context(): ViewContext {
+    this.#context ??= { dir: this.dir, store: this.#store, branches: this.#branches, snapshot: this.#takeSnapshot() };
+    return this.#context;
+  }
+
+  overview(): Overview {
+    return overview(this.context);
+  }
+
+  /** Returns the way to unsubscribe. */
+  subscribe(listener: (event: LiveEvent) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Reads these tasks now, so that whoever changed them sees the change at once. */
+  reload(...ids: string[]): void {
+    for (const id of ids) this.#store.load(id);
+    this.#tasksChanged ||= ids.length > 0;
+    this.#wake();
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#timer);
+    clearTimeout(this.#soon);
+    this.#listeners.clear();
+    await this.#watching?.stop();
+  }
+
+  /** Broken settings are shown as a problem, and do not end the view. */
+  #takeSnapshot(): QueueSnapshot {
+    const trouble = this.#trouble ? [{ file: this.dir.root, message: this.#trouble }] : [];
+    try {
+      const found = takeSnapshot(this.dir, this.#store, this.#lastGood);
+      this.#lastGood = found.configuration;
+      return { ...found, problems: [...found.problems, ...trouble] };
+    } catch (error) {
+      return {
+        problems: [{ file: this.dir.settingsFile, message: messageOf(error) }, ...this.#store.problems()],
+        waitOf: () => undefined,
+        isQueued: () => true,
+        isMoving: () => true,
+      };
+    }
+  }
+
+  /** The state directory may be created, or deleted and created again, while the view is open. */
+  #watch(): void {
+    const folder = signature(this.dir.path('tasks'))?.split(':')[0];
+    if (this.#watching && this.#watching.folder === folder) return;
+    void this.#watching?.stop();
+    const onChange = (name = ''): void => this.reload(...[taskIdOf(name) ?? []].flat());
+    this.#watching = { folder, stop: watchState(this.dir, onChange, this.#report) };
+    // What was written before the watcher was ready raises no event, so the first sweeps come soon.
+    this.#ticks = 0;
+  }
+
+  #tick(): void {
+    this.#watch();
+    const ticks = ++this.#ticks;
+    if (ticks % SWEEP === 0 || [1, 3, REVIEW, 3 * REVIEW].includes(ticks)) this.#sweep();
+    if (this.#listeners.size > 0) this.#watchLogs();
+    const daemon = JSON.stringify(findDaemon(this.dir) ?? null);
+    if (daemon !== this.#daemon || ticks % REVIEW === 0) this.#wake();
+    this.#daemon = daemon;
+    if (ticks % REVIEW === 0) void this.#tend();
+  }
+
+  #sweep(): void {
+    const before = new Set(this.#store.unsorted());
+    const after = [...this.#store.loadAll().unsorted()];
+    this.#tasksChanged ||= after.length !== before.size || after.some((task) => !before.has(task));
+    this.#wake();
+  }
+
+  #watchLogs(): void {
+    const sizes = (task: Task): string =>
+      (['log', 'err'] as const)
+        .map((kind) => this.dir.attemptFile(task.taskId, task.attempts.length, kind))
+        .concat(notesFile(this.dir, task))
+        .map(signature)
+        .join();
+    const running = this.#store.active().filter(({ status }) => status === 'running');
+    const logs = new Map(running.map((task) => [task.taskId, sizes(task)]));
+    for (const [taskId, now] of logs) if (this.#logs.get(taskId) !== now) this.#emit({ type: 'log', taskId });
+    this.#logs = logs;
+  }
+
+  /** The slow work: settling attempts that ended with no daemon to see it, and asking git about branches. */
+  async #tend(): Promise<void> {
+    if (this.#tending) return;
+    this.#tending = true;
+    const hasEnded = (task: Task): boolean => {
+      const attempt = openAttempt(task);
+      return attempt !== undefined && !isHeld(this.dir, task.taskId, attempt);
+    };
+    try {
+      if (!findDaemon(this.dir) && this.#store.active().some(hasEnded)) await reconcile(this.dir);
+      for await (const _ of this.#branches.refresh(this.#lastGood ?? this.context.snapshot.configuration)) this.#wake();
+      this.#trouble = undefined;
+    } catch (error) {
+      this.#report(error);
+    } finally {
+      this.#tending = false;
+    }
+  }
+
+  /** A burst of writes makes one announcement. */
+  #wake(): void {
+    this.#context = undefined;
+    if (this.#listeners.size > 0) this.#soon ??= setTimeout(() => this.#guarded(() => this.#announce()), 30);
+  }
+
+  #announce(): void {
+    this.#soon = undefined;
+    const now = JSON.stringify(this.overview());
+    if (this.#tasksChanged || now !== this.#announced) this.#emit({ type: 'change' });
+    this.#announced = now;
+    this.#tasksChanged = false;
+  }
+
+  #emit(event: LiveEvent): void {
+    for (const listener of this.#listeners) listener(event);
+  }
+
+  #guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#report(error);
+    }
+  }
+
+  readonly #report = (error: unknown): void => {
+    this.#trouble = messageOf(error);
+    this.#context = undefined;
+  };
+}

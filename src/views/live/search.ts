@@ -1,0 +1,36 @@
+import { isForeground, type Status, type Task } from '../../state/task.ts';
+import { describeTask, type Group, type ViewContext } from './overview.ts';
+import { newestFirst } from './task-row.ts';
+
+export interface Search {
+  q?: string;
+  status?: Status;
+  offset?: number;
+  limit?: number;
+}
+
+const SEARCHED = 20_000;
+const texts = new WeakMap<Task, string>();
+
+function textOf(task: Task): string {
+  const text =
+    texts.get(task) ??
+    [task.taskId, task.title, task.agent, task.kind, task.prompt, task.result, task.error]
+      .concat(task.attempts.flatMap(({ provider, outcome }) => [provider, outcome]))
+      .map((part) => part?.slice(0, SEARCHED))
+      .join('\n')
+      .toLowerCase();
+  texts.set(task, text);
+  return text;
+}
+
+/** The tasks that hold every word of `q`, the last to change first. */
+export function search(context: ViewContext, { q = '', status, offset = 0, limit = 50 }: Search): Group {
+  const words = q.toLowerCase().match(/\S+/g) ?? [];
+  const found = [...context.store.unsorted()].filter(
+    (task) =>
+      !isForeground(task) && (!status || task.status === status) && words.every((word) => textOf(task).includes(word)),
+  );
+  const page = newestFirst(found).slice(offset, offset + limit);
+  return { total: found.length, tasks: page.map((task) => describeTask(context, task)) };
+}

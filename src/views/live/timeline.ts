@@ -1,0 +1,213 @@
+import { afterFault, isDown, restsInForce } from '../../providers/rest-policy.ts';
+import { readProviderRecord } from '../../providers/rests.ts';
+import { ending, handOffs } from '../../state/messages.ts';
+import type { Rest } from '../../state/provider-record.ts';
+import { type Attempt, isFault, isForeground, type Task, title } from '../../state/task.ts';
+import { HOUR, MINUTE } from '../../text/time.ts';
+import { describeProviders } from '../providers.ts';
+import type { ViewContext } from './overview.ts';
+
+/** Times here are milliseconds since 1970, since they are for drawing. A `to` of null has no end yet. */
+export interface Bar {
+  id: string;
+  taskId: string;
+  attempt: number;
+  title: string;
+  step: Attempt['step'];
+  from: number;
+  to: number | null;
+  /** Attempts that overlap in a lane get rows of their own. */
+  row: number;
+  state: 'running' | 'ok' | 'fault' | 'failed' | 'cancelled';
+  ending?: string;
+  host?: string;
+}
+
+export interface Pause {
+  from: number;
+  to: number | null;
+  cause: Rest['cause'];
+  model?: string;
+}
+
+export interface Lane {
+  /** Null for the lane of setup and verify commands. */
+  provider: string | null;
+  rows: number;
+  bars: Bar[];
+  rests: Pause[];
+}
+
+/** A stretch of work with no long gap in it: usually a night. */
+export interface Stretch {
+  from: number;
+  to: number;
+  attempts: number;
+}
+
+export interface Timeline {
+  from: number;
+  to: number;
+  /** Whether it reaches the present. */
+  live: boolean;
+  lanes: Lane[];
+  /** Between bars, by their ids. */
+  handOffs: { from: string; to: string }[];
+  /** The oldest attempts of a very busy run, which are not drawn. */
+  omitted: number;
+  /** Newest first. */
+  runs: Stretch[];
+  /** Which of them this is. */
+  run: number;
+}
+
+interface Placed {
+  task: Task;
+  attempt: Attempt;
+  number: number;
+  from: number;
+  to: number;
+}
+
+/** Longer than the five hours for which a night may stand still with every provider resting. */
+const GAP = 6 * HOUR;
+const LONGEST_RUN = 24 * HOUR;
+const MOST_BARS = 600;
+const MOST_ROWS = 8;
+
+/** The run that was under way at `at`, or else the latest. */
+export function timeline(
+  { store, snapshot: { configuration } }: ViewContext,
+  at = Infinity,
+  now = Date.now(),
+): Timeline {
+  const all = [...store.unsorted()]
+    .filter((task) => !isForeground(task))
+    .flatMap((task) =>
+      task.attempts.map((attempt, index) => ({
+        task,
+        attempt,
+        number: index + 1,
+        from: Date.parse(attempt.startedAt),
+        to: attempt.endedAt ? Date.parse(attempt.endedAt) : now,
+      })),
+    )
+    .sort((a, b) => a.from - b.from);
+  const runs = runsOf(all);
+  const found = runs.findIndex((each) => each.from <= at);
+  const run = found === -1 ? Math.max(0, runs.length - 1) : found;
+  const stretch = runs[run] ?? { from: now, to: now };
+  const live = run === 0 && now - stretch.to < GAP;
+  const inRun = all.filter(({ from, to }) => to >= stretch.from && from <= stretch.to);
+  const drawn = inRun.slice(-MOST_BARS);
+  const first = Math.max(stretch.from, drawn[0]?.from ?? now);
+  const last = live ? now : stretch.to;
+  const length = Math.max(last - first, 2 * MINUTE);
+  // Room after the present shows that a rest goes on.
+  const [from, to] = [first - length * 0.02, first + length * (live ? 1.16 : 1.02)];
+
+  const present = configuration ? describeProviders(configuration).filter(({ state }) => state !== 'missing') : [];
+  const names = new Set([...present.map(({ name }) => name), ...drawn.flatMap(({ attempt }) => laneOf(attempt) ?? [])]);
+  const hasCommands = drawn.some(({ attempt }) => !attempt.provider);
+  const lanes = [...names, ...(hasCommands ? [null] : [])].map((provider): Lane => {
+    const isOwn = ({ attempt }: Placed): boolean => laneOf(attempt) === provider;
+    const account = provider && (configuration?.roster.get(provider)?.account ?? provider);
+    const inForce =
+      account && configuration?.roster.has(provider) ? restsInForce(readProviderRecord(account), now) : [];
+    const rests = provider ? restsOf(all.filter(isOwn), inForce, configuration?.settings.reset_margin ?? 0, now) : [];
+    return {
+      provider,
+      ...pack(drawn.filter(isOwn)),
+      rests: rests.filter((rest) => rest.from < to && (rest.to ?? to) > from).slice(-MOST_BARS),
+    };
+  });
+  return { from, to, live, lanes, handOffs: linksOf(drawn), omitted: inRun.length - drawn.length, runs, run };
+}
+
+function runsOf(sorted: readonly Placed[]): Stretch[] {
+  const runs: Stretch[] = [];
+  for (const { from, to } of sorted) {
+    const run = runs.at(-1);
+    if (!run || from - run.to > GAP || from - run.from > LONGEST_RUN) runs.push({ from, to, attempts: 1 });
+    else Object.assign(run, { to: Math.max(run.to, to), attempts: run.attempts + 1 });
+  }
+  return runs.reverse();
+}
+
+const idOf = ({ task, number }: Placed): string => `${task.taskId}#${number}`;
+
+export function stateOf({ endedAt, outcome, verdict }: Attempt): Bar['state'] {
+  if (!endedAt) return 'running';
+  if (isFault(outcome)) return 'fault';
+  if (outcome === 'cancelled') return 'cancelled';
+  return outcome === 'ok' && verdict !== 'rejected' ? 'ok' : 'failed';
+}
+
+function pack(placed: readonly Placed[]): Pick<Lane, 'rows' | 'bars'> {
+  const ends: number[] = [];
+  const bars = placed.map((each): Bar => {
+    const { task, attempt, number, from, to } = each;
+    const free = ends.findIndex((end) => end <= from);
+    const row = free !== -1 ? free : ends.length < MOST_ROWS ? ends.length : ends.indexOf(Math.min(...ends));
+    ends[row] = attempt.endedAt ? to : Infinity;
+    return {
+      id: idOf(each),
+      taskId: task.taskId,
+      attempt: number,
+      title: title(task, 80),
+      step: attempt.step,
+      from,
+      to: attempt.endedAt ? to : null,
+      row,
+      state: stateOf(attempt),
+      ending: attempt.endedAt && ending(attempt),
+      host: attempt.host,
+    };
+  });
+  return { rows: Math.max(1, ends.length), bars };
+}
+
+/** Past rests are not stored, so each is worked out again from the fault that began it. */
+function restsOf(own: readonly Placed[], inForce: readonly Rest[], margin: number, now: number): Pause[] {
+  const present = inForce.map((rest) => ({
+    from: Date.parse(rest.since),
+    // The end of a rest that needs a person is only its next try.
+    to: rest.until && (!isDown(rest) || rest.cause === 'manual') ? Date.parse(rest.until) : null,
+    cause: rest.cause,
+    model: rest.model,
+  }));
+  const past: (Pause & { to: number })[] = [];
+  for (const [index, { attempt, from: startedAt, to: endedAt }] of own.entries()) {
+    const { outcome: cause, cappedModel: model } = attempt;
+    if (!isFault(cause) || !attempt.endedAt) continue;
+    const resetAt = attempt.resetAt ? Date.parse(attempt.resetAt) : undefined;
+    const [rest] = afterFault({ rests: [] }, { cause, reason: '', startedAt, endedAt, resetAt }, margin).rests;
+    // It was over once the provider had work again, and it is over now unless the record says otherwise.
+    let next = index + 1;
+    while (own[next] && (own[next]?.from ?? 0) < endedAt) next++;
+    const to = Math.min(
+      Date.parse(rest?.until ?? ''),
+      model ? now : (own[next]?.from ?? now),
+      ...present.filter((each) => each.model === model).map((each) => each.from),
+    );
+    const before = past.at(-1);
+    if (before && before.model === model && before.to >= endedAt) before.to = Math.max(before.to, to);
+    else if (to > endedAt) past.push({ from: endedAt, to, cause, model });
+  }
+  return [...past, ...present];
+}
+
+/** A worker's provider is another account, with rests of its own. */
+const laneOf = ({ provider, host }: Placed['attempt']): string | null =>
+  provider ? provider + (host ? `@${host}` : '') : null;
+
+function linksOf(drawn: readonly Placed[]): Timeline['handOffs'] {
+  const holders = new Map<Task, Placed>();
+  return drawn.flatMap((to) => {
+    if (!to.attempt.provider) return [];
+    const from = holders.get(to.task);
+    holders.set(to.task, to);
+    const passed = from && handOffs({ ...to.task, attempts: [from.attempt, to.attempt] }).length > 0;
+    return passed ? [{ from: idOf(from), to: idOf(to) }] : [];
+  });
+}

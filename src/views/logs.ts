@@ -1,0 +1,89 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { loadSettings } from '../config/settings.ts';
+import { dialectOf, outputOf } from '../daemon/attempt.ts';
+import { findDaemon } from '../daemon/find.ts';
+import type { ProviderEvent } from '../providers/events.ts';
+import { Output } from '../providers/output.ts';
+import { loadRoster, type Roster } from '../providers/roster.ts';
+import { COMMAND } from '../providers/vendors.ts';
+import type { Directory } from '../state/directory.ts';
+import { InputError } from '../state/errors.ts';
+import { type Attempt, isFinished, type Task } from '../state/task.ts';
+import { readTask } from '../state/task-file.ts';
+import { reconcile } from './snapshot.ts';
+
+export interface LogSink {
+  begin?(attempt: Attempt, number: number): void;
+  end?(attempt: Attempt): void;
+  /** Gets the log as events. */
+  event?(event: ProviderEvent): void;
+  /** Gets it byte for byte instead. */
+  bytes?(data: Buffer, stream: 'stdout' | 'stderr'): Promise<void>;
+}
+
+/** Passes on every attempt's log, from attempt `from`. With `follow`, it goes on until the task is finished or nothing runs it. */
+export async function readLogs(
+  dir: Directory,
+  id: string,
+  sink: LogSink,
+  { follow = false, from = 1 } = {},
+): Promise<Task> {
+  const roster = rosterIfReadable(dir);
+  let task = readTask(dir, id);
+  const refresh = async (): Promise<void> => {
+    await sleep(100);
+    if (!findDaemon(dir)) await reconcile(dir);
+    task = readTask(dir, id);
+  };
+  // Another tool's single log.
+  const foreign = dir.path('logs', `${id}.log`);
+  if (task.attempts.length === 0 && foreign !== dir.daemonLog) {
+    const files = { stdout: foreign, stderr: '/dev/null' };
+    await reader(sink, files, new Output(COMMAND, files))(true);
+  }
+  for (let number = from; ; number++) {
+    while (follow && number > task.attempts.length && !isFinished(task) && findDaemon(dir)) await refresh();
+    const attempt = task.attempts[number - 1];
+    if (!attempt) return task;
+    sink.begin?.(attempt, number);
+    const files = { stdout: dir.attemptFile(id, number, 'log'), stderr: dir.attemptFile(id, number, 'err') };
+    const read = reader(sink, files, outputOf(dir, id, number, dialectOf(attempt, roster)));
+    while (follow && task.attempts[number - 1] && !task.attempts[number - 1]?.endedAt) {
+      await read(false);
+      await refresh();
+    }
+    await read(true);
+    const last = task.attempts[number - 1];
+    if (last?.endedAt) sink.end?.(last);
+  }
+}
+
+function reader(
+  { event, bytes }: LogSink,
+  files: Record<'stdout' | 'stderr', string>,
+  output: Output,
+): (ended: boolean) => Promise<void> {
+  if (!bytes) return (ended) => output.read((item) => event?.(item), { ended });
+  const offsets = { stdout: 0, stderr: 0 };
+  return async () => {
+    for (const stream of ['stdout', 'stderr'] as const) {
+      if (!fs.existsSync(files[stream])) continue;
+      const chunks: AsyncIterable<Buffer> = fs.createReadStream(files[stream], { start: offsets[stream] });
+      for await (const chunk of chunks) {
+        offsets[stream] += chunk.length;
+        await bytes(chunk, stream);
+      }
+    }
+  };
+}
+
+/** Logs must stay readable while the settings are broken. */
+function rosterIfReadable(dir: Directory): Roster | undefined {
+  try {
+    return loadRoster(loadSettings().settings, dir);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,116 @@
+import fs from 'node:fs';
+import { isHeld } from '../daemon/attempt.ts';
+import type { RunningDaemon } from '../daemon/find.ts';
+import { findDaemon } from '../daemon/find.ts';
+import { isOrphan, readSchedulerInput } from '../daemon/scheduler-input.ts';
+import { type Configuration, loadConfiguration } from '../rules/configuration.ts';
+import { withDaemonKeys } from '../rules/keys.ts';
+import { decide } from '../schedule/decide.ts';
+import { explainProgress, explainWait } from '../schedule/explain.ts';
+import { moving } from '../schedule/outlook.ts';
+import type { Directory } from '../state/directory.ts';
+import { InputError, isShortage } from '../state/errors.ts';
+import { ifPresent, listFolder } from '../state/files.ts';
+import { sentinelOf } from '../state/sentinel.ts';
+import { isWorkflow, openAttempt, type Task } from '../state/task.ts';
+import { type Problem, TaskStore } from '../state/task-store.ts';
+import { userSettingsFile } from '../state/user-folders.ts';
+import { advance } from '../workflows/advance.ts';
+
+/** The queue as the daemon sees it, or would. */
+export interface QueueSnapshot {
+  daemon?: RunningDaemon;
+  /** Absent while the settings are broken and a daemon runs on the last good ones. */
+  configuration?: Configuration;
+  problems: Problem[];
+  /** Why a pending task waits. */
+  waitOf(task: Task): string | undefined;
+  /** Whether it waits only for its turn. */
+  isQueued(task: Task): boolean;
+  /** Whether it will get further with no help from a person, given a daemon. */
+  isMoving(task: Task): boolean;
+}
+
+/** With `reuse`, the last good configuration is taken as it is, since reading it again is the costly part. */
+export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Configuration, reuse = false): QueueSnapshot {
+  const daemon = findDaemon(dir);
+  const problems = [...store.problems(), ...(daemon?.problems ?? []), ...diskProblems(dir)];
+  let configuration = lastGood;
+  try {
+    if (!reuse || !lastGood) configuration = withDaemonKeys(loadConfiguration(dir, daemon?.path), daemon);
+  } catch (error) {
+    if (!(error instanceof InputError && daemon)) throw error;
+    const file = error.message.match(/^.*?\.(toml|json|md)/)?.[0] ?? dir.settingsFile;
+    problems.push({ file, message: `${error.message} Until then, the daemon keeps the last good settings.` });
+  }
+  if (!configuration) return { daemon, problems, waitOf: () => undefined, isQueued: () => true, isMoving: () => true };
+
+  const { cluster } = configuration;
+  if (daemon && cluster?.problem && cluster.seenBy === daemon.pid)
+    problems.push({
+      file: userSettingsFile(),
+      message: `${cluster.problem} Until then, work runs only on this machine.`,
+    });
+  const input = readSchedulerInput(dir, store, configuration, daemon ?? { open: true, serving: [] });
+  const decision = decide(input);
+  const movers = moving(input, decision, advance(input));
+  return {
+    daemon,
+    configuration,
+    problems,
+    waitOf(task) {
+      const wait = decision.waits.get(task.taskId);
+      if (task.status === 'running' && isWorkflow(task)) return explainProgress(task, input, decision.waits);
+      if (task.status !== 'pending') return undefined;
+      if (!daemon && (!wait || wait.type === 'slot')) return explainWait(task, { type: 'closed' }, input);
+      return wait ? explainWait(task, wait, input) : 'about to start';
+    },
+    isQueued: (task) => ['slot', 'parents', undefined].includes(decision.waits.get(task.taskId)?.type),
+    isMoving: (task) => movers.has(task.taskId),
+  };
+}
+
+/** On a full disk the daemon cannot even write that the disk is full. */
+function diskProblems(dir: Directory): Problem[] {
+  const disk = ifPresent(() => fs.statfsSync(dir.root));
+  if (!disk || disk.blocks === 0 || disk.bavail * disk.bsize >= 16_384) return [];
+  return [
+    { file: dir.root, message: `The disk that holds ${dir.root} is full. Free some space, and the work will go on.` },
+  ];
+}
+
+/** Loads the tasks and, with no daemon to do it, settles the attempts that have ended. `finished` is the tasks that this ended. */
+export async function reconcile(
+  dir: Directory,
+  store = new TaskStore(dir).loadAll(),
+): Promise<{ store: TaskStore; finished: Task[] }> {
+  if (findDaemon(dir) || !needsReconciling(dir, store)) return { store, finished: [] };
+  const { reconcileOnce } = await import('../daemon/reconcile-once.ts');
+  const finished = await reconcileOnce(dir, store).catch((error: unknown) => {
+    // Reading must still work on a full disk.
+    if (!isShortage(error)) throw error;
+  });
+  return { store, finished: finished ?? [] };
+}
+
+function needsReconciling(dir: Directory, store: TaskStore): boolean {
+  const isUnsettled = (task: Task): boolean => {
+    const attempt = openAttempt(task);
+    if (attempt)
+      return (
+        attempt.outcome !== undefined ||
+        task.status !== 'running' ||
+        store.get(task.partOf ?? '')?.status === 'cancelled' ||
+        !isHeld(dir, task.taskId, attempt) ||
+        isOrphan(task)
+      );
+    return task.status === 'running' || isOrphan(task) || task.after !== undefined || task.partOf !== undefined;
+  };
+  const hasRequests = listFolder(dir.path('requests')).some((name) => name.endsWith('.json'));
+  return (
+    hasRequests ||
+    fs.existsSync(dir.landingFile()) ||
+    store.active().some(isUnsettled) ||
+    listFolder(dir.path('tasks')).some(sentinelOf)
+  );
+}

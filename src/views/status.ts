@@ -1,0 +1,95 @@
+import { treeOf } from '../process/attempt-tree.ts';
+import type { Usage } from '../process/usage.ts';
+import type { Directory } from '../state/directory.ts';
+import { readNotes } from '../state/notes.ts';
+import { type RunOptions, readRunOptions } from '../state/run-state.ts';
+import {
+  authors,
+  inStepOrder,
+  isFinished,
+  isForeground,
+  isWorkflow,
+  openAttempt,
+  type Status,
+  type Task,
+} from '../state/task.ts';
+import { readTask } from '../state/task-file.ts';
+import { type Problem, TaskStore } from '../state/task-store.ts';
+import { findId } from './find.ts';
+import { reconcile, takeSnapshot } from './snapshot.ts';
+
+export interface QueueStatus {
+  daemon: { pid: number; open: boolean } | null;
+  /** Every task, oldest first. */
+  tasks: Task[];
+  /** The ids of any that are not among them. */
+  leftOut: string[];
+  problems: Problem[];
+  options: RunOptions;
+  /** The tasks that this call found had ended. */
+  finished: Task[];
+  waitOf(task: Task): string | undefined;
+}
+
+/** Reconciles, and never launches anything. With `recent`, tasks that `selectTasks` would not show may be left out. */
+export async function status(dir: Directory, { recent = false } = {}): Promise<QueueStatus> {
+  const { store, finished } = await reconcile(dir, recent ? new TaskStore(dir).loadRecent(RECENT) : undefined);
+  const { daemon, problems, waitOf } = takeSnapshot(dir, store);
+  return {
+    daemon: daemon ? { pid: daemon.pid, open: daemon.open } : null,
+    tasks: store.all(),
+    leftOut: [...store.passedOver],
+    problems,
+    options: readRunOptions(dir),
+    finished,
+    waitOf,
+  };
+}
+
+const RECENT = 20;
+
+/** All unfinished tasks and the latest finished ones, oldest first, with steps under their goal or pipeline. */
+export function selectTasks(
+  tasks: readonly Task[],
+  { only, all }: { only?: Status; all?: boolean },
+): { shown: Task[]; hidden: number } {
+  const wholes = new Set(only ? [] : tasks.filter(isWorkflow).map(({ taskId }) => taskId));
+  const steps = tasks.filter(({ partOf = '' }) => wholes.has(partOf));
+  const matching = tasks.filter(
+    (task) => (!only || task.status === only) && (all || !isForeground(task)) && !wholes.has(task.partOf ?? ''),
+  );
+  // A merge that needed no agent says nothing that its task does not.
+  const isWorthARow = (step: Task): boolean =>
+    all || step.role !== 'merge' || step.status !== 'complete' || authors(step).length > 0;
+  const withSteps = (task: Task): Task[] =>
+    isWorkflow(task)
+      ? [task, ...steps.filter((step) => step.partOf === task.taskId && isWorthARow(step)).sort(inStepOrder)]
+      : [task];
+  const byEnd = matching
+    .filter(isFinished)
+    .sort((a, b) => Date.parse(a.completedAt ?? a.createdAt) - Date.parse(b.completedAt ?? b.createdAt));
+  const older = new Set(all ? [] : byEnd.slice(0, -RECENT));
+  return { shown: matching.filter((task) => !older.has(task)).flatMap(withSteps), hidden: older.size };
+}
+
+/** CPU and memory of each running task, by id. */
+export async function usageOfTasks(dir: Directory, tasks: readonly Task[]): Promise<Map<string, Usage>> {
+  const running = tasks.filter((task) => openAttempt(task)?.pid);
+  if (running.length === 0) return new Map();
+  const { usageOf } = await import('../process/usage.ts');
+  return new Map(
+    await Promise.all(
+      running.map(async (task) => [task.taskId, await usageOf(treeOf(dir, task.taskId, openAttempt(task)))] as const),
+    ),
+  );
+}
+
+export async function taskStatus(
+  dir: Directory,
+  typed: string,
+): Promise<{ task: Task; notes: string; queue: QueueStatus }> {
+  const id = findId(dir, typed);
+  const queue = await status(dir, { recent: true });
+  const task = readTask(dir, id);
+  return { task, notes: readNotes(dir, task), queue };
+}

@@ -1,0 +1,135 @@
+// Where a task's folder lies. A worktree is outside the project, with a link to it in workspace/ and its owner's name
+// beside it. The link says where one that exists is, so it outlasts a move of the project or a change of settings.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Repository } from '../git/repository.ts';
+import {
+  addWorktree,
+  disownWorktree,
+  type Excluded,
+  forgetCopiedWorktrees,
+  isForeign,
+  removeWorktree,
+  type Worktree,
+} from '../git/worktree.ts';
+import { Directory } from '../state/directory.ts';
+import {
+  createAtomic,
+  isElsewhere,
+  listFolder,
+  lstatOf,
+  realPath,
+  removeEmptyFolder,
+  removeFile,
+  removeFolder,
+  statOf,
+  writeAtomic,
+} from '../state/files.ts';
+import { ownerFile, ownerOf } from '../state/owner.ts';
+import { expandHome, worktreesFolder } from '../state/user-folders.ts';
+import type { Reader } from './context.ts';
+
+/** A folder that exists wins over the settings. The `worktrees` folder may be shared, so a name taken there is left alone. */
+export function workspaceFolder(
+  { dir, configuration }: Reader,
+  repository: Repository | undefined,
+  name: string,
+): string {
+  const inside = dir.path('workspace', name);
+  const linked = linkTarget(inside);
+  if (linked && path.basename(linked) === name && ownerOf(linked) && !isAnothers(dir, linked)) return linked;
+  if (!linked && fs.existsSync(inside)) return inside;
+  if (!repository) return inside;
+  const { worktrees } = configuration.settings;
+  const chosen = worktrees && path.resolve(dir.project, expandHome(worktrees), name);
+  const isFree = chosen && (ownerOf(chosen) ? !isAnothers(dir, chosen) : !isForeign(repository, chosen));
+  return isFree ? chosen : path.join(projectFolder(dir), name);
+}
+
+/** With the inode, a new project does not share the folder of one that has been moved away from the same path. */
+function projectFolder({ project, root }: Directory): string {
+  const key = createHash('sha256')
+    .update(`${root}:${statOf(project)?.ino}`)
+    .digest('hex')
+    .slice(0, 8);
+  const name = path
+    .basename(project)
+    .replace(/[^\w-]+/g, '-')
+    .slice(0, 40);
+  return path.join(realPath(worktreesFolder()), `${name}-${key}`);
+}
+
+const linkTarget = (file: string): string | undefined =>
+  lstatOf(file)?.isSymbolicLink() ? fs.readlinkSync(file) : undefined;
+
+const linkTo = (dir: Directory, top: string): string => dir.path('workspace', path.basename(top));
+
+/** A copy of a project has the same link as its original. A new project at the path of one that has moved has none. */
+function isAnothers(dir: Directory, top: string): boolean {
+  const owner = ownerOf(top);
+  if (!owner || !isElsewhere(owner, dir.root)) return false;
+  const isLinkedIn = (each: Directory): boolean => linkTarget(linkTo(each, top)) === top;
+  return !isLinkedIn(dir) || isLinkedIn(new Directory(owner));
+}
+
+/** For a message: the shortest way from the project to a task's folder. */
+export const shownAs = (dir: Directory, top: string): string =>
+  dir.relative(linkTarget(linkTo(dir, top)) === top ? linkTo(dir, top) : top);
+
+/** `checkout` is a branch's name, or a commit. The folder is claimed first, so that a crash leaves nothing unowned. */
+export function makeWorktree(
+  { dir }: Reader,
+  repository: Repository,
+  top: string,
+  checkout: string,
+  prepare: () => Promise<Excluded>,
+): Promise<Worktree> {
+  const [parent, link] = [path.dirname(top), linkTo(dir, top)];
+  if (top !== link) {
+    const isStandard = parent === projectFolder(dir);
+    // A folder of our making ignores itself, in case it is inside a repository.
+    const ignoring = isStandard ? path.dirname(parent) : parent;
+    if (fs.mkdirSync(ignoring, { recursive: true })) fs.writeFileSync(path.join(ignoring, '.gitignore'), '*\n');
+    fs.mkdirSync(parent, { recursive: true, mode: 0o700 });
+    if (!createAtomic(ownerFile(top), dir.root) && isAnothers(dir, top))
+      throw new Error(`another project has just taken ${top}`);
+    if (isStandard) {
+      removeFile(link);
+      fs.symlinkSync(top, link);
+    }
+  }
+  return addWorktree(repository, top, checkout, prepare);
+}
+
+/** The caller has made sure that nothing of value is in it. With `whole`, files that git does not know of go too. */
+export async function removeWorkspace(
+  { dir }: Reader,
+  repository: Repository | undefined,
+  top: string,
+  { whole = false } = {},
+): Promise<void> {
+  const link = linkTo(dir, top);
+  const isOwned = ownerOf(top) !== undefined;
+  if (repository) await removeWorktree(repository, top);
+  // Anywhere else, a folder of that name may be anyone's.
+  if (whole && (isOwned || top === link)) await removeFolder(top);
+  if (fs.existsSync(top)) return;
+  if (linkTarget(link)) removeFile(link);
+  if (isOwned) removeFile(ownerFile(top));
+  if (isOwned && path.dirname(top) === projectFolder(dir)) removeEmptyFolder(path.dirname(top));
+}
+
+/** Brings the records of worktrees up to date, after the project has been copied or moved, or their folder deleted. */
+export async function checkWorktrees({ dir }: Reader, repository: Repository): Promise<void> {
+  await forgetCopiedWorktrees(repository, (top) => ownerOf(top) !== undefined);
+  for (const name of listFolder(dir.path('workspace'))) {
+    const top = linkTarget(dir.path('workspace', name));
+    if (!top) continue;
+    const owner = ownerOf(top);
+    const isGone = !owner && !fs.existsSync(top);
+    if (isGone) await disownWorktree(repository, top);
+    if (isGone || isAnothers(dir, top)) removeFile(dir.path('workspace', name));
+    else if (owner && owner !== dir.root) writeAtomic(ownerFile(top), dir.root);
+  }
+}
