@@ -1,7 +1,10 @@
 // What the steps of a goal or a pipeline are told, beyond what any task is.
-import { isPlanned, SKILLS, type Task, title } from '../state/task.ts';
+
+import { isPlanned } from '../state/kinds.ts';
+import { SKILLS, type Task, title } from '../state/task.ts';
 import { oneLine } from '../text/plain.ts';
 import type { Reader } from '../workspace/context.ts';
+import { VERDICT_FORMAT } from './verdict.ts';
 
 export const MOST_TASKS = 50;
 
@@ -14,9 +17,6 @@ Answer with JSON in this form:
 \`\`\`json
 {"tasks": [{"id": "a-short-name", "title": "a few words", "prompt": "what to do, and what done looks like", "skill": "code", "after": ["ids of earlier tasks"]}]}
 \`\`\``;
-
-export const VERDICT_FORMAT =
-  'The last line of your answer must be exactly "VERDICT: APPROVED" or "VERDICT: REJECTED", without the quotes.';
 
 export function goalState({ store }: Reader, task: Task): string[] {
   const goal = store.get(task.partOf ?? '');

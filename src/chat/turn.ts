@@ -1,7 +1,8 @@
 import { explainFailure } from '../features/chat/failure.ts';
 import { type TurnEvent, takeTurn } from '../features/chat/turn.ts';
+import type { Attempt } from '../state/attempt.ts';
 import { ending, holder } from '../state/messages.ts';
-import type { Attempt, Task } from '../state/task.ts';
+import type { Task } from '../state/task.ts';
 import { logView } from '../terminal/log-view.ts';
 import { paint, print, printJson, printPainted, type Style } from '../terminal/print.ts';
 import { oneLine } from '../text/plain.ts';

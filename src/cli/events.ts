@@ -1,7 +1,7 @@
 import type { FollowEvent } from '../operations/event-tracker.ts';
 import { folderOf } from '../operations/work.ts';
 import type { Directory } from '../state/directory.ts';
-import { type Task, title } from '../state/task.ts';
+import { type Task, title, verdictOf } from '../state/task.ts';
 import { indent, print, printJson, STATUS_STYLES, tell, warn } from '../terminal/print.ts';
 import { count } from '../text/amounts.ts';
 import { stepsOf } from '../views/find.ts';
@@ -32,9 +32,10 @@ export async function showProgress(
     printing = printing.then(() => show(event));
   }).finally(() => printing);
 
-  const isDrafted = ({ status, draft, planned }: Task): boolean => Boolean(status === 'running' && draft && planned);
+  const isDrafted = (task: Task): boolean =>
+    task.kind === 'goal' && Boolean(task.status === 'running' && task.draft && task.planned);
   const unfinished = tasks.filter(
-    (task) => (task.status !== 'complete' || task.verdict === 'rejected') && !isDrafted(task),
+    (task) => (task.status !== 'complete' || verdictOf(task) === 'rejected') && !isDrafted(task),
   );
   if (json && toJson(tasks) !== undefined) printJson(toJson(tasks));
   for (const goal of json ? [] : tasks.filter(isDrafted))

@@ -1,6 +1,7 @@
+import { totalTokens } from '../state/attempt.ts';
 import type { Directory } from '../state/directory.ts';
 import { ending, handOffs, holder } from '../state/messages.ts';
-import { type Task, totalTokens } from '../state/task.ts';
+import type { Task } from '../state/task.ts';
 import { dotted } from '../terminal/format.ts';
 import { logView } from '../terminal/log-view.ts';
 import { indent, print, printPainted } from '../terminal/print.ts';

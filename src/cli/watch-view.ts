@@ -6,7 +6,8 @@ import { table, wrap } from '../terminal/table.ts';
 import { count } from '../text/amounts.ts';
 import { clock, SECOND, span } from '../text/time.ts';
 import { LiveQueue } from '../views/live/live-queue.ts';
-import type { Group, Overview } from '../views/live/overview.ts';
+import type { Overview } from '../views/live/overview.ts';
+import type { TaskRow } from '../views/live/task-row.ts';
 import { interruption } from './interrupt.ts';
 
 /** The alternate screen, with no cursor and no wrapping, so that a frame stays where it is put. */
@@ -27,6 +28,7 @@ export async function watchOverview(dir: Directory): Promise<void> {
   if (!stdout.isTTY) process.env.COLUMNS ||= '80';
   const live = await LiveQueue.open(dir);
   const interrupted = once(interruption(), 'abort');
+  await live.examined();
   let overview = live.overview();
   let drawing = Promise.resolve();
   const show = async (): Promise<void> => {
@@ -102,7 +104,7 @@ async function frame(overview: Overview, height: number): Promise<string[]> {
 /** Commands take the end of an id. */
 const shortId = (id: string): string => id.replace(/^task_\w{16}_/, '');
 
-function activity({ running, why, kind, providers, diff, verify, verdict }: Group['tasks'][number]): string {
+function activity({ running, why, kind, providers, diff, verify, verdict }: TaskRow): string {
   if (running)
     return dotted(
       `${running.by}${running.step === 'review' ? ' is reviewing' : ''}`,

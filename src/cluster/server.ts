@@ -9,7 +9,7 @@ import * as z from 'zod/mini';
 import type { ClusterSettings } from '../config/settings.ts';
 import type { Git } from '../git/git.ts';
 import { keyFinder } from '../providers/keys.ts';
-import { hostSchema, jobIdSchema } from '../state/cluster.ts';
+import { hostFields, jobIdSchema } from '../state/cluster.ts';
 import { errorCode, messageOf, Refusal } from '../state/errors.ts';
 import { SECOND } from '../text/time.ts';
 
@@ -20,7 +20,8 @@ const piece = z.object({ from: z.int(), base64: z.string() });
 
 export const wantedSchema = z.record(z.string(), sizes);
 export const logSchema = z.object({ log: piece, err: piece });
-export const announcementSchema = z.extend(hostSchema._zod.innerType, {
+export const announcementSchema = z.object({
+  ...hostFields(),
   /** Tells a restart from another worker of the same name. */
   place: z.string(),
   /** Each has the sizes of its logs once its attempt has begun. */

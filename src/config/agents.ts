@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import { chainSchema } from '../state/chain.ts';
 import { type Directory, SETTINGS_FILE } from '../state/directory.ts';
-import { InputError } from '../state/errors.ts';
+import { errorIn } from '../state/errors.ts';
 import { SKILLS } from '../state/task.ts';
 import { packageFile } from '../state/user-folders.ts';
 import { filledText, table, timeLimit, validate, word } from '../state/validate.ts';
@@ -55,7 +55,7 @@ function withFiles(agents: Map<string, Agent>, folder: string, source: Agent['so
     if (path.basename(file) === SETTINGS_FILE) continue;
     const toml = readToml(file);
     const { instructions, ...rest } = { ...BLANK, ...agents.get(name), ...agentFields(toml) };
-    if (!instructions) throw new InputError(`${toml.where([])}: 'instructions' is missing. A new agent needs its own.`);
+    if (!instructions) throw errorIn(toml.where([]), `'instructions' is missing. A new agent needs its own.`);
     agents.set(name, { ...rest, name, source, instructions: instructions.replaceAll('\r\n', '\n') });
   }
   return agents;

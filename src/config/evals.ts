@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import type { Directory } from '../state/directory.ts';
-import { InputError } from '../state/errors.ts';
+import { errorIn } from '../state/errors.ts';
 import { SKILLS } from '../state/task.ts';
 import { packageFile } from '../state/user-folders.ts';
 import { type FieldPath, filledText, listOf, table, timeLimit, validate, word } from '../state/validate.ts';
@@ -57,8 +57,8 @@ function readCase(name: string, file: string): EvalCase | undefined {
   const { value, where } = readToml(file);
   if (value.skip === true) return undefined;
   const evalCase = { ...validate(caseSchema, value, where), name };
-  const [field, message] = contradiction(evalCase) ?? [];
-  if (field) throw new InputError(`${where(field)}: ${message}`);
+  const [field, message = ''] = contradiction(evalCase) ?? [];
+  if (field) throw errorIn(where(field), message);
   return evalCase;
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { InputError } from '../state/errors.ts';
+import { errorIn } from '../state/errors.ts';
 import { ifPresent, isInside, listFolder, readText } from '../state/files.ts';
 import { listOf, validate } from '../state/validate.ts';
 
@@ -47,9 +47,7 @@ function readManifest(file: string): z.output<typeof manifestSchema> | undefined
   try {
     return text === undefined ? undefined : validate(manifestSchema, JSON.parse(text), () => file);
   } catch (error) {
-    throw error instanceof SyntaxError
-      ? new InputError(`${file}: not valid JSON (${error.message}). Mend or remove it.`)
-      : error;
+    throw error instanceof SyntaxError ? errorIn(file, `not valid JSON (${error.message}). Mend or remove it.`) : error;
   }
 }
 
@@ -57,6 +55,6 @@ function readManifest(file: string): z.output<typeof manifestSchema> | undefined
 function readContext(project: string, file: string): string {
   const real = ifPresent(() => fs.realpathSync(file));
   if (real && !isInside(project, real))
-    throw new InputError(`${file} is outside the project. Keep a persona's text in its extension.`);
+    throw errorIn(file, `it is outside the project. Keep a persona's text in its extension.`);
   return (real && readText(real)) ?? '';
 }

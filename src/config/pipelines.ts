@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import { chainSchema, providerName } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
-import { InputError } from '../state/errors.ts';
+import { errorIn, InputError } from '../state/errors.ts';
 import type { Stage } from '../state/task.ts';
 import { packageFile } from '../state/user-folders.ts';
 import { filledText, listOf, table, validate } from '../state/validate.ts';
@@ -26,7 +26,7 @@ export function loadPipeline(dir: Directory, typed: string): Stage[] {
     order = own.stages ?? order;
     for (const [name, role] of Object.entries(own.roles ?? {})) {
       if (!order.includes(name))
-        throw new InputError(`${last.where(['roles', name])}: role '${name}' is not in stages.${suggest(name, order)}`);
+        throw errorIn(last.where(['roles', name]), `role '${name}' is not in stages.${suggest(name, order)}`);
       roles.set(name, { ...roles.get(name), ...role });
     }
   }
@@ -35,17 +35,17 @@ export function loadPipeline(dir: Directory, typed: string): Stage[] {
     throw new InputError(`Unknown pipeline '${typed}'.${suggest(typed, names)} The pipelines are ${names.join(', ')}.`);
   const { where } = last;
   if (order.length === 0 || new Set(order).size < order.length)
-    throw new InputError(`${where(['stages'])}: 'stages' must list the roles in order, each once.`);
+    throw errorIn(where(['stages']), `'stages' must list the roles in order, each once.`);
   return order.map((name, index) => {
     const earlier = order.slice(0, index);
     const { title = name, instructions, needs = earlier, chain } = roles.get(name) ?? {};
-    if (!instructions)
-      throw new InputError(`${where(['stages'])}: stage '${name}' needs [roles.${name}] with its instructions.`);
+    if (!instructions) throw errorIn(where(['stages']), `stage '${name}' needs [roles.${name}] with its instructions.`);
     // A stage that the user has taken out is simply no longer needed.
     const wrong = needs.find((need) => !earlier.includes(need) && (order.includes(need) || !roles.has(need)));
     if (wrong)
-      throw new InputError(
-        `${where(['roles', name, 'needs'])}: '${wrong}' is not a stage before '${name}'.${suggest(wrong, earlier)}`,
+      throw errorIn(
+        where(['roles', name, 'needs']),
+        `'${wrong}' is not a stage before '${name}'.${suggest(wrong, earlier)}`,
       );
     return {
       name,

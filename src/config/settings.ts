@@ -1,10 +1,11 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { FAULTS } from '../state/attempt.ts';
 import { chainSchema, providerName } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
-import { InputError } from '../state/errors.ts';
-import { isInside } from '../state/files.ts';
-import { FAULTS, SKILLS } from '../state/task.ts';
+import { errorIn } from '../state/errors.ts';
+import { gateSettings } from '../state/steps.ts';
+import { SKILLS } from '../state/task.ts';
 import { expandHome, userSettingsFile } from '../state/user-folders.ts';
 import { duration, filledText, listOf, table, timeLimit, validate, word } from '../state/validate.ts';
 import { HOUR, MINUTE, SECOND } from '../text/time.ts';
@@ -87,25 +88,13 @@ const clusterSchema = table({
 
 export type ClusterSettings = z.output<typeof clusterSchema>;
 
-const insideProject = filledText.check(
-  z.refine((file) => {
-    const resolved = path.resolve('/project', file);
-    const own = resolved !== '/project' && !isInside('/project/.git', resolved);
-    return own && !/^[~/]|(^|\/)\.\.(\/|$)/.test(file);
-  }, 'must be a path inside the project, such as ".env".'),
-);
-
 const anywhere = {
   parallel: atLeast(1),
   timeout: timeLimit,
   idle_timeout: timeLimit,
   patience: duration,
   reset_margin: duration,
-  setup: z.string(),
-  copy: listOf(insideProject),
-  verify: z.string(),
-  repairs: atLeast(0),
-  review: z.boolean(),
+  ...gateSettings,
   review_wait: duration,
   worktrees: filledText,
   chains: named(chainSchema),
@@ -160,8 +149,9 @@ export function loadSettings(
 ): LoadedSettings {
   const misplaced = Object.keys(projectFile.value).find((key) => key in userOnly);
   if (misplaced) {
-    throw new InputError(
-      `${projectFile.where([misplaced])}: '${misplaced}' is for user settings only, so that a cloned repository cannot widen permissions. Move it to ${userSettingsFile()}.`,
+    throw errorIn(
+      projectFile.where([misplaced]),
+      `'${misplaced}' is for user settings only, so that a cloned repository cannot widen permissions. Move it to ${userSettingsFile()}.`,
     );
   }
   const user = validate(fileSchema, userFile.value, userFile.where);

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { parse, TomlError } from 'smol-toml';
-import { InputError } from '../state/errors.ts';
+import type { Source } from '../state/errors.ts';
+import { errorIn } from '../state/errors.ts';
 import { isDropping, listFolder, readText, statOf } from '../state/files.ts';
 import { parseHint } from '../state/parse-hints.ts';
 import type { FieldPath } from '../state/validate.ts';
 
 export interface TomlFile {
   value: Record<string, unknown>;
-  /** "file:line" for a field, for messages. */
-  where: (field: FieldPath) => string;
+  where: (field: FieldPath) => Source;
 }
 
 /** A missing file reads as an empty one. */
@@ -17,13 +17,13 @@ export const readToml = (file: string): TomlFile => parseToml(readText(file) ?? 
 /** `file` names the text in messages. */
 export function parseToml(text: string, file: string): TomlFile {
   try {
-    return { value: parse(text), where: (field) => `${file}${lineOf(text, field)}` };
+    return { value: parse(text), where: (field) => ({ file, line: lineOf(text, field) }) };
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     const line = text.split('\n')[error.line - 1] ?? '';
     const hint = parseHint(line) ?? 'Text values need quotes, as in timeout = "2h".';
-    throw new InputError(`${file}:${error.line}: not valid TOML: ${cause}. ${hint}`);
+    throw errorIn({ file, line: error.line }, `not valid TOML: ${cause}. ${hint}`);
   }
 }
 
@@ -37,12 +37,12 @@ export function tomlFiles(folder: string): { name: string; file: string }[] {
 }
 
 /** The parser keeps no positions, so this walks down the file to each key of the path in turn. */
-function lineOf(text: string, field: FieldPath): string {
+function lineOf(text: string, field: FieldPath): number {
   const keysByLine = text.split('\n').map((line) => (line.split(/[=#]/)[0] ?? '').split(/[\s."'[\]]+/));
   let found = -1;
   for (const key of field) {
     const line = keysByLine.findIndex((keys, index) => index >= found && keys.includes(String(key)));
     if (line !== -1) found = line;
   }
-  return found === -1 ? '' : `:${found + 1}`;
+  return found + 1;
 }

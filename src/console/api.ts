@@ -72,6 +72,7 @@ export function api(live: LiveQueue): Hono {
       const { taskId } = taskOf(c);
       const { remarks } = await act(taskId, c);
       live.reload(taskId);
+      await live.examined();
       return c.json({ ...taskDetail(live.context, taskOf(c)), remarks });
     });
   };
@@ -82,7 +83,7 @@ export function api(live: LiveQueue): Hono {
       onError: (c) => c.json({ error: 'The request is over 1 MB. Put the material in a file, and name that.' }, 413),
     }),
   );
-  app.use((_c, next) => live.examined.then(next));
+  app.use((_c, next) => live.examined().then(next));
   app.get('/overview', (c) => c.json(live.overview()));
   app.get('/timeline', (c) => c.json(timeline(live.context, query(c, z.object({ at: number })).at)));
   app.get('/agents', (c) => c.json(listAgents(dir)));

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { treeOf } from '../process/attempt-tree.ts';
-import { members, stopTree } from '../process/tree.ts';
-import { neverBegan, withAttempt } from '../schedule/transitions.ts';
+import { members } from '../process/tree.ts';
+import type { Attempt } from '../state/attempt.ts';
 import { type Done, readDone, removeSentinel } from '../state/sentinel.ts';
-import { type Attempt, openAttempt, type Task } from '../state/task.ts';
+import { openAttempt, progressFields, type Task, workspaceFields } from '../state/task.ts';
+import { neverBegan, resumed, withAttempt } from '../state/transitions.ts';
 import { SECOND } from '../text/time.ts';
-import { locate } from '../workspace/locate.ts';
-import { isHeld } from './attempt.ts';
 import type { Context } from './context.ts';
 import { LogMonitor } from './log-monitor.ts';
+import { isHeld, runnerOf } from './runners/table.ts';
 import { settle } from './settle.ts';
 
 /** Between SIGTERM and SIGKILL. Codex takes two seconds to end its commands. */
@@ -17,26 +17,6 @@ const GRACE = 5 * SECOND;
 const LEFTOVER_GRACE = SECOND;
 /** Some editors remove a file for a moment while they save it. */
 const GONE_AFTER = SECOND;
-
-/** The fields that no edit can change while an attempt runs. */
-const OURS = [
-  'pid',
-  'attempts',
-  'step',
-  'prepared',
-  'tries',
-  'repairs',
-  'branch',
-  'startCommit',
-  'baseCommit',
-  'follows',
-  'mergedParts',
-  'head',
-  'movingFrom',
-  'conflicts',
-  'unmarked',
-  'generation',
-] as const;
 
 /** Sees one open attempt through to its end, whether this process launched it or has adopted it. */
 export class AttemptTracker {
@@ -104,12 +84,9 @@ export class AttemptTracker {
   }
 
   async stop(grace = GRACE): Promise<void> {
-    // Trouble with git must not leave the attempt running.
-    const place = await locate(this.#context, this.#task).catch(() => undefined);
-    const workspace = place && place.kind !== 'project' ? place.top : undefined;
     const justSeen = performance.now() - (this.#seenAlive ?? -Infinity) < 2 * SECOND;
-    const tree = { ...treeOf(this.#context.dir, this.#task.taskId, this.#attempt), justSeen, workspace };
-    return stopTree(tree, { ask: this.#monitor.dialect.event && grace === GRACE ? 'program' : 'everyone', grace });
+    const ask = this.#monitor.dialect.event && grace === GRACE ? 'program' : 'everyone';
+    await runnerOf(this.#attempt).stop?.(this.#context, this.#task, this.#attempt, { ask, grace, justSeen });
   }
 
   /** A sentinel from an earlier attempt is ignored, and so is an empty one while the supervisor lives. */
@@ -130,10 +107,11 @@ export class AttemptTracker {
     if (task && (task.status !== 'running' || !this.#holds(task))) {
       // An editor saved an older copy, or someone changed the status. Their other edits stay; the attempt is still ours.
       const cancel = task.status === 'cancelled' ? { outcome: 'cancelled' as const } : {};
-      const ours = Object.fromEntries(OURS.map((key) => [key, this.#task[key]]));
-      task = this.#context.update(task.taskId, (edited) =>
-        withAttempt({ ...edited, ...ours, status: 'running' }, cancel),
+      const known = new Map(Object.entries(this.#task));
+      const ours = Object.fromEntries(
+        Object.keys({ ...progressFields(), ...workspaceFields() }).map((key) => [key, known.get(key)]),
       );
+      task = this.#context.update(task.taskId, (edited) => withAttempt({ ...resumed(edited), ...ours }, cancel));
     }
     this.#task = task ?? this.#task;
     this.#attempt = openAttempt(this.#task) ?? this.#attempt;

@@ -4,6 +4,7 @@ import { messageOf } from '../state/errors.ts';
 import { listFolder } from '../state/files.ts';
 import { type Envelope, needsDaemon, type Reply, readRequests, removeRequest, sendReply } from '../state/requests.ts';
 import { readDone, removeSentinel, type Sentinel, sentinelOf } from '../state/sentinel.ts';
+import { isPreparation } from '../state/steps.ts';
 import { isFinished, openAttempt } from '../state/task.ts';
 import type { BackgroundWork } from './background-work.ts';
 import type { Context } from './context.ts';
@@ -20,7 +21,7 @@ export interface Recipient extends Context {
   path: string;
   widen(scope: Scope): void;
   refresh(): void;
-  launch(order: Launch): void;
+  launch(planned: Launch): void;
 }
 
 /** Not a possible task id, since those are file names. */
@@ -123,15 +124,15 @@ export class Inbox {
     } else if (request.type === 'once') {
       holder.refresh();
       const {
-        launches: [order],
+        launches: [planned],
         begun: [whole],
       } = decide({ ...holder.schedulerInput(), serving: undefined });
-      if (whole && !order) {
+      if (whole && !planned) {
         sendReply(dir, id, { refusal: `${whole.taskId} is a ${whole.kind}, which needs a daemon. Leave out --once.` });
         return;
       }
-      if (order) holder.launch(order);
-      this.#launches.set(id, order ? [order.task.taskId] : []);
+      if (planned) holder.launch(planned);
+      this.#launches.set(id, planned ? [planned.task.taskId] : []);
     } else if (!this.#carryOut(request, id, (reply) => sendReply(dir, id, reply))) this.waiting = true;
   }
 
@@ -142,7 +143,7 @@ export class Inbox {
     const mustWait = (taskId: string): boolean => {
       const task = holder.store.load(taskId);
       const attempt = task && openAttempt(task);
-      if (request.type === 'claim' && attempt?.step === 'setup') return true;
+      if (request.type === 'claim' && attempt && isPreparation(attempt)) return true;
       // An attempt that has ended is settled first, so that finished work is not cancelled.
       return attempt !== undefined && readDone(holder.dir, taskId)?.attempt === task?.attempts.length;
     };

@@ -1,92 +1,60 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import { markerOf, treeOf } from '../process/attempt-tree.ts';
-import { MARKER } from '../process/environment.ts';
-import { supervise } from '../process/supervisor.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { nextStep } from '../gates/flow.ts';
+import { treeOf } from '../process/attempt-tree.ts';
 import { stopTree } from '../process/tree.ts';
 import { rulesFor } from '../rules/rules.ts';
 import { inputFor, obstacleTo } from '../schedule/availability.ts';
 import type { Launch } from '../schedule/decide.ts';
-import { nextStep } from '../schedule/steps.ts';
-import { began } from '../schedule/transitions.ts';
 import { removeFile } from '../state/files.ts';
 import { notesFile } from '../state/notes.ts';
 import { removeSentinel } from '../state/sentinel.ts';
 import type { Task } from '../state/task.ts';
+import { transition } from '../state/transitions.ts';
 import { iso } from '../text/time.ts';
-import { prepare } from '../workspace/prepare.ts';
 import type { Context } from './context.ts';
-import { programFor } from './program.ts';
-import { prepareToSend, remoteProgram } from './remote.ts';
+import { runnerFor } from './runners/table.ts';
 import { merge } from './workflow.ts';
 
 /** Starts an attempt. It starts nothing if the task has changed meanwhile; the next pass decides afresh. */
-export async function launch(context: Context, order: Launch): Promise<void> {
+export async function launch(context: Context, planned: Launch): Promise<void> {
   const { dir, store, configuration } = context;
-  const id = order.task.taskId;
-  const rules = rulesFor(order.task, configuration, store);
+  const { step, entry, chosen, command, onBase, host } = planned;
+  const id = planned.task.taskId;
+  const rules = rulesFor(planned.task, configuration, store);
   if (typeof rules === 'string') return;
-  const number = order.task.attempts.length + 1;
-  const files = {
-    done: dir.taskFile(id, 'done'),
-    stdout: dir.attemptFile(id, number, 'log'),
-    stderr: dir.attemptFile(id, number, 'err'),
-  };
+  const files = dir.outputFiles(id, planned.task.attempts.length + 1);
   if (fs.existsSync(files.stdout)) {
     // An attempt with this number has run before, so an old copy of the task was saved over the file.
     await stopTree(treeOf(dir, id), { ask: 'everyone', grace: 2000 });
-    for (const file of [files.stdout, files.stderr]) removeFile(file);
+    for (const file of Object.values(files)) removeFile(file);
   }
 
-  if (order.task.role === 'merge' && !order.task.head) return merge(context, order.task, rules.verify !== undefined);
-  const { host } = order;
-  const { task, workspace } = await (host ? prepareToSend : prepare)(context, order.task);
-  // A worktree that had to be made again needs its setup again.
-  if (nextStep(host ? { ...task, prepared: true } : task, rules).step !== order.step) return;
-  const program = await (host
-    ? remoteProgram(context, { ...order, task, host }, rules, workspace)
-    : programFor(context, { ...order, task }, rules, workspace));
-  const env = {
-    ...program.env,
-    // Without its own .git, which an agent can delete, git would climb to whatever repository lies above the folder.
-    ...(workspace.kind !== 'project' && {
-      GIT_CEILING_DIRECTORIES: [path.dirname(workspace.top), program.env.GIT_CEILING_DIRECTORIES ?? []]
-        .flat()
-        .join(':'),
-    }),
-    PWD: program.cwd,
-    AGENTS_DIR: dir.root,
-    AGENTS_TASK_ID: id,
-    [MARKER]: markerOf(dir, id),
-  };
-  const { argv, cwd, stdin } = program;
-  const supervisor =
-    argv && (await supervise({ argv, cwd, env, attempt: number, files: { ...files, stdin } }, () => context.wake(id)));
+  if (planned.task.role === 'merge' && !planned.task.head)
+    return merge(context, planned.task, Boolean(rules.gates.verify));
+  const runner = runnerFor(context, planned);
+  const { task, workspace } = await runner.prepare(context, planned.task);
+  // A worktree that had to be made again needs its setup again. A worker sees to its own.
+  if (nextStep(host ? { ...task, prepared: true } : task, rules).step !== step) return;
+  const { fields, go, abandon } = await runner.start(context, { ...planned, task }, rules, workspace);
+  let isOnRecord = false;
   try {
-    if (!isSameTask(store.load(id), task) || !isStillFree(context, order)) return supervisor?.abandon();
+    if (!isSameTask(store.load(id), task) || !isStillFree(context, planned)) return;
     removeSentinel(dir, id, 'done');
-    const { pid, start: pidStart } = supervisor?.identity ?? {};
-    const attempt = {
-      step: order.step,
-      ...program.fields,
-      pid,
-      pidStart,
-      startedIn: dir.root,
-      startedAt: iso(Date.now()),
-    };
+    const began = { startedIn: dir.root, startedAt: iso(Date.now()) };
+    const attempt = { step, ...entry, chosen, command, onBase: onBase || undefined, ...fields, ...began };
     const paths = { planFile: dir.relative(notesFile(dir, task)), logFile: dir.relative(files.stdout) };
-    if (context.update(id, (current) => ({ ...began(current, attempt), ...paths }))) return supervisor?.go();
-    supervisor?.abandon();
-  } catch (error) {
-    supervisor?.abandon();
-    throw error;
+    isOnRecord = Boolean(context.update(id, (now) => transition({ ...now, ...paths }, { status: 'running', attempt })));
+  } finally {
+    (isOnRecord ? go : abandon)?.();
   }
 }
 
-function isSameTask(a: Task | undefined, b: Task): boolean {
-  const keys = new Set([...Object.keys(a ?? {}), ...Object.keys(b)]);
-  return [...keys].every((key) => JSON.stringify(a?.[key]) === JSON.stringify(b[key]));
-}
+/** As their files would read, in which a field that is undefined is absent. */
+const isSameTask = (...tasks: (Task | undefined)[]): boolean => {
+  const [a, b]: unknown[] = JSON.parse(JSON.stringify(tasks));
+  return isDeepStrictEqual(a, b);
+};
 
 /** Another attempt may have met the provider's limit while the workspace was being made. */
 function isStillFree(context: Context, { task, entry, claimant, host }: Launch): boolean {

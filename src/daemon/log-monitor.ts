@@ -1,15 +1,18 @@
 import type { Dialect } from '../providers/adapter.ts';
 import { type Judgement, lastWord } from '../providers/faults/judge.ts';
-import type { Output } from '../providers/output.ts';
+import { Output } from '../providers/output.ts';
+import { dialectOf } from '../providers/roster.ts';
 import { Transcript } from '../providers/transcript.ts';
 import { findAgent } from '../rules/configuration.ts';
 import { hasAlternative } from '../schedule/decide.ts';
+import type { Attempt } from '../state/attempt.ts';
 import { MB } from '../state/files.ts';
-import { type Attempt, isForeground, type Task } from '../state/task.ts';
+import { isForeground } from '../state/kinds.ts';
+import type { Task } from '../state/task.ts';
 import { MINUTE, SECOND, span } from '../text/time.ts';
-import { dialectOf, outputOf } from './attempt.ts';
 import type { Context } from './context.ts';
 import { judgedFields, recordUsage } from './outcome.ts';
+import { runnerOf } from './runners/table.ts';
 
 const MAX_LOG = 256 * MB;
 
@@ -40,7 +43,7 @@ export class LogMonitor {
     this.#context = context;
     this.#attempt = attempt;
     this.dialect = dialectOf(attempt, context.configuration.roster);
-    this.#output = outputOf(context.dir, task.taskId, task.attempts.length, this.dialect);
+    this.#output = new Output(this.dialect, context.dir.outputFiles(task.taskId, task.attempts.length));
   }
 
   readToEnd(): Promise<void> {
@@ -49,8 +52,8 @@ export class LogMonitor {
 
   /** The outcome to stop the attempt with, if it should be stopped. */
   async look(task: Task): Promise<Partial<Attempt> | undefined> {
-    // A worker watches its own attempts.
-    if (this.#attempt.host) return undefined;
+    const limits = runnerOf(this.#attempt).limits(this.#attempt);
+    if (limits.length === 0) return undefined;
     const { configuration } = this.#context;
     const now = performance.now();
     this.#age += Math.min(LONGEST_TICK, now - this.#lastLook);
@@ -58,14 +61,11 @@ export class LogMonitor {
     await this.#readMore();
 
     const agent = findAgent(task.agent, configuration);
-    const { external } = this.#attempt;
-    // A claim lasts as long as its server, and no external attempt has a log that could fall silent.
-    if (external && !external.guest) return undefined;
     const timeout = Math.min(
       agent?.timeout ?? configuration.settings.timeout,
       task.kind === 'smoke' ? SMOKE_TIMEOUT : Infinity,
     );
-    const idle = external ? Infinity : (agent?.idle_timeout ?? configuration.settings.idle_timeout);
+    const idle = limits.includes('silence') ? (agent?.idle_timeout ?? configuration.settings.idle_timeout) : Infinity;
     const silence = this.#age - this.#lastOutput;
     if (this.#output.bytesRead > MAX_LOG) return { outcome: 'error', reason: 'its log passed the limit of 256 MB' };
     if (this.transcript.succeeded && this.transcript.answer && silence >= Math.min(idle, 5 * EXIT_GRACE))

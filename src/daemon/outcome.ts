@@ -7,12 +7,15 @@ import { afterFault, afterSuccess, isDown, restFor } from '../providers/rest-pol
 import { readProviderRecord, updateProviderRecord } from '../providers/rests.ts';
 import { environmentFor, hideKeys } from '../providers/roster.ts';
 import type { Transcript } from '../providers/transcript.ts';
+import type { Attempt, Tokens } from '../state/attempt.ts';
+import { isFault, totalTokens } from '../state/attempt.ts';
 import { ending } from '../state/messages.ts';
-import { type Attempt, isFault, type Task, type Tokens, totalTokens } from '../state/task.ts';
+import type { Task } from '../state/task.ts';
 import { oneLine } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import type { Context } from './context.ts';
 import { notify } from './notify.ts';
+import { runnerOf } from './runners/table.ts';
 
 /** For an attempt that ended by itself. `exitCode` is absent when its supervisor died without a word. */
 export function naturalOutcome(
@@ -25,15 +28,7 @@ export function naturalOutcome(
 ): Partial<Attempt> {
   if (exitCode === undefined && isCopied(context.dir, attempt))
     return { outcome: 'lost', reason: `it runs in ${attempt.startedIn}, of which this is a copy` };
-  if (exitCode === undefined)
-    return {
-      outcome: 'lost',
-      reason: attempt.host
-        ? 'its worker fell silent'
-        : attempt.external
-          ? 'the program that held it ended'
-          : 'its supervisor was killed, or the machine restarted',
-    };
+  if (exitCode === undefined) return { outcome: 'lost', reason: runnerOf(attempt).lostReason };
   const { roster } = context.configuration;
   if (!attempt.provider) {
     const last = transcript.lines.at(-1) ?? transcript.answer.split('\n').at(-1);

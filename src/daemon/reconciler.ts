@@ -7,13 +7,14 @@ import { type Decision, decide, type Launch } from '../schedule/decide.ts';
 import { explainRefusal } from '../schedule/explain.ts';
 import type { SchedulerInput } from '../schedule/input.ts';
 import { moving } from '../schedule/outlook.ts';
-import { blocked, cancelled, failed, retried, withAttempt } from '../schedule/transitions.ts';
-
+import { reasonFor } from '../schedule/wait-reason.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
+import { isForeground, isWorkflow } from '../state/kinds.ts';
 import { beginning, conclusion, ending } from '../state/messages.ts';
-import { isFinished, isForeground, isWorkflow, openAttempt, type Task } from '../state/task.ts';
+import { isFinished, openAttempt, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
+import { blocked, cancelled, failed, waiting, withAttempt } from '../state/transitions.ts';
 import { iso } from '../text/time.ts';
 import { advance } from '../workflows/advance.ts';
 import { AttemptTracker } from './attempt-tracker.ts';
@@ -123,15 +124,13 @@ export class Reconciler implements Context {
     const input = this.schedulerInput();
     const decision = decide(input, { hurried: true });
     for (const { task, parent } of decision.blocked)
-      this.update(task.taskId, (current) =>
-        current.status === 'pending' ? blocked(current, parent, input.now) : current,
-      );
+      this.update(task.taskId, (current) => (current.status === 'pending' ? blocked(current, parent) : current));
     for (const task of decision.revived)
-      this.update(task.taskId, (current) => (current.blockedBy ? retried(current) : current));
+      this.update(task.taskId, (current) => (current.blockedBy ? waiting(current) : current));
     for (const { task, wait } of decision.refused)
-      this.update(task.taskId, (current) => failed(current, explainRefusal(task, wait, input), input.now));
+      this.update(task.taskId, (current) => failed(current, explainRefusal(reasonFor(task, wait, input))));
     if (decision.blocked.length + decision.revived.length + decision.refused.length > 0) this.wake();
-    for (const order of decision.launches) this.launch(order);
+    for (const planned of decision.launches) this.launch(planned);
     for (const task of decision.begun) this.#work(task.taskId, () => begin(this, task));
     const moves = advance(input);
     for (const { task, move } of moves) this.#work(task.taskId, () => makeMove(this, task, move));
@@ -148,7 +147,7 @@ export class Reconciler implements Context {
       this.wake();
     };
     this.background.start([id], work, then, (message) => {
-      if (!this.update(id, (task) => (task.status === 'pending' ? failed(task, message, Date.now()) : task))?.error)
+      if (!this.update(id, (task) => (task.status === 'pending' ? failed(task, message) : task))?.error)
         throw new Error(message);
     });
   }
@@ -160,7 +159,7 @@ export class Reconciler implements Context {
         isOrphan(task) || (partOf && !isFinished(task) && this.store.get(partOf)?.status === 'cancelled');
       if (isUnwanted && openAttempt(task)?.outcome !== 'cancelled')
         this.update(id, (current) =>
-          openAttempt(current) ? withAttempt(current, { outcome: 'cancelled' }) : cancelled(current, Date.now()),
+          openAttempt(current) ? withAttempt(current, { outcome: 'cancelled' }) : cancelled(current),
         );
       const attempt = openAttempt(task);
       if ((!attempt && task.status !== 'running') || this.trackers.has(id) || !this.background.isFree(id)) continue;
@@ -184,7 +183,7 @@ export class Reconciler implements Context {
       if (tracker.hasProcesses()) throw new Error(message);
       const error = `its work could not be saved, and is still in its workspace: ${message}`;
       this.update(id, (task) =>
-        failed(withAttempt(task, { outcome: 'error', reason: message, endedAt: iso(Date.now()) }), error, Date.now()),
+        failed(withAttempt(task, { outcome: 'error', reason: message, endedAt: iso(Date.now()) }), error),
       );
       this.trackers.delete(id);
       over = true;
@@ -197,12 +196,12 @@ export class Reconciler implements Context {
     this.background.start([id], work, then, giveUp);
   }
 
-  launch(order: Launch): void {
-    const id = order.task.taskId;
+  launch(planned: Launch): void {
+    const id = planned.task.taskId;
     if (!this.background.isFree(id)) return;
-    this.#launching.set(id, { provider: order.entry?.provider, host: order.host });
+    this.#launching.set(id, { provider: planned.entry?.provider, host: planned.host });
     const work = async (): Promise<void> => {
-      await launch(this, order);
+      await launch(this, planned);
       const task = this.store.get(id);
       const attempt = task && openAttempt(task);
       if (attempt) this.trackers.set(id, new AttemptTracker(this, task, attempt, { launched: true }));
@@ -215,8 +214,7 @@ export class Reconciler implements Context {
       [id],
       work,
       then,
-      (message) =>
-        void this.update(id, (task) => (task.status === 'pending' ? failed(task, message, Date.now()) : task)),
+      (message) => void this.update(id, (task) => (task.status === 'pending' ? failed(task, message) : task)),
     );
   }
 

@@ -1,9 +1,9 @@
 import { keyFinder } from '../providers/keys.ts';
 import { addressOf, type Hit, searchKnowledge } from '../providers/knowledge.ts';
 import { messageOf } from '../state/errors.ts';
+import { isScratch } from '../state/kinds.ts';
 import type { Task } from '../state/task.ts';
 import { MINUTE } from '../text/time.ts';
-import { isScratch } from '../workspace/locate.ts';
 import type { Context } from './context.ts';
 
 /** The last failure. While it is recent the server is not asked again, so that a slow one does not slow every task. */

@@ -1,3 +1,4 @@
+import { nextStep } from '../gates/flow.ts';
 import { isAlive } from '../process/identity.ts';
 import { lockHolder } from '../process/lock.ts';
 import { readProviderRecord } from '../providers/rests.ts';
@@ -6,8 +7,9 @@ import { rulesFor } from '../rules/rules.ts';
 import type { ProviderState, SchedulerInput } from '../schedule/input.ts';
 import { withAncestors } from '../schedule/parents.ts';
 import type { Directory } from '../state/directory.ts';
+import { isForeground } from '../state/kinds.ts';
 import { readRunOptions } from '../state/run-state.ts';
-import { isFinished, isForeground, type Task } from '../state/task.ts';
+import { isFinished, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 
 /** Which tasks a daemon may launch. */
@@ -48,18 +50,10 @@ export function readSchedulerInput(
   const options = readRunOptions(dir);
   const find: SchedulerInput['find'] = (id) => store.get(id) ?? (store.has(id) ? 'unreadable' : undefined);
   const providers = new Map<string, ProviderState>();
-  for (const { name, account, missing, settings } of configuration.roster.values()) {
+  for (const { name, account, missing, notInstalled, settings } of configuration.roster.values()) {
     const { model, reserve, skills, judgement, max_parallel: maxParallel } = settings;
-    providers.set(name, {
-      name,
-      skills,
-      judgement,
-      missing,
-      record: missing ? { rests: [] } : readProviderRecord(account),
-      model,
-      reserve,
-      maxParallel,
-    });
+    const record = missing ? { rests: [] } : readProviderRecord(account);
+    providers.set(name, { name, skills, judgement, missing, notInstalled, record, model, reserve, maxParallel });
   }
   const tasks = store.active();
   const needed = (ids: readonly string[]): Set<string> =>
@@ -70,6 +64,7 @@ export function readSchedulerInput(
     find,
     stepsOf: (id) => (store.hasUnreadableStep(id) ? 'unreadable' : store.stepsOf(id)),
     rules: (task) => rulesFor(task, configuration, store),
+    nextStep,
     providers,
     launching: new Map(),
     cluster: clusterOf(dir, configuration),

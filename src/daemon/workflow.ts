@@ -1,11 +1,11 @@
 // Carries out what src/workflows decides. The workflow's own file is saved last, so each move is safe to repeat.
 import { join, unresolved } from '../git/combine.ts';
 import { findRepository } from '../git/repository.ts';
-import { completed, failed } from '../schedule/transitions.ts';
 import { Refusal } from '../state/errors.ts';
 import { writeAtomic } from '../state/files.ts';
 import type { Task } from '../state/task.ts';
 import { createTasks } from '../state/task-file.ts';
+import { transition } from '../state/transitions.ts';
 import type { Move } from '../workflows/move.ts';
 import { refOf, tipOf } from '../workspace/ancestry.ts';
 import { holdCommits } from '../workspace/holds.ts';
@@ -17,14 +17,14 @@ import type { Context } from './context.ts';
 export async function begin(context: Context, task: Task): Promise<void> {
   if (task.kind === 'goal') await prepareBranch(context, task);
   context.update(task.taskId, (current) =>
-    current.status === 'pending' ? { ...current, status: 'running' } : current,
+    current.status === 'pending' ? transition(current, { status: 'running' }) : current,
   );
 }
 
 export async function makeMove(
   context: Context,
   task: Task,
-  { create = [], land, document, fields }: Move,
+  { create = [], land, document, fields, end }: Move,
 ): Promise<void> {
   const { dir, store } = context;
   const head = land && (await landOnBranch(context, task, land));
@@ -33,12 +33,11 @@ export async function makeMove(
     if (!store.has(step.taskId)) createTasks(dir, [step]);
     store.load(step.taskId);
   }
-  if (!fields) return;
+  if (!fields && !end) return;
   context.update(task.taskId, (current) => {
     if (current.status !== 'running') return current;
     const next = { ...current, ...fields, ...(head && { head }) };
-    if (fields.status === 'failed') return failed(next, fields.error ?? '', Date.now());
-    return fields.status === 'complete' ? completed(next, Date.now()) : next;
+    return end ? transition(next, end) : next;
   });
 }
 
@@ -47,7 +46,9 @@ export async function merge(context: Context, step: Task, verified: boolean): Pr
   const { head, startCommit, conflicts, after = [] } = await prepareBranch(context, step);
   const isKnown = head === startCommit || head === context.store.get(after[0] ?? '')?.head;
   if (!conflicts && (!verified || isKnown))
-    context.update(step.taskId, (current) => (current.status === 'pending' ? completed(current, Date.now()) : current));
+    context.update(step.taskId, (current) =>
+      current.status === 'pending' ? transition(current, { status: 'complete' }) : current,
+    );
 }
 
 /** Moves the goal's branch on to a finished merge, and removes the steps' branches that it now holds. */

@@ -1,25 +1,28 @@
-import { previewBriefing } from '../briefing/briefing.ts';
 import { findDaemon } from '../daemon/find.ts';
+import { briefingFor } from '../gates/briefing.ts';
 import { ask } from '../operations/ask.ts';
 import { type Assignment, assignmentOf } from '../operations/assignment.ts';
 import { type Origin, originFromEnvironment, originFromParents, originIn } from '../operations/origin.ts';
 import { start } from '../operations/start.ts';
 import { note } from '../operations/tasks.ts';
 import { identify } from '../process/identity.ts';
-import { loadConfiguration } from '../rules/configuration.ts';
+import { explainWait } from '../schedule/explain.ts';
 import { providerName } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
+import { isForeground } from '../state/kinds.ts';
 import { holder } from '../state/messages.ts';
 import { readNotes } from '../state/notes.ts';
 import type { End } from '../state/requests.ts';
-import { isFinished, isForeground, openAttempt, type Status, type Task, title } from '../state/task.ts';
+import { isFinished, openAttempt, type Status, type Task, title } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
 import { TaskStore } from '../state/task-store.ts';
 import { findId, findTask } from '../views/find.ts';
 import { reconcile } from '../views/snapshot.ts';
 import { selectTasks, status } from '../views/status.ts';
 import { watchTasks } from '../views/watch.ts';
+import { readerOf } from '../workspace/context.ts';
+import { locate } from '../workspace/locate.ts';
 
 /** What a model may do with the queue, through one MCP server. Its claims last as long as this process. */
 export class McpSession {
@@ -66,28 +69,31 @@ export class McpSession {
 
   async list(only?: Status) {
     const queue = await status(this.#dir);
-    return selectTasks(queue.tasks, { only }).shown.map((task) => ({
-      taskId: task.taskId,
-      title: title(task, 200),
-      agent: task.agent,
-      status: task.status,
-      heldBy: [openAttempt(task)].map((attempt) => attempt && holder(attempt))[0],
-      waiting: queue.waitOf(task),
-      branch: task.branch,
-      error: task.error,
-    }));
+    return selectTasks(queue.tasks, { only }).shown.map((task) => {
+      const { taskId, agent, status, branch, error } = task;
+      const { phase, wait } = queue.summaryOf(task);
+      const heldBy = phase.status === 'running' && phase.attempt ? holder(phase.attempt) : undefined;
+      return {
+        taskId,
+        title: title(task, 200),
+        agent,
+        status,
+        heldBy,
+        waiting: wait && explainWait(wait),
+        branch,
+        error,
+      };
+    });
   }
 
   /** The briefing of the attempt that is running, or else the one that the next holder would get. */
   async briefing(typed?: string) {
     const dir = this.#dir;
     const task = findTask(dir, this.#idOf(typed));
+    const reader = readerOf(dir, new TaskStore(dir).loadAll());
     const briefing = openAttempt(task)?.provider
       ? (await assignmentOf(dir, task)).briefing
-      : await previewBriefing(
-          { dir, store: new TaskStore(dir).loadAll(), configuration: loadConfiguration(dir) },
-          task,
-        );
+      : await briefingFor(reader, { task, workspace: await locate(reader, task) }, 'work');
     return {
       taskId: task.taskId,
       status: task.status,

@@ -3,10 +3,10 @@ import { newForegroundTask } from '../operations/foreground-task.ts';
 import { resolveChain, unknownProvider } from '../providers/chains.ts';
 import { loadConfiguration } from '../rules/configuration.ts';
 import { NO_PROVIDER } from '../schedule/explain.ts';
+import type { Outcome } from '../state/attempt.ts';
 import { entryName, parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
-import type { Outcome } from '../state/task.ts';
 import { createTasks } from '../state/task-file.ts';
 import { oneLine } from '../text/plain.ts';
 

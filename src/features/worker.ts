@@ -12,16 +12,17 @@ import { follow } from '../operations/follow.ts';
 import { newForegroundTask } from '../operations/foreground-task.ts';
 import { cancel } from '../operations/tasks.ts';
 import { identify, isAlive } from '../process/identity.ts';
+import { restFor } from '../providers/rest-policy.ts';
 import { readProviderRecord } from '../providers/rests.ts';
 import { type Configuration, loadConfiguration } from '../rules/configuration.ts';
-import { NONE_FREE } from '../schedule/explain.ts';
-import { providerName } from '../state/chain.ts';
+import { parseEntry, providerName } from '../state/chain.ts';
 import type { Host, RemoteJob, Result } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, messageOf, Refusal } from '../state/errors.ts';
 import { ifPresent } from '../state/files.ts';
 import { readNotes } from '../state/notes.ts';
 import { readProviderHosts, removeProviderHost, writeProviderHost } from '../state/provider-hosts.ts';
+import { isPreparation } from '../state/steps.ts';
 import { DEFAULT_AGENT, isFinished, PLANNER, type Task } from '../state/task.ts';
 import { createTasks, readTask } from '../state/task-file.ts';
 import { userSettingsFile } from '../state/user-folders.ts';
@@ -122,19 +123,14 @@ function providersOf({ roster }: Configuration): Host['providers'] {
     }));
 }
 
-function taskFor({
-  id,
-  title,
-  step,
-  commit,
-  entry,
-  briefing,
-  readOnly,
-  confined,
-  conflicts,
-  setup,
-  verify,
-}: RemoteJob): Task {
+function isResting(dir: Directory, entry: string): boolean {
+  const { provider, model } = parseEntry(entry);
+  const known = loadConfiguration(dir).roster.get(provider);
+  return Boolean(known && restFor(readProviderRecord(known.account), model ?? known.settings.model, Date.now()));
+}
+
+function taskFor(job: RemoteJob): Task {
+  const { id, title, commit, entry, briefing, readOnly, confined, conflicts, setup, verify } = job;
   const taskId = `remote_${id}`;
   return newForegroundTask({
     kind: 'remote',
@@ -143,7 +139,8 @@ function taskFor({
     agent: readOnly ? PLANNER : DEFAULT_AGENT,
     prompt: briefing,
     chain: entry ? [entry] : undefined,
-    step: step === 'verify' ? step : undefined,
+    // Whichever check it is, its command runs here as verify.
+    step: entry ? undefined : 'verify',
     branch: readOnly ? undefined : branchName(taskId),
     head: commit,
     startCommit: commit,
@@ -185,9 +182,9 @@ function runJob(
     const head = task.head === job.commit ? undefined : task.head;
     if (head) await refs.push(job.id, 'out', head);
     handedIn = true;
-    const ran = attempt && !(attempt.step === 'setup' && attempt.outcome === 'ok');
+    const ran = attempt && !(isPreparation(attempt) && attempt.outcome === 'ok');
     // Its provider met a limit after the coordinator had chosen it.
-    if (!ran && task.error?.startsWith(NONE_FREE)) return { answer: '', notes: '' };
+    if (!ran && task.status === 'failed' && job.entry && isResting(dir, job.entry)) return { answer: '', notes: '' };
     if (!ran) throw new Error(task.error ?? 'it was cancelled there');
     // Only the coordinator cancels a task.
     const own =
@@ -211,7 +208,7 @@ function runJob(
     logs() {
       const { attempts = [] } = current() ?? {};
       const last = attempts.at(-1);
-      if (!last || (last.step === 'setup' && (!last.endedAt || last.outcome === 'ok'))) return undefined;
+      if (!last || (isPreparation(last) && (!last.endedAt || last.outcome === 'ok'))) return undefined;
       return {
         log: dir.attemptFile(taskId, attempts.length, 'log'),
         err: dir.attemptFile(taskId, attempts.length, 'err'),

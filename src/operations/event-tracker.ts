@@ -1,5 +1,8 @@
+import { explainWaitOf } from '../schedule/explain.ts';
+import type { WaitReason } from '../schedule/wait-reason.ts';
+import { isWorkflow } from '../state/kinds.ts';
 import { beginning, conclusion, ending } from '../state/messages.ts';
-import { currentAttempts, inStepOrder, isFinished, isWorkflow, type Task, title } from '../state/task.ts';
+import { currentAttempts, inStepOrder, isFinished, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { iso } from '../text/time.ts';
 import type { QueueSnapshot } from '../views/snapshot.ts';
@@ -8,6 +11,9 @@ export type FollowEvent = { message: string } & (
   | { type: 'attempt' | 'waiting' | 'finished'; task: Task }
   | { type: 'notice' }
 );
+
+/** The public event, and the reason behind a `waiting` one. */
+type TrackedEvent = FollowEvent & { wait?: WaitReason };
 
 interface Told {
   task: Task;
@@ -44,7 +50,7 @@ export class EventTracker {
   }
 
   /** With `stuck`, nothing is about to change, so even a wait that needs a person is worth telling. */
-  *tell(store: TaskStore, view: QueueSnapshot, stuck: boolean): Generator<FollowEvent> {
+  *tell(store: TaskStore, view: QueueSnapshot, stuck: boolean): Generator<TrackedEvent> {
     // One task ends before the next begins, and a goal after its steps.
     const rank = (id: string, task = store.get(id)): number =>
       !task || isWorkflow(task) ? 2 : Number(!isFinished(task));
@@ -62,7 +68,7 @@ export class EventTracker {
   }
 }
 
-function* tellOne(told: Told, task: Task, view: QueueSnapshot, stuck: boolean): Generator<FollowEvent> {
+function* tellOne(told: Told, task: Task, view: QueueSnapshot, stuck: boolean): Generator<TrackedEvent> {
   told.task = task;
   for (let index = told.attempts; index < task.attempts.length; index++) {
     const warning = task.attempts[index]?.warning;
@@ -76,10 +82,10 @@ function* tellOne(told: Told, task: Task, view: QueueSnapshot, stuck: boolean): 
   const wait = (view.isMoving(task) ? !view.isQueued(task) : stuck && !(task.partOf && view.isQueued(task)))
     ? view.waitOf(task)
     : undefined;
-  if (wait && wait !== told.wait) {
+  const words = wait && explainWaitOf(task, wait);
+  if (words && words !== told.wait) {
     const last = currentAttempts(task).at(-1);
-    const message = `${last ? `${ending(last)}; ` : ''}"${title(task)}"${wait.startsWith('waits') ? '' : ':'} ${wait}`;
-    yield { type: 'waiting', task, message };
+    yield { type: 'waiting', task, wait, message: `${last ? `${ending(last)}; ` : ''}${words}` };
   }
-  told.wait = wait ?? (task.status === 'pending' ? told.wait : undefined);
+  told.wait = words ?? (task.status === 'pending' ? told.wait : undefined);
 }

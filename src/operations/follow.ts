@@ -1,10 +1,12 @@
 import type { RunningDaemon } from '../daemon/find.ts';
 import { findDaemon } from '../daemon/find.ts';
 import type { Configuration } from '../rules/configuration.ts';
+import type { WaitReason } from '../schedule/wait-reason.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
+import { isForeground, isWorkflow } from '../state/kinds.ts';
 import { lastStop } from '../state/run-state.ts';
-import { isFinished, isForeground, isWorkflow, openAttempt, type Task } from '../state/task.ts';
+import { isFinished, openAttempt, type Task } from '../state/task.ts';
 import { takeSnapshot } from '../views/snapshot.ts';
 import { watchTasks } from '../views/watch.ts';
 import { ask, STOPPED } from './ask.ts';
@@ -12,6 +14,8 @@ import { EventTracker, type FollowEvent } from './event-tracker.ts';
 
 export interface FollowOptions {
   onEvent?: (event: FollowEvent) => void;
+  /** Gets the reason behind each `waiting` event. */
+  onWait?: (reason: WaitReason) => void;
   /** Ends the following, and not the work. */
   signal?: AbortSignal;
   /** The queue has been opened, and tasks that are added to it are followed too. */
@@ -32,11 +36,8 @@ const QUIET_LOOKS = 4;
  * Follows tasks until nothing more can happen to them, keeping a daemon alive for that long. Returns them as they end up.
  * They are given as the caller last saw them, and what has happened since is told.
  */
-export async function follow(
-  dir: Directory,
-  tasks: readonly Task[],
-  { onEvent = () => {}, signal, wholeQueue = false, since = Date.now(), stop = lastStop(dir) }: FollowOptions = {},
-): Promise<Task[]> {
+export async function follow(dir: Directory, tasks: readonly Task[], options: FollowOptions = {}): Promise<Task[]> {
+  const { onEvent = () => {}, onWait, signal, wholeQueue = false, since = Date.now(), stop = lastStop(dir) } = options;
   const tracker = new EventTracker();
   for (const task of tasks) tracker.add(task);
   const keepAlive = new DaemonKeepAlive(dir, wholeQueue, stop, onEvent);
@@ -54,7 +55,10 @@ export async function follow(
     });
     const view = takeSnapshot(dir, store, configuration, atWork);
     configuration = view.configuration;
-    for (const event of tracker.tell(store, view, quietLooks > 0)) onEvent(event);
+    for (const { wait, ...event } of tracker.tell(store, view, quietLooks > 0)) {
+      onEvent(event);
+      if (wait) onWait?.(wait);
+    }
 
     const open = tracker.tasks.filter((task) => !isFinished(task) || view.isMoving(task));
     if (open.length === 0) break;
@@ -74,7 +78,7 @@ export async function* events(dir: Directory, since: number, signal?: AbortSigna
   for await (const store of watchTasks(dir)) {
     if (signal?.aborted) return;
     tracker.addActive(store, since, (task) => !isForeground(task));
-    yield* tracker.tell(store, takeSnapshot(dir, store), false);
+    for (const { wait: _, ...event } of tracker.tell(store, takeSnapshot(dir, store), false)) yield event;
   }
 }
 

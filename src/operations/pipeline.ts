@@ -3,7 +3,7 @@ import { resolveChain, unknownProvider } from '../providers/chains.ts';
 import { loadConfiguration } from '../rules/configuration.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
-import type { Task } from '../state/task.ts';
+import type { NewTask, Task } from '../state/task.ts';
 import { TaskStore } from '../state/task-store.ts';
 import { buildIdOf, type Ruling, rulingOf } from '../workflows/pipeline.ts';
 
@@ -17,10 +17,7 @@ export interface PipelineOptions {
 const MOST_ROUNDS = 10;
 
 /** The stages are saved in the task, so that editing the pipeline does not change one that has begun. */
-export function pipelineFields(
-  dir: Directory,
-  { pipeline = 'default', rounds = 1, build }: PipelineOptions,
-): Partial<Task> {
+export function pipelineFields(dir: Directory, { pipeline = 'default', rounds = 1, build }: PipelineOptions): NewTask {
   if (!/^\d+$/.test(String(rounds)) || Number(rounds) < 1 || Number(rounds) > MOST_ROUNDS)
     throw new InputError(`--rounds needs a whole number from 1 to ${MOST_ROUNDS}, not '${rounds}'.`);
   const stages = loadPipeline(dir, pipeline);
@@ -42,7 +39,7 @@ export type PipelineResult = Ruling & {
 
 export function pipelineResult(dir: Directory, task: Task): PipelineResult {
   const { taskId } = task;
-  if (task.status !== 'complete') {
+  if (task.status !== 'complete' || task.kind !== 'pipeline') {
     const next =
       task.status === 'failed' || task.status === 'cancelled'
         ? `agents retry ${taskId}, then agents wait ${taskId}`

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Json } from '../providers/json.ts';
-import { isNotInstalled } from '../providers/roster.ts';
 import type { Configuration } from '../rules/configuration.ts';
 import { copiedKeys } from '../rules/keys.ts';
 import { rulesFor } from '../rules/rules.ts';
@@ -29,7 +28,7 @@ export function preflightWarnings(dir: Directory, configuration: Configuration, 
     guess.setup &&
     configuration.inGit &&
     configuration.settings.setup === undefined &&
-    writers.some(({ here, setup }) => !here && !setup)
+    writers.some(({ here, gates }) => !here && !gates.setup)
   ) {
     warnings.push(`No setup command, so worktrees will lack dependencies. In ${file}: setup = "${guess.setup}"`);
   }
@@ -41,14 +40,15 @@ export function preflightWarnings(dir: Directory, configuration: Configuration, 
         `The copy setting names ${someOf(absent)}, which the project does not have. It takes paths, not patterns.`,
       );
   }
-  if (configuration.settings.verify === undefined && writers.some(({ verify }) => !verify)) {
+  if (configuration.settings.verify === undefined && writers.some(({ gates }) => !gates.verify)) {
     warnings.push(
       `No verify command, so finished work will be untested. In ${file}: verify = "${guess.verify ?? '<your test command>'}"`,
     );
   }
   for (const { name, state, reason, advice, missingSandbox } of describeProviders(configuration, used)) {
     if (state === 'down') warnings.push(`${name} is down (${reason}). ${advice}`);
-    else if (state === 'missing' && !isNotInstalled(reason)) warnings.push(`${name} will be passed over: ${reason}.`);
+    else if (state === 'missing' && !configuration.roster.get(name)?.notInstalled)
+      warnings.push(`${name} will be passed over: ${reason}.`);
     else if (missingSandbox && writers.length > 0)
       warnings.push(`${name} has no sandbox here, so it can edit but not run tests. See: agents providers`);
   }

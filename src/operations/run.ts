@@ -2,11 +2,13 @@ import { futureTime } from '../config/when.ts';
 import { findDaemon } from '../daemon/find.ts';
 import { unknownProvider } from '../providers/chains.ts';
 import { loadConfiguration } from '../rules/configuration.ts';
+import { explainWait } from '../schedule/explain.ts';
 import { chainSchema, parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
+import { isForeground } from '../state/kinds.ts';
 import { readRunOptions, writeRunOptions } from '../state/run-state.ts';
-import { isFinished, isForeground, type Task } from '../state/task.ts';
+import { isFinished, type Task } from '../state/task.ts';
 import { TaskStore } from '../state/task-store.ts';
 import { clock, iso } from '../text/time.ts';
 import { takeSnapshot } from '../views/snapshot.ts';
@@ -75,7 +77,7 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
     queued,
     waiting: store.active().flatMap((task) => {
       const reason = (!isQueued(task) || !(isMoving(task) || task.partOf)) && waitOf(task);
-      return reason ? [{ task, reason }] : [];
+      return reason ? [{ task, reason: explainWait(reason) }] : [];
     }),
     warnings: [
       ...notices,

@@ -12,7 +12,9 @@ import { chainSchema, type Entry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
 import { isInside } from '../state/files.ts';
-import { FORMAT_VERSION, isForeground, MAX_PROMPT, type Task } from '../state/task.ts';
+import { isForeground } from '../state/kinds.ts';
+import type { NewTask } from '../state/task.ts';
+import { FORMAT_VERSION, MAX_PROMPT, type Task } from '../state/task.ts';
 import { createTasks, newTaskId } from '../state/task-file.ts';
 import { count } from '../text/amounts.ts';
 import { someOf } from '../text/plain.ts';
@@ -36,7 +38,7 @@ export interface StartOptions {
   /** A model is choosing, and may not choose who is paid. */
   agentsOnly?: boolean;
   /** What makes it a goal or a pipeline. */
-  fields?: Partial<Task>;
+  fields?: NewTask;
 }
 
 export interface Started {
@@ -173,7 +175,10 @@ function checkAccess(agent: Agent, options: StartOptions, origin: Origin | undef
       `${here ? '--here' : '--verify'} is refused from inside ${inside}, where a model may have chosen it. Run the command in your own terminal.`,
     );
   }
-  if (origin?.access === 'read-only' && (!agent.read_only || options.fields?.build))
+  if (
+    origin?.access === 'read-only' &&
+    (!agent.read_only || (options.fields?.kind === 'pipeline' && options.fields.build))
+  )
     throw new Refusal(
       `A read-only task cannot start ${agent.read_only ? 'a build' : agent.name}, which writes. Run the command in your own terminal.`,
     );

@@ -2,26 +2,19 @@
 
 import { exactPatch, patch } from '../git/diff.ts';
 import { findRepository } from '../git/repository.ts';
-import { loadConfiguration } from '../rules/configuration.ts';
 import { rulesFor } from '../rules/rules.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
+import { isWork } from '../state/steps.ts';
 import type { Task } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
-import { TaskStore } from '../state/task-store.ts';
 import { shellWord } from '../text/plain.ts';
 import { findId } from '../views/find.ts';
 import { reconcile } from '../views/snapshot.ts';
-import type { Reader } from '../workspace/context.ts';
+import { readerOf } from '../workspace/context.ts';
 import { locate } from '../workspace/locate.ts';
 import { ownChange } from '../workspace/own-change.ts';
 import { ask } from './ask.ts';
-
-const readerOf = (dir: Directory): Reader => ({
-  dir,
-  store: new TaskStore(dir),
-  configuration: loadConfiguration(dir),
-});
 
 /** The task's own changes, up to its last checkpoint. With `exact`, a patch is bytes that `git apply` can take. */
 export async function diff(
@@ -71,12 +64,11 @@ export async function openWorkspace(
   const reader = readerOf(dir);
   const { cwd } = await locate(reader, task);
   const { provider = '', sessionId } =
-    task.attempts.findLast((attempt) => attempt.step === 'work' && attempt.sessionId && !attempt.lostConversation) ??
-    {};
+    task.attempts.findLast((attempt) => isWork(attempt) && attempt.sessionId && !attempt.lostConversation) ?? {};
   const args = sessionId && reader.configuration.roster.get(provider)?.adapter?.resumeArgs(sessionId);
   if (task.partOf) reader.store.load(task.partOf);
   const rules = rulesFor(task, reader.configuration, reader.store);
-  const setup = task.branch && !task.prepared && typeof rules === 'object' ? rules.setup : undefined;
+  const setup = task.branch && !task.prepared && typeof rules === 'object' ? rules.gates.setup : undefined;
   return {
     task,
     path: cwd,

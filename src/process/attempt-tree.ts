@@ -1,9 +1,9 @@
 // How the processes of an attempt are known.
 
 import { createHash } from 'node:crypto';
+import type { Attempt } from '../state/attempt.ts';
 import type { Directory } from '../state/directory.ts';
 import { isElsewhere } from '../state/files.ts';
-import type { Attempt } from '../state/task.ts';
 import { MARKER } from './environment.ts';
 import type { Tree } from './tree.ts';
 

@@ -1,4 +1,4 @@
-import type { Fault, Tokens } from '../state/task.ts';
+import type { Fault, Tokens } from '../state/attempt.ts';
 
 /** What an error means. `error` is a message known not to be a fault. */
 export type Kind = Fault | 'context' | 'error';

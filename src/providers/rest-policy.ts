@@ -1,7 +1,7 @@
 // Pure rules: how long a provider rests, and whether it may have work.
 
+import type { Fault } from '../state/attempt.ts';
 import type { ProviderRecord, Rest } from '../state/provider-record.ts';
-import type { Fault } from '../state/task.ts';
 import { HOUR, iso, MINUTE, SECOND } from '../text/time.ts';
 
 /** The rest when no time was printed. It doubles while the fault repeats. */

@@ -4,15 +4,17 @@ import { ownEnvironment } from '../process/environment.ts';
 import { isAlive } from '../process/identity.ts';
 import { outsideWindow } from '../process/multiplexer.ts';
 import { which } from '../process/which.ts';
+import type { Attempt } from '../state/attempt.ts';
 import { readCluster } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
 import { type ProviderHostRecord, readProviderHosts } from '../state/provider-hosts.ts';
 import { expandHome } from '../state/user-folders.ts';
 import { SECOND } from '../text/time.ts';
-import type { Adapter } from './adapter.ts';
+import type { Adapter, Dialect } from './adapter.ts';
 import { type Endpoint, endpointOf, SERVICES } from './api/services.ts';
 import { keyFinder } from './keys.ts';
-import { VENDORS } from './vendors.ts';
+import { OWN_EVENTS } from './own-events.ts';
+import { COMMAND, VENDORS } from './vendors.ts';
 
 /** A vendor's CLI has an `adapter`, a model API an `endpoint`, and one from the library is `hostedBy` a program. The user's own program has none. */
 export interface Provider {
@@ -22,6 +24,8 @@ export interface Provider {
   settings: ProviderSettings;
   /** Why it cannot run at all. */
   missing?: string;
+  /** Few people have every CLI, so this reason is seldom worth telling. A missing key is another matter. */
+  notInstalled?: boolean;
   /** It is known without being set up, so it is not worth listing while it is unused. */
   implicit?: boolean;
   /** The keys that it names, wherever they were found. */
@@ -35,10 +39,7 @@ export interface Provider {
   remote?: 'standard' | 'named';
 }
 
-const NOT_INSTALLED = 'is not on PATH';
-
-/** Few people have every CLI, so this reason for a missing provider is seldom worth telling. A missing key is another matter. */
-export const isNotInstalled = (missing?: string | null): boolean => Boolean(missing?.endsWith(NOT_INSTALLED));
+const notInstalled = (program: string) => ({ missing: `${program} is not on PATH`, notInstalled: true });
 
 /** `otherKeys` are the variables that hold keys of no provider's. */
 export type Roster = ReadonlyMap<string, Provider> & {
@@ -77,10 +78,10 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
       const adapter = settings.command ? undefined : VENDORS.get(name);
       const wanted = settings.command?.[0] ?? name;
       const program = which(expandHome(wanted), settings.env.PATH ?? searchPath, dir.project);
-      const missing = program
-        ? unusable({ name, adapter, program, settings }, dir.project)
-        : `${wanted} ${NOT_INSTALLED}`;
-      roster.set(name, { name, account: name, settings, keys, adapter, program, missing });
+      const state = program
+        ? { missing: unusable({ name, adapter, program, settings }, dir.project) }
+        : notInstalled(wanted);
+      roster.set(name, { name, account: name, settings, keys, adapter, program, ...state });
     }
   }
   for (const host of readProviderHosts(dir)) addHosted(roster, host);
@@ -90,7 +91,7 @@ export function loadRoster(all: Settings, dir: Directory, searchPath = process.e
       account: name,
       settings: DEFAULT_PROVIDER_SETTINGS,
       keys: {},
-      missing: `${name} ${NOT_INSTALLED}`,
+      ...notInstalled(name),
       implicit: true,
     };
     roster.set(name, { ...known, remote: namedOnly && known.remote !== 'standard' ? 'named' : 'standard' });
@@ -204,3 +205,8 @@ export function missingSandbox({
 /** Gemini exits when an extra directory does not exist. */
 export const extraDirs = (settings: Settings): string[] =>
   settings.allow_dirs.filter((folder) => fs.existsSync(folder));
+
+export function dialectOf({ provider = '', api, external }: Attempt, roster?: Roster): Dialect {
+  if (api || external) return OWN_EVENTS;
+  return (!roster?.get(provider)?.settings.command && VENDORS.get(provider)) || COMMAND;
+}

@@ -1,4 +1,4 @@
-import type { Tokens } from '../state/task.ts';
+import type { Tokens } from '../state/attempt.ts';
 import { cutMiddle } from '../text/plain.ts';
 import type { ProviderEvent, QuotaWindow, Trouble } from './events.ts';
 

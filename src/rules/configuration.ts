@@ -11,7 +11,7 @@ import { VENDORS } from '../providers/vendors.ts';
 import { entryName, parseEntry } from '../state/chain.ts';
 import { type Cluster, readCluster } from '../state/cluster.ts';
 import type { Directory } from '../state/directory.ts';
-import { InputError } from '../state/errors.ts';
+import { errorIn } from '../state/errors.ts';
 import { readRunOptions } from '../state/run-state.ts';
 import { DEFAULT_AGENT } from '../state/task.ts';
 import { userSettingsFile } from '../state/user-folders.ts';
@@ -41,16 +41,16 @@ export function loadConfiguration(
   const roster = loadRoster(settings, dir, searchPath);
   for (const provider of roster.values()) {
     const problem = contradiction(provider);
-    if (problem) throw new InputError(`${where(['providers', provider.name])}: provider '${provider.name}' ${problem}`);
+    if (problem) throw errorIn(where(['providers', provider.name]), `provider '${provider.name}' ${problem}`);
   }
   for (const [name, chain] of Object.entries(settings.chains)) {
     const problem = unknownProvider(chain.map(parseEntry), roster);
-    if (problem) throw new InputError(`${where(['chains', name])}: in chain '${name}': ${problem}`);
+    if (problem) throw errorIn(where(['chains', name]), `in chain '${name}': ${problem}`);
     // A chain of the user's own is fine, but one that is nearly a standard name would be ignored in silence.
     const used = [...agents.values()].some((agent) => agent.chain.includes(name));
     const meant = used ? '' : suggest(name, chainNames({ ...settings, chains: {} }));
     if (meant && !meant.includes(`'${name}'`))
-      throw new InputError(`${where(['chains', name])}: no agent uses a chain '${name}'.${meant}`);
+      throw errorIn(where(['chains', name]), `no agent uses a chain '${name}'.${meant}`);
   }
   const inGit = top !== undefined;
   const gates = gateSource(dir, userFile, settings, baseFiles);

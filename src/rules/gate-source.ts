@@ -7,8 +7,9 @@ import { parseToml, type TomlFile } from '../config/toml.ts';
 import type { BaseFiles } from '../git/base-files.ts';
 import type { Directory } from '../state/directory.ts';
 import { decode } from '../state/files.ts';
+import type { gateSettings } from '../state/steps.ts';
 
-export type GateSettings = Pick<Settings, 'copy' | 'setup' | 'verify' | 'review' | 'repairs'>;
+export type GateSettings = Pick<Settings, keyof typeof gateSettings>;
 
 /** Throws an InputError if the base's copy is broken. */
 export type GateSource = (base: string | undefined, agent: Agent | undefined) => GateSettings;
@@ -23,11 +24,9 @@ export function gateSource(dir: Directory, userFile: TomlFile, standing: Setting
   const read: GateSource = (base, agent) => {
     const projectFile = onBase(base, dir.settingsFile);
     const agentFile = agent && onBase(base, path.join(dir.root, `${agent.name}.toml`));
-    const { copy, setup, verify, review, repairs } = projectFile
-      ? loadSettings(dir, userFile, projectFile).settings
-      : standing;
+    const settings = projectFile ? loadSettings(dir, userFile, projectFile).settings : standing;
     const own = agentFile ? agentFields(agentFile) : agent;
-    return { copy, setup, repairs, verify: own?.verify ?? verify, review: own?.review ?? review };
+    return { ...settings, verify: own?.verify ?? settings.verify, review: own?.review ?? settings.review };
   };
   return (base, agent) => {
     const key = `${base}:${agent?.name}`;

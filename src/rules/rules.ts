@@ -2,8 +2,9 @@ import type { Agent } from '../config/agents.ts';
 import { resolveChain, unknownProvider } from '../providers/chains.ts';
 import type { Entry } from '../state/chain.ts';
 import { InputError } from '../state/errors.ts';
+import { isForeground } from '../state/kinds.ts';
 import type { Skill, Task } from '../state/task.ts';
-import { authors, isForeground, isMerge, PLANNER, REVIEWER } from '../state/task.ts';
+import { authors, isMerge, PLANNER, REVIEWER } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import type { Configuration } from './configuration.ts';
 import { findAgent, unknownAgent } from './configuration.ts';
@@ -17,8 +18,8 @@ export interface Rules {
   /** Absent when the chain is taken in order. */
   rankBy?: Skill | 'judgement';
   readOnly: boolean;
-  setup?: string;
-  verify?: string;
+  /** Empty for a task that has no gates. */
+  gates: Partial<GateSettings>;
   repairs: number;
   reviewWait: number;
 }
@@ -79,6 +80,7 @@ function rulesWith(gates: GateSettings, task: Task, configuration: Configuration
   // A program that brings its own providers has asked for no others.
   const reviewers = (task.guest && task.chain) || (agents.get(REVIEWER)?.chain ?? ['review']);
   const reviewChain = reviewed ? readers(resolveChain(reviewers, configuration), roster) : undefined;
+  const own = { setup: inGit && !task.here ? gates.setup : undefined, verify: (task.verify ?? gates.verify)?.trim() };
   return (
     unknownProvider([...chain, ...(reviewChain ?? [])], roster) ??
     unnamedModel(chain, roster) ?? {
@@ -86,9 +88,7 @@ function rulesWith(gates: GateSettings, task: Task, configuration: Configuration
       reviewChain,
       rankBy: rankBy(task, agent, configuration),
       readOnly: !writes,
-      setup: (gated && inGit && !task.here && gates.setup?.trim()) || undefined,
-      verify: (gated && (task.verify ?? gates.verify)?.trim()) || undefined,
-      ...(task.kind === 'remote' && { setup: task.setup, verify: task.verify }),
+      gates: task.kind === 'remote' ? { setup: task.setup, verify: task.verify } : gated ? { ...gates, ...own } : {},
       repairs: gates.repairs,
       reviewWait: settings.review_wait,
     }

@@ -1,13 +1,14 @@
 import { currentWindows, needsPerson, restFor } from '../providers/rest-policy.ts';
 import type { Entry } from '../state/chain.ts';
+import { isForeground } from '../state/kinds.ts';
 import type { Rest } from '../state/provider-record.ts';
-import { isForeground, openAttempt, type Task } from '../state/task.ts';
+import { openAttempt, type Task } from '../state/task.ts';
 import type { SchedulerInput } from './input.ts';
 
 /** Why a provider cannot take work now. `until` is when it will be able to without anyone acting. */
 export type Obstacle = { entry: Entry; host?: string; until?: number } & (
   | { type: 'excluded' | 'busy' | 'reserved' | 'away' }
-  | { type: 'missing'; reason: string }
+  | { type: 'missing'; reason: string; notInstalled?: boolean }
   | { type: 'rest'; rest: Rest }
 );
 
@@ -32,7 +33,13 @@ export function obstacleTo(
   awaited: boolean,
 ): Obstacle | undefined {
   const provider = input.providers.get(entry.provider);
-  if (!provider || provider.missing) return { entry, type: 'missing', reason: provider?.missing ?? 'it is unknown' };
+  if (!provider || provider.missing)
+    return {
+      entry,
+      type: 'missing',
+      reason: provider?.missing ?? 'it is unknown',
+      notInstalled: provider?.notInstalled,
+    };
   if (input.only && !input.only.includes(entry.provider)) return { entry, type: 'excluded' };
   const running = load.get(entry.provider) ?? 0;
   const rest = restFor(provider.record, entry.model ?? provider.model, input.now);

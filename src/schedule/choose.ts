@@ -1,6 +1,10 @@
 import type { Rules } from '../rules/rules.ts';
+import type { Attempt } from '../state/attempt.ts';
+import { isFault } from '../state/attempt.ts';
 import type { Entry } from '../state/chain.ts';
-import { type Attempt, authors, currentAttempts, isFault, type Task } from '../state/task.ts';
+import type { Step } from '../state/steps.ts';
+import { isWork } from '../state/steps.ts';
+import { authors, currentAttempts, type Task } from '../state/task.ts';
 import { type Candidate, ranked } from './assign.ts';
 import { inputFor, type Obstacle, obstacleTo } from './availability.ts';
 import type { SchedulerInput } from './input.ts';
@@ -12,7 +16,7 @@ export type Choice =
 /** The provider for a task's next work or review attempt. */
 export function choose(
   task: Task,
-  step: 'work' | 'review',
+  step: Step,
   rules: Rules,
   input: SchedulerInput,
   load: ReadonlyMap<string, number>,
@@ -34,7 +38,7 @@ export function choose(
     return { entry: free[0].entry, turn, chosen: `${how}: ${free.map(({ merit }) => merit).join('; ')}` };
   };
   const inOrder = (chain: Entry[]): Candidate[] => inTurn(chain, earlier.at(-1)).map((entry) => ({ entry }));
-  if (step === 'work')
+  if (isWork({ step }))
     return firstFree(rules.rankBy ? byRecord(ranked(rules, input, load), earlier) : inOrder(rules.chain));
 
   const chain = rules.reviewChain ?? rules.chain;
@@ -42,7 +46,7 @@ export function choose(
   const independent = firstFree(inOrder(chain.filter(({ provider }) => !wrote.includes(provider))));
   if ('entry' in independent) return independent;
   // An author reviews only when nobody else will be back in time.
-  const since = currentAttempts(task).findLast((attempt) => attempt.step !== 'review')?.endedAt;
+  const since = currentAttempts(task).findLast((attempt) => attempt.step !== step)?.endedAt;
   const deadline = (since ? Date.parse(since) : input.now) + rules.reviewWait;
   const coming = independent.obstacles.filter(({ type, until }) => type === 'busy' || (until ?? Infinity) <= deadline);
   return coming.length > 0

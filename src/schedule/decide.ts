@@ -1,13 +1,13 @@
 import type { Identity } from '../process/identity.ts';
 import { needsPerson } from '../providers/rest-policy.ts';
 import type { Entry } from '../state/chain.ts';
-import { isForeground, isWorkflow, openAttempt, type Task } from '../state/task.ts';
+import { isForeground, isWorkflow } from '../state/kinds.ts';
+import { openAttempt, type Task } from '../state/task.ts';
 import { currentLoad, type Obstacle } from './availability.ts';
 import { choose } from './choose.ts';
-import type { SchedulerInput } from './input.ts';
+import type { NextStep, SchedulerInput } from './input.ts';
 import { chooseMachine, type Machine, mayTravel, workerMachines } from './machines.ts';
 import { failedParent, unfinishedParents } from './parents.ts';
-import type { NextStep } from './steps.ts';
 
 export interface Launch extends NextStep {
   task: Task;
@@ -25,7 +25,9 @@ export interface Launch extends NextStep {
 
 /** Why a pending task is not being launched. */
 export type Wait =
-  | { type: 'hold' | 'closed' | 'slot' }
+  | { type: 'closed' }
+  | { type: 'hold'; id: string }
+  | { type: 'slot'; parallel: number }
   | { type: 'invalid'; message: string }
   | { type: 'at' | 'until'; time: number }
   | { type: 'parents'; ids: string[] }
@@ -68,7 +70,8 @@ export function decide(input: SchedulerInput, { hurried = false } = {}): Decisio
   const isClosed = (task: Task): boolean => input.serving?.has(task.taskId) === false;
   const consider = (task: Task): Launch | Wait | undefined => {
     const hasSlot = here.slots > 0 || !needsSlot(task);
-    if (hurried && !hasSlot && !workers.some(({ slots }) => slots > 0)) return { type: 'slot' };
+    if (hurried && !hasSlot && !workers.some(({ slots }) => slots > 0))
+      return { type: 'slot', parallel: input.parallel };
     const early = waitsRegardless(task, input);
     if (early) return early;
     const rules = input.rules(task);
@@ -78,7 +81,7 @@ export function decide(input: SchedulerInput, { hurried = false } = {}): Decisio
     const launch = chooseMachine(task, rules, here, workers, hasSlot);
     if ('type' in launch) return launch;
     if (isClosed(task)) return { type: 'closed' };
-    return hasSlot || launch.host ? launch : { type: 'slot' };
+    return hasSlot || launch.host ? launch : { type: 'slot', parallel: input.parallel };
   };
 
   for (const task of [...input.tasks.filter(isForeground), ...input.tasks.filter((each) => !isForeground(each))]) {
@@ -125,7 +128,7 @@ export function writesHere(task: Task, input: SchedulerInput): boolean {
 }
 
 export function waitsRegardless(task: Task, input: SchedulerInput): Wait | undefined {
-  if (task.hold) return { type: 'hold' };
+  if (task.hold) return { type: 'hold', id: task.partOf ?? task.taskId };
   const whole = input.find(task.partOf ?? '');
   // A goal that has been retried makes its branch again before its steps go on.
   const ids =
@@ -157,7 +160,7 @@ export function hasAlternative(task: Task, input: SchedulerInput): boolean {
   if (!attempt || typeof rules === 'string' || input.now >= deadlineFor(task.taskId, input)) return false;
   const others = (chain: Entry[]): Entry[] => chain.filter(({ provider }) => provider !== attempt.provider);
   const without = { ...rules, chain: others(rules.chain), reviewChain: rules.reviewChain && others(rules.reviewChain) };
-  const step = attempt.step === 'review' ? 'review' : 'work';
+  const { step } = attempt;
   const workers = mayTravel(task, input) ? workerMachines(input).filter(({ slots }) => slots > 0) : [];
   return (
     'entry' in choose(task, step, without, input, currentLoad(input)) ||

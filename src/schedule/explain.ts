@@ -1,97 +1,71 @@
 import { isDown } from '../providers/rest-policy.ts';
-import { isNotInstalled } from '../providers/roster.ts';
 import { entryName } from '../state/chain.ts';
-import { isPlanned, type Task, title } from '../state/task.ts';
+import { type Task, title } from '../state/task.ts';
 import { someOf } from '../text/plain.ts';
 import { clock } from '../text/time.ts';
 import type { Obstacle } from './availability.ts';
-import type { Wait } from './decide.ts';
-import type { SchedulerInput } from './input.ts';
-import { cycleThrough } from './parents.ts';
+import type { WaitReason } from './wait-reason.ts';
 
 export const NO_PROVIDER =
   'Install Claude Code, Codex or Gemini CLI, set an API key, or add your own program (see: agents providers)';
 
-/** Why a task waits, and what to do if it needs a person. */
-export function explainWait(task: Task, wait: Wait, input: SchedulerInput): string {
-  switch (wait.type) {
+/** Why a task waits, and what to do if it needs a person. `nameOf` gives the name of a task that it waits for. */
+export function explainWait(reason: WaitReason, nameOf = (id: string): string => id): string {
+  switch (reason.type) {
+    case 'starting':
+      return 'about to start';
     case 'hold':
-      return `on hold, until: agents release ${task.partOf ?? task.taskId}`;
+      return `on hold, until: agents release ${reason.id}`;
     case 'closed':
       return 'waits for `agents run`';
     case 'slot':
-      return `waits for a free slot (${input.parallel} at once)`;
+      return `waits for a free slot (${reason.parallel} at once)`;
     case 'invalid':
-      return wait.message;
+      return reason.message;
     case 'at':
-      return `starts at ${clock(wait.time, input.now)}`;
+      return `starts at ${clock(reason.time)}`;
     case 'until':
-      return `nothing starts after ${clock(wait.time, input.now)} (run --until); \`agents run\` lifts that`;
+      return `nothing starts after ${clock(reason.time)} (run --until); \`agents run\` lifts that`;
     case 'writer':
-      return `waits for ${wait.id}, which is also writing in the project itself`;
+      return `waits for ${reason.id}, which is also writing in the project itself`;
     case 'parents':
-      return parents(task, wait.ids, input);
+      return `waits for ${someOf(reason.ids.map(nameOf))}`;
+    case 'unknown-parents':
+      return `unknown parent ${someOf(reason.ids)}; correct "after" in its file`;
+    case 'cycle':
+      return `dependency cycle: ${reason.ids.join(' → ')}; correct "after" in one of these files`;
+    case 'no-provider':
+      return `no provider in its chain is installed (${reason.names.join(', ')}). ${NO_PROVIDER}`;
     case 'providers':
-      return providers(wait.obstacles, input.now, wait.forReviewer);
+      return `waits for ${reason.forReviewer ? 'an independent reviewer' : 'a provider'}: ${states(reason.obstacles)}`;
+    case 'unreadable-step':
+      return 'waits for the file of one of its steps to be mended';
+    case 'progress': {
+      const { done, held, cause } = reason;
+      const why = cause ? `; "${title(cause.step)}": ${explainWait(cause.reason)}` : '';
+      return `${done ? `${done.count}/${done.of} ${done.unit} done` : 'being planned'}${held ? `; the rest wait for: agents release ${held}` : why}`;
+    }
   }
 }
 
-function parents(task: Task, ids: string[], input: SchedulerInput): string {
-  const unknown = ids.filter((id) => task.after?.includes(id) && !input.find(id));
-  if (unknown.length > 0) return `unknown parent ${someOf(unknown)}; correct "after" in its file`;
-  const cycle = cycleThrough(task, input.find);
-  return cycle
-    ? `dependency cycle: ${cycle.join(' → ')}; correct "after" in one of these files`
-    : `waits for ${someOf(ids)}`;
-}
+/** The words for these go on from the task's name, and the others stand by themselves. */
+const PREDICATES: WaitReason['type'][] = ['closed', 'slot', 'writer', 'parents', 'providers', 'unreadable-step'];
 
-function providers(obstacles: Obstacle[], now: number, forReviewer = false): string {
-  const present = obstacles.filter(isWorthNaming);
-  if (present.length === 0) {
-    return `no provider in its chain is installed (${obstacles.map(({ entry }) => entry.provider).join(', ')}). ${NO_PROVIDER}`;
-  }
-  return `waits for ${forReviewer ? 'an independent reviewer' : 'a provider'}: ${states(present, now)}`;
-}
-
-/** How far a running goal or pipeline has got. */
-export function explainProgress(task: Task, input: SchedulerInput, waits: ReadonlyMap<string, Wait>): string {
-  const steps = input.stepsOf(task.taskId);
-  if (steps === 'unreadable') return 'waits for the file of one of its steps to be mended';
-  const reasons = steps.some(({ status }) => status === 'running')
-    ? []
-    : steps.flatMap((step) => {
-        const wait = waits.get(step.taskId);
-        const why = wait && explainWait(step, wait, input);
-        // One that only follows another step is not the cause.
-        return why && !(wait.type === 'parents' && why.startsWith('waits')) ? [`; "${title(step)}": ${why}`] : [];
-      });
-  const held = steps.some(({ hold }) => hold)
-    ? `; the rest wait for: agents release ${task.taskId}`
-    : (reasons[0] ?? '');
-  if (task.kind === 'goal' && !task.planned) return `being planned${held}`;
-  const counted = task.kind === 'goal' ? steps.filter((step) => isPlanned(step) && !step.discarded) : steps;
-  return `${counted.filter(({ status }) => status === 'complete').length}/${counted.length} ${task.kind === 'goal' ? 'tasks' : 'stages'} done${held}`;
-}
-
-export const NONE_FREE = 'no provider is free';
+export const explainWaitOf = (task: Task, reason: WaitReason): string =>
+  `"${title(task)}"${PREDICATES.includes(reason.type) ? '' : ':'} ${explainWait(reason)}`;
 
 /** Why a foreground task has failed. */
-export function explainRefusal(task: Task, wait: Wait, input: SchedulerInput): string {
-  return wait.type === 'providers' && wait.obstacles.some(isWorthNaming)
-    ? `${NONE_FREE}: ${states(wait.obstacles.filter(isWorthNaming), input.now)}`
-    : explainWait(task, wait, input);
-}
+export const explainRefusal = (reason: WaitReason): string =>
+  reason.type === 'providers' ? `no provider is free: ${states(reason.obstacles)}` : explainWait(reason);
 
-const isWorthNaming = (obstacle: Obstacle): boolean => obstacle.type !== 'missing' || !isNotInstalled(obstacle.reason);
-
-function states(obstacles: Obstacle[], now: number): string {
+function states(obstacles: Obstacle[]): string {
   const soonestFirst = obstacles.toSorted((a, b) => (a.until ?? Number.MAX_VALUE) - (b.until ?? Number.MAX_VALUE));
-  return soonestFirst.map((obstacle) => state(obstacle, now)).join('; ');
+  return soonestFirst.map(state).join('; ');
 }
 
-function state(obstacle: Obstacle, now: number): string {
+function state(obstacle: Obstacle): string {
   const name = entryName(obstacle.entry) + (obstacle.host ? `@${obstacle.host}` : '');
-  const until = obstacle.until === undefined ? '' : clock(obstacle.until, now);
+  const until = obstacle.until === undefined ? '' : clock(obstacle.until);
   switch (obstacle.type) {
     case 'missing':
       return `${name} cannot run (${obstacle.reason})`;

@@ -1,11 +1,19 @@
 import type { Rated } from '../providers/skills.ts';
 import type { Rules } from '../rules/rules.ts';
+import type { Step } from '../state/steps.ts';
 import type { Task } from '../state/task.ts';
+
+export interface NextStep {
+  step: Step;
+  /** Absent for a step that goes to a provider. */
+  command?: string;
+  onBase?: boolean;
+}
 
 export interface ProviderState extends Rated {
   /** Why it cannot run at all. */
   missing?: string;
-
+  notInstalled?: boolean;
   /** The model in its settings. */
   model?: string;
   maxParallel?: number;
@@ -24,6 +32,7 @@ export interface SchedulerInput {
   stepsOf(id: string): Task[] | 'unreadable';
   /** Text says why the task cannot be run as it is written. */
   rules(task: Task): Rules | string;
+  nextStep(task: Task, rules: Rules): NextStep;
   providers: ReadonlyMap<string, ProviderState>;
   /** Tasks that are being launched, and so count as running. */
   launching: ReadonlyMap<string, { provider?: string; host?: string } | undefined>;

@@ -1,12 +1,12 @@
 // Which machine runs a task's next step, and with which provider.
 
 import type { Rules } from '../rules/rules.ts';
-import { currentAttempts, isForeground, MAX_PROMPT, openAttempt, type Task } from '../state/task.ts';
+import { isForeground } from '../state/kinds.ts';
+import { currentAttempts, MAX_PROMPT, openAttempt, type Task } from '../state/task.ts';
 import { currentLoad, type Obstacle } from './availability.ts';
 import { choose } from './choose.ts';
 import type { Launch, Wait } from './decide.ts';
-import type { SchedulerInput } from './input.ts';
-import { nextStep } from './steps.ts';
+import type { NextStep, SchedulerInput } from './input.ts';
 
 /** This machine, or a worker. It counts what a decision gives it. */
 export interface Machine {
@@ -38,13 +38,14 @@ export function chooseMachine(
   workers: readonly Machine[],
   hasSlot: boolean,
 ): Launch | Wait {
+  const { nextStep } = here.input;
   if (!mayTravel(task, here.input)) return onMachine(task, nextStep(task, rules), rules, here);
   // A worker runs setup by itself, in each worktree that it makes.
   const next = nextStep({ ...task, prepared: true }, rules);
   const last = currentAttempts(task).at(-1)?.host;
   const machines = [here, ...workers.toSorted((a, b) => b.slots - a.slots)];
   // The tests run where the work was done, if they can.
-  if (next.step === 'verify') machines.sort((a, b) => Number(b.host === last) - Number(a.host === last));
+  if (next.command) machines.sort((a, b) => Number(b.host === last) - Number(a.host === last));
   const options = machines.map((machine) => ({ machine, result: onMachine(task, next, rules, machine) }));
   const obstacles = options.flatMap(({ machine: { host }, result }) =>
     'obstacles' in result ? result.obstacles.map((obstacle) => ({ ...obstacle, host })) : [],
@@ -59,7 +60,7 @@ export function chooseMachine(
     .sort((a, b) => (a.launch.turn ?? 0) - (b.launch.turn ?? 0));
   if (best?.machine.host) return { ...best.launch, host: best.machine.host };
   if (best) return onMachine(task, nextStep(task, rules), rules, here);
-  if (able.length > 0) return { type: 'slot' };
+  if (able.length > 0) return { type: 'slot', parallel: here.input.parallel };
   const [first] = rules.chain;
   const mayCome = here.input.cluster?.unsettled || obstacles.every(({ type }) => type === 'missing');
   const away: Obstacle[] = first && mayCome ? [{ entry: first, type: 'away' }] : [];
@@ -70,13 +71,8 @@ export function chooseMachine(
   };
 }
 
-function onMachine(
-  task: Task,
-  next: ReturnType<typeof nextStep>,
-  rules: Rules,
-  { input, load }: Machine,
-): Launch | Wait {
-  if (next.step === 'setup' || next.step === 'verify') return { task, ...next };
+function onMachine(task: Task, next: NextStep, rules: Rules, { input, load }: Machine): Launch | Wait {
+  if (next.command) return { task, ...next };
   const choice = choose(task, next.step, rules, input, load);
   return 'entry' in choice ? { task, ...next, ...choice } : { type: 'providers', ...choice };
 }

@@ -1,4 +1,5 @@
-import { isFinished, isWorkflow, type Task } from '../state/task.ts';
+import { isWorkflow } from '../state/kinds.ts';
+import { isFinished, type Task } from '../state/task.ts';
 import { type Decision, deadlineFor, type Wait } from './decide.ts';
 import type { SchedulerInput } from './input.ts';
 

@@ -1,4 +1,5 @@
-import { isFinished, isMerge, isPlanned, type Task } from '../state/task.ts';
+import { isPlanned } from '../state/kinds.ts';
+import { isFinished, isMerge, type Task } from '../state/task.ts';
 import type { SchedulerInput } from './input.ts';
 
 /** The step that merges a goal's task into the goal's branch. A revised task is merged again. */
@@ -31,7 +32,7 @@ export function unfinishedParents(task: Task, find: SchedulerInput['find']): str
     const parent = find(id);
     if (typeof parent !== 'object' || parent.status !== 'complete') return true;
     const goal = isMerge(parent) && find(parent.partOf ?? '');
-    return typeof goal === 'object' && !goal.landed?.includes(id);
+    return typeof goal === 'object' && !(goal.kind === 'goal' && goal.landed?.includes(id));
   });
 }
 

@@ -1,32 +1,34 @@
 // What the daemon last knew of the other machines, and what it keeps of a remote attempt. None of it needs Redis.
 import * as z from 'zod/mini';
+import { endFields, launchFields } from './attempt.ts';
 import { providerName } from './chain.ts';
 import type { Directory } from './directory.ts';
+import type { FieldsOf } from './fields.ts';
+import { commitSchema } from './fields.ts';
 import { writeAtomic } from './files.ts';
 import { recordSchema } from './provider-record.ts';
-import { attemptSchema, commitSchema, SKILLS, STEPS } from './task.ts';
+import { STEPS } from './steps.ts';
+import { SKILLS } from './task.ts';
 import { readRecord } from './validate.ts';
 
-export const hostSchema = z.lazy(() =>
-  z.object({
-    name: providerName,
-    slots: z.int(),
-    providers: z.array(
-      z.object({
-        name: providerName,
-        record: recordSchema,
-        api: z.optional(z.string()),
-        /** A paid API, which no default chain takes in. */
-        namedOnly: z.boolean(),
-        model: z.optional(z.string()),
-        reserve: z.optional(z.number()),
-        maxParallel: z.optional(z.int()),
-        skills: z.optional(z.array(z.enum(SKILLS))),
-        judgement: z.optional(z.number()),
-      }),
-    ),
-  }),
-);
+export const hostFields = () => ({
+  name: providerName,
+  slots: z.int(),
+  providers: z.array(
+    z.object({
+      name: providerName,
+      record: recordSchema,
+      api: z.optional(z.string()),
+      /** A paid API, which no default chain takes in. */
+      namedOnly: z.boolean(),
+      model: z.optional(z.string()),
+      reserve: z.optional(z.number()),
+      maxParallel: z.optional(z.int()),
+      skills: z.optional(z.array(z.enum(SKILLS))),
+      judgement: z.optional(z.number()),
+    }),
+  ),
+});
 
 const clusterSchema = z.lazy(() =>
   z.object({
@@ -34,11 +36,11 @@ const clusterSchema = z.lazy(() =>
     problem: z.optional(z.string()),
     /** The daemon that has heard from the server. Until one has, the workers are not known to be absent. */
     seenBy: z.optional(z.int()),
-    hosts: z.array(z.extend(hostSchema._zod.innerType, { connected: z.boolean() })),
+    hosts: z.array(z.object({ ...hostFields(), connected: z.boolean() })),
   }),
 );
 
-export type Host = z.output<typeof hostSchema>;
+export type Host = FieldsOf<typeof hostFields>;
 export type Cluster = z.output<typeof clusterSchema>;
 
 export const readCluster = (dir: Directory): Cluster =>
@@ -72,22 +74,7 @@ export const remoteJobSchema = z.lazy(() =>
 export const resultSchema = z.lazy(() =>
   z.object({
     /** Absent when it never began. Its step is `setup` when that failed. */
-    attempt: z.optional(
-      z.object(
-        z.pick(attemptSchema._zod.innerType, {
-          step: true,
-          exitCode: true,
-          outcome: true,
-          reason: true,
-          resetAt: true,
-          cappedModel: true,
-          tokens: true,
-          changed: true,
-          said: true,
-          access: true,
-        }).shape,
-      ),
-    ),
+    attempt: z.optional(z.object({ step: z.enum(STEPS), access: launchFields().access, ...endFields() })),
     answer: z.string(),
     head: z.optional(commitSchema),
     conflicts: z.optional(z.array(z.string())),

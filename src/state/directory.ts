@@ -54,6 +54,10 @@ export class Directory {
     return this.path('logs', `${id}.${attempt}.${kind}`);
   }
 
+  outputFiles(id: string, attempt: number): Record<'stdout' | 'stderr', string> {
+    return { stdout: this.attemptFile(id, attempt, 'log'), stderr: this.attemptFile(id, attempt, 'err') };
+  }
+
   relative(file: string): string {
     return path.relative(this.project, file);
   }

@@ -1,6 +1,16 @@
 /** Wrong usage, settings or input: exit status 2. The message names the cause and the next step. */
 export class InputError extends Error {
   override name = 'InputError';
+  /** The file to mend. */
+  file?: string;
+}
+
+/** A file or another source of input, and the line in it if that is known. */
+export type Source = string | { file: string; line?: number };
+
+export function errorIn(source: Source, message: string): InputError {
+  const { file, line } = typeof source === 'string' ? { file: source } : source;
+  return Object.assign(new InputError(`${file}${line ? `:${line}` : ''}: ${message}`), { file });
 }
 
 /** A sound request that cannot be carried out: exit status 1. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errorCode, InputError } from './errors.ts';
+import { errorCode, errorIn } from './errors.ts';
 
 export const MB = 1024 * 1024;
 
@@ -90,7 +90,7 @@ export function decode(bytes: Uint8Array, source: string): string {
   try {
     return utf8.decode(bytes);
   } catch {
-    throw new InputError(`${source}: not UTF-8 text. Save it as UTF-8.`);
+    throw errorIn(source, `not UTF-8 text. Save it as UTF-8.`);
   }
 }
 

@@ -1,7 +1,9 @@
 import { oneLine } from '../text/plain.ts';
 import { clock } from '../text/time.ts';
+import type { Attempt, Outcome } from './attempt.ts';
 import { entryName } from './chain.ts';
-import { type Attempt, type Outcome, type Task, title } from './task.ts';
+import { isCheck, isReview, isWork } from './steps.ts';
+import { type Task, title } from './task.ts';
 
 const STOPPED: Record<Outcome, string> = {
   ok: 'finished',
@@ -20,7 +22,7 @@ const STOPPED: Record<Outcome, string> = {
 };
 
 export const holder = ({ provider, model, step, onBase, host }: Attempt): string =>
-  (provider ? entryName({ provider, model }) : onBase ? 'verify on the base' : step) + (host ? `@${host}` : '');
+  (provider ? entryName({ provider, model }) : onBase ? `${step} on the base` : step) + (host ? `@${host}` : '');
 
 /** How an attempt ended, as in `codex hit its quota (back at 19:20)`. */
 export function ending(attempt: Attempt): string {
@@ -47,19 +49,16 @@ export function beginning(task: Task, index: number): string {
   const who = holder(attempt);
   if (task.role === 'plan') return `${previous ? `${ending(previous)}; ` : ''}${who} is orchestrating`;
   if (!previous) return attempt.provider ? `${who} takes ${name}` : `${who} runs for ${name}`;
-  const purpose = attempt.step === 'review' ? ' for review' : isRepair(task, index) ? ' for repair' : '';
+  const purpose = isReview(attempt)
+    ? ` for ${attempt.step}`
+    : isWork(attempt) && sentBack(previous)
+      ? ' for repair'
+      : '';
   return `${ending(previous)}; ${name} goes to ${who}${purpose}`;
 }
 
-function isRepair(task: Task, index: number): boolean {
-  const previous = task.attempts[index - 1];
-  return (
-    task.attempts[index]?.step === 'work' &&
-    (previous?.verdict === 'rejected' ||
-      previous?.onBase === true ||
-      (previous?.step === 'verify' && previous.outcome !== 'ok'))
-  );
-}
+const sentBack = (attempt: Attempt): boolean =>
+  isReview(attempt) ? attempt.verdict === 'rejected' : isCheck(attempt) && (attempt.onBase || attempt.outcome !== 'ok');
 
 export function conclusion(task: Task): string {
   const last = task.attempts.at(-1);

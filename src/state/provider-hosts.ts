@@ -1,8 +1,9 @@
 // A provider host is a program that has offered providers of its own through the library. Each has a file in run/.
 import * as z from 'zod/mini';
 import type { Directory } from './directory.ts';
+import { identitySchema } from './fields.ts';
 import { listFolder, removeFile, writeAtomic } from './files.ts';
-import { identitySchema, SKILLS } from './task.ts';
+import { SKILLS } from './task.ts';
 import { readRecord } from './validate.ts';
 
 const providerHostSchema = z.lazy(() =>

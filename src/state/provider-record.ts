@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { FAULTS, SKILLS } from './task.ts';
+import { FAULTS } from './attempt.ts';
+import { SKILLS } from './task.ts';
 
 const time = z.iso.datetime();
 

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import { HOUR } from '../text/time.ts';
 import type { Directory } from './directory.ts';
+import { identitySchema } from './fields.ts';
 import { isDropping, listFolder, removeFile, statOf, writeAtomic } from './files.ts';
-import { identitySchema } from './task.ts';
 import { readRecord } from './validate.ts';
 
 const taskId = z.string().check(z.regex(/^[^/]+$/));

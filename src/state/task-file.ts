@@ -5,7 +5,7 @@ import type { Directory } from './directory.ts';
 import { InputError } from './errors.ts';
 import { createAll, decode, isDropping, listFolder, MB, writeAtomic } from './files.ts';
 import { parseHint } from './parse-hints.ts';
-import { FORMAT_VERSION, MAX_TASK_FILE, type Task, taskSchema } from './task.ts';
+import { FORMAT_VERSION, MAX_TASK_FILE, type Task, taskFields, taskSchema } from './task.ts';
 import { type FieldPath, validate } from './validate.ts';
 
 /** Leaves room in a file name for the longest ending that we add. */
@@ -97,9 +97,7 @@ function parseJson(text: string, name: string): unknown {
     const value: unknown = JSON.parse(text);
     if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
     // Other tools write "pid": null for a field that has no value yet. Unknown fields are kept as they are.
-    return Object.fromEntries(
-      Object.entries(value).filter(([key, item]) => item !== null || !(key in taskSchema._zod.innerType.shape)),
-    );
+    return Object.fromEntries(Object.entries(value).filter(([key, item]) => item !== null || !(key in taskFields())));
   } catch {
     // JSON.parse does not always say where.
     const errors: ParseError[] = [];

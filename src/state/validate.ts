@@ -3,13 +3,14 @@ import * as z from 'zod/mini';
 import { parseDuration } from '../text/duration.ts';
 import { oneLine } from '../text/plain.ts';
 import { suggest } from '../text/suggest.ts';
-import { InputError } from './errors.ts';
+import type { Source } from './errors.ts';
+import { errorIn, InputError } from './errors.ts';
 import { readText } from './files.ts';
 
 export type FieldPath = readonly PropertyKey[];
 
 /** Checks what a person wrote. The error names the file, the line and the cause. */
-export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, where: (field: FieldPath) => string): T {
+export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, where: (field: FieldPath) => Source): T {
   const result = schema.safeParse(value, { reportInput: true, error: explain });
   if (result.success) return result.data;
   // A misspelt key comes first, since it is often why another is missing.
@@ -17,7 +18,7 @@ export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, where: (fi
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   const field = issue?.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : (issue?.path ?? []);
   const name = field.length > 0 ? `'${field.join('.')}'` : 'the file';
-  throw new InputError(`${where(field)}: ${name} ${issue?.message}`);
+  throw errorIn(where(field), `${name} ${issue?.message}`);
 }
 
 /** Reads a file that only nightq writes. One that is missing or damaged counts as absent. */

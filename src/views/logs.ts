@@ -1,15 +1,16 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loadSettings } from '../config/settings.ts';
-import { dialectOf, outputOf } from '../daemon/attempt.ts';
 import { findDaemon } from '../daemon/find.ts';
+import type { Dialect } from '../providers/adapter.ts';
 import type { ProviderEvent } from '../providers/events.ts';
 import { Output } from '../providers/output.ts';
-import { loadRoster, type Roster } from '../providers/roster.ts';
+import { dialectOf, loadRoster, type Roster } from '../providers/roster.ts';
 import { COMMAND } from '../providers/vendors.ts';
+import type { Attempt } from '../state/attempt.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
-import { type Attempt, isFinished, type Task } from '../state/task.ts';
+import { isFinished, type Task } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
 import { reconcile } from './snapshot.ts';
 
@@ -39,16 +40,15 @@ export async function readLogs(
   // Another tool's single log.
   const foreign = dir.path('logs', `${id}.log`);
   if (task.attempts.length === 0 && foreign !== dir.daemonLog) {
-    const files = { stdout: foreign, stderr: '/dev/null' };
-    await reader(sink, files, new Output(COMMAND, files))(true);
+    await reader(sink, { stdout: foreign, stderr: '/dev/null' }, COMMAND)(true);
   }
   for (let number = from; ; number++) {
     while (follow && number > task.attempts.length && !isFinished(task) && findDaemon(dir)) await refresh();
     const attempt = task.attempts[number - 1];
     if (!attempt) return task;
     sink.begin?.(attempt, number);
-    const files = { stdout: dir.attemptFile(id, number, 'log'), stderr: dir.attemptFile(id, number, 'err') };
-    const read = reader(sink, files, outputOf(dir, id, number, dialectOf(attempt, roster)));
+    const files = dir.outputFiles(id, number);
+    const read = reader(sink, files, dialectOf(attempt, roster));
     while (follow && task.attempts[number - 1] && !task.attempts[number - 1]?.endedAt) {
       await read(false);
       await refresh();
@@ -62,8 +62,9 @@ export async function readLogs(
 function reader(
   { event, bytes }: LogSink,
   files: Record<'stdout' | 'stderr', string>,
-  output: Output,
+  dialect: Dialect,
 ): (ended: boolean) => Promise<void> {
+  const output = new Output(dialect, files);
   if (!bytes) return (ended) => output.read((item) => event?.(item), { ended });
   const offsets = { stdout: 0, stderr: 0 };
   return async () => {

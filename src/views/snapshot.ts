@@ -1,18 +1,20 @@
 import fs from 'node:fs';
-import { isHeld } from '../daemon/attempt.ts';
 import type { RunningDaemon } from '../daemon/find.ts';
 import { findDaemon } from '../daemon/find.ts';
+import { isHeld } from '../daemon/runners/table.ts';
 import { isOrphan, readSchedulerInput } from '../daemon/scheduler-input.ts';
 import { type Configuration, loadConfiguration } from '../rules/configuration.ts';
 import { withDaemonKeys } from '../rules/keys.ts';
 import { decide } from '../schedule/decide.ts';
-import { explainProgress, explainWait } from '../schedule/explain.ts';
 import { moving } from '../schedule/outlook.ts';
+import type { WaitReason } from '../schedule/wait-reason.ts';
+import { progressOf, reasonFor } from '../schedule/wait-reason.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, isShortage } from '../state/errors.ts';
 import { ifPresent, listFolder } from '../state/files.ts';
+import { isWorkflow } from '../state/kinds.ts';
 import { sentinelOf } from '../state/sentinel.ts';
-import { isWorkflow, openAttempt, type Task } from '../state/task.ts';
+import { openAttempt, type Task } from '../state/task.ts';
 import { type Problem, TaskStore } from '../state/task-store.ts';
 import { userSettingsFile } from '../state/user-folders.ts';
 import { advance } from '../workflows/advance.ts';
@@ -24,12 +26,14 @@ export interface QueueSnapshot {
   configuration?: Configuration;
   problems: Problem[];
   /** Why a pending task waits. */
-  waitOf(task: Task): string | undefined;
+  waitOf(task: Task): WaitReason | undefined;
   /** Whether it waits only for its turn. */
   isQueued(task: Task): boolean;
   /** Whether it will get further with no help from a person, given a daemon. */
   isMoving(task: Task): boolean;
 }
+
+export const WITHOUT_SETTINGS = { waitOf: () => undefined, isQueued: () => true, isMoving: () => true };
 
 /** With `reuse`, the last good configuration is taken as it is, since reading it again is the costly part. */
 export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Configuration, reuse = false): QueueSnapshot {
@@ -40,10 +44,10 @@ export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Config
     if (!reuse || !lastGood) configuration = withDaemonKeys(loadConfiguration(dir, daemon?.path), daemon);
   } catch (error) {
     if (!(error instanceof InputError && daemon)) throw error;
-    const file = error.message.match(/^.*?\.(toml|json|md)/)?.[0] ?? dir.settingsFile;
-    problems.push({ file, message: `${error.message} Until then, the daemon keeps the last good settings.` });
+    const { file = dir.settingsFile, message } = error;
+    problems.push({ file, message: `${message} Until then, the daemon keeps the last good settings.` });
   }
-  if (!configuration) return { daemon, problems, waitOf: () => undefined, isQueued: () => true, isMoving: () => true };
+  if (!configuration) return { ...WITHOUT_SETTINGS, daemon, problems };
 
   const { cluster } = configuration;
   if (daemon && cluster?.problem && cluster.seenBy === daemon.pid)
@@ -60,10 +64,10 @@ export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Config
     problems,
     waitOf(task) {
       const wait = decision.waits.get(task.taskId);
-      if (task.status === 'running' && isWorkflow(task)) return explainProgress(task, input, decision.waits);
+      if (task.status === 'running' && isWorkflow(task)) return progressOf(task, input, decision.waits);
       if (task.status !== 'pending') return undefined;
-      if (!daemon && (!wait || wait.type === 'slot')) return explainWait(task, { type: 'closed' }, input);
-      return wait ? explainWait(task, wait, input) : 'about to start';
+      if (!daemon && (!wait || wait.type === 'slot')) return { type: 'closed' };
+      return wait ? reasonFor(task, wait, input) : { type: 'starting' };
     },
     isQueued: (task) => ['slot', 'parents', undefined].includes(decision.waits.get(task.taskId)?.type),
     isMoving: (task) => movers.has(task.taskId),

@@ -1,22 +1,17 @@
 import { treeOf } from '../process/attempt-tree.ts';
 import type { Usage } from '../process/usage.ts';
 import type { Directory } from '../state/directory.ts';
+import { isForeground, isWorkflow } from '../state/kinds.ts';
 import { readNotes } from '../state/notes.ts';
 import { type RunOptions, readRunOptions } from '../state/run-state.ts';
-import {
-  authors,
-  inStepOrder,
-  isFinished,
-  isForeground,
-  isWorkflow,
-  openAttempt,
-  type Status,
-  type Task,
-} from '../state/task.ts';
+import { authors, inStepOrder, isFinished, openAttempt, type Status, type Task } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
 import { type Problem, TaskStore } from '../state/task-store.ts';
+import { lastChange } from './examine.ts';
 import { findId } from './find.ts';
 import { reconcile, takeSnapshot } from './snapshot.ts';
+import type { TaskSummary } from './summary.ts';
+import { summarize } from './summary.ts';
 
 export interface QueueStatus {
   daemon: { pid: number; open: boolean } | null;
@@ -28,13 +23,15 @@ export interface QueueStatus {
   options: RunOptions;
   /** The tasks that this call found had ended. */
   finished: Task[];
-  waitOf(task: Task): string | undefined;
+  /** It does not ask git, so a finished task's has no category and no warnings. */
+  summaryOf(task: Task): TaskSummary;
 }
 
 /** Reconciles, and never launches anything. With `recent`, tasks that `selectTasks` would not show may be left out. */
 export async function status(dir: Directory, { recent = false } = {}): Promise<QueueStatus> {
   const { store, finished } = await reconcile(dir, recent ? new TaskStore(dir).loadRecent(RECENT) : undefined);
-  const { daemon, problems, waitOf } = takeSnapshot(dir, store);
+  const snapshot = takeSnapshot(dir, store);
+  const { daemon, problems } = snapshot;
   return {
     daemon: daemon ? { pid: daemon.pid, open: daemon.open } : null,
     tasks: store.all(),
@@ -42,7 +39,7 @@ export async function status(dir: Directory, { recent = false } = {}): Promise<Q
     problems,
     options: readRunOptions(dir),
     finished,
-    waitOf,
+    summaryOf: (task) => summarize({ dir, store, snapshot }, task),
   };
 }
 
@@ -65,9 +62,7 @@ export function selectTasks(
     isWorkflow(task)
       ? [task, ...steps.filter((step) => step.partOf === task.taskId && isWorthARow(step)).sort(inStepOrder)]
       : [task];
-  const byEnd = matching
-    .filter(isFinished)
-    .sort((a, b) => Date.parse(a.completedAt ?? a.createdAt) - Date.parse(b.completedAt ?? b.createdAt));
+  const byEnd = matching.filter(isFinished).sort((a, b) => lastChange(a) - lastChange(b));
   const older = new Set(all ? [] : byEnd.slice(0, -RECENT));
   return { shown: matching.filter((task) => !older.has(task)).flatMap(withSteps), hidden: older.size };
 }

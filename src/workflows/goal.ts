@@ -1,11 +1,12 @@
 // A goal's steps: its plan; the plan's tasks; a merge of each into the goal's branch, one at a time; a last verify.
 import { mergeIdOf } from '../schedule/parents.ts';
+import { isPlanned } from '../state/kinds.ts';
+import type { Goal, TaskChange } from '../state/task.ts';
 import {
   authors,
   DEFAULT_AGENT,
   isFinished,
   isMerge,
-  isPlanned,
   PLANNER,
   REVIEWER,
   type Skill,
@@ -25,7 +26,7 @@ const AGENTS: Record<Skill, string> = {
   plan: PLANNER,
 };
 
-export function advanceGoal(goal: Task, steps: readonly Task[], verified: boolean): Move | undefined {
+export function advanceGoal(goal: Goal, steps: readonly Task[], verified: boolean): Move | undefined {
   if (!goal.planned)
     return plan(
       goal,
@@ -50,7 +51,7 @@ export function advanceGoal(goal: Task, steps: readonly Task[], verified: boolea
   }
 
   if (!steps.every(isFinished)) return undefined;
-  if (tasks.length === 0) return { fields: { status: 'failed', error: 'none of its tasks is left' } };
+  if (tasks.length === 0) return { end: { status: 'failed', error: 'none of its tasks is left' } };
   // An earlier merge or verify that failed has been overtaken.
   const current = new Set([...tasks.map(mergeIdOf), lastVerify(goal, merges).taskId]);
   const failure = whatFailed([...tasks, ...merges.filter(({ taskId }) => current.has(taskId))]);
@@ -58,7 +59,7 @@ export function advanceGoal(goal: Task, steps: readonly Task[], verified: boolea
     task.status === 'complete' && (!task.branch || Boolean(goal.landed?.includes(mergeIdOf(task))));
   const done = `${tasks.filter(isDone).length}/${tasks.length} tasks done`;
   const advice = tasks.every(isDone) ? '' : '. Retry that, or discard the task to go on without it';
-  if (failure) return { fields: { status: 'failed', error: `${done}; ${failure}${advice}` } };
+  if (failure) return { end: { status: 'failed', error: `${done}; ${failure}${advice}` } };
   if ((verified || goal.conflicts) && goal.branch && !has(lastVerify(goal, merges)))
     return { create: [lastVerify(goal, merges)] };
   const result = tasks
@@ -67,10 +68,10 @@ export function advanceGoal(goal: Task, steps: readonly Task[], verified: boolea
         `- ${title(task, 80)}: ${oneLine(task.result ?? '', 600)}${!goal.branch && authors(task).length > 0 ? ` (its files are in workspace/${task.taskId})` : ''}`,
     )
     .join('\n');
-  return { fields: { status: 'complete', summary: done, result } };
+  return { fields: { summary: done, result }, end: { status: 'complete' } };
 }
 
-function plan(goal: Task, step: Task | undefined): Move | undefined {
+function plan(goal: Goal, step: Task | undefined): Move | undefined {
   if (!step)
     return {
       create: [
@@ -79,14 +80,14 @@ function plan(goal: Task, step: Task | undefined): Move | undefined {
     };
   if (!isFinished(step)) return undefined;
   const tasks = whatFailed([step]) ?? readPlan(step.result ?? '');
-  if (typeof tasks === 'string') return { fields: { status: 'failed', error: `no plan: ${tasks}` } };
+  if (typeof tasks === 'string') return { end: { status: 'failed', error: `no plan: ${tasks}` } };
   // From here on the files are the plan, and the user may edit or delete them.
   return { create: plannedSteps(goal, tasks), fields: { planned: true } };
 }
 
-const gatesOf = ({ verify, review }: Task): Partial<Task> => ({ verify, review });
+const gatesOf = ({ verify, review }: Task): TaskChange => ({ verify, review });
 
-function plannedSteps(goal: Task, tasks: Plan): Task[] {
+function plannedSteps(goal: Goal, tasks: Plan): Task[] {
   const slug = (id: string): string =>
     id
       .toLowerCase()
@@ -107,7 +108,7 @@ function plannedSteps(goal: Task, tasks: Plan): Task[] {
   );
 }
 
-function revisionStep(goal: Task, feedback: string, number: number): Task {
+function revisionStep(goal: Goal, feedback: string, number: number): Task {
   return newStep(goal, `revise${number}`, {
     role: 'revise',
     agent: DEFAULT_AGENT,
@@ -119,14 +120,14 @@ function revisionStep(goal: Task, feedback: string, number: number): Task {
 }
 
 /** These begin at verify, so an agent is called only for a conflict or a failure. */
-const checking = (goal: Task) => ({
+const checking = (goal: Goal) => ({
   agent: DEFAULT_AGENT,
   skill: 'code' as const,
   step: 'verify' as const,
   ...gatesOf(goal),
 });
 
-function mergeStep(goal: Task, task: Task): Task {
+function mergeStep(goal: Goal, task: Task): Task {
   const name = `"${title(task, 60)}"`;
   return newStep(goal, '', {
     ...checking(goal),
@@ -140,7 +141,7 @@ function mergeStep(goal: Task, task: Task): Task {
 }
 
 /** Named for the merges before it, so that more work is verified again. */
-function lastVerify(goal: Task, merges: readonly Task[]): Task {
+function lastVerify(goal: Goal, merges: readonly Task[]): Task {
   return newStep(goal, `verify${merges.filter(({ role }) => role === 'merge').length}`, {
     ...checking(goal),
     role: 'verify',

@@ -1,6 +1,9 @@
 // A workflow is a task that holds no slot and runs nothing itself. Its steps are ordinary tasks, whose ids derive from
 // its own, so that creating one twice collides harmlessly. What it does next depends only on it and them.
+
+import type { Goal, NewTask, Pipeline } from '../state/task.ts';
 import { FORMAT_VERSION, type Task } from '../state/task.ts';
+import type { Phase } from '../state/transitions.ts';
 
 export interface Move {
   create?: Task[];
@@ -8,11 +11,12 @@ export interface Move {
   land?: Task;
   /** The workflow's Markdown, for plans/. */
   document?: string;
-  /** Saved last. With a `status`, the workflow has ended. */
-  fields?: Partial<Task>;
+  /** Saved last. */
+  fields?: Partial<Omit<Goal, 'kind' | 'status'> & Omit<Pipeline, 'kind' | 'status'>>;
+  end?: Phase;
 }
 
-export function newStep(whole: Task, name: string, fields: Pick<Task, 'agent' | 'prompt'> & Partial<Task>): Task {
+export function newStep(whole: Task, name: string, fields: Pick<Task, 'agent' | 'prompt'> & NewTask): Task {
   const { taskId, createdAt, chain, guest, confined } = whole;
   return {
     version: FORMAT_VERSION,

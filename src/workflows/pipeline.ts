@@ -1,5 +1,6 @@
 // A pipeline's steps are its stages, once for each round. The last stage gives the verdict.
-import { readVerdict, withoutVerdict } from '../schedule/verdict.ts';
+import { readVerdict, withoutVerdict } from '../briefing/verdict.ts';
+import type { Pipeline } from '../state/task.ts';
 import { DEFAULT_AGENT, isFinished, MAX_PROMPT, PLANNER, type Task, title } from '../state/task.ts';
 import { cutMiddle, oneLine } from '../text/plain.ts';
 import { type Move, newStep, whatFailed } from './move.ts';
@@ -12,20 +13,20 @@ export interface Ruling {
   fixes: string[];
 }
 
-const stageId = (pipeline: Task, round: number, name: string): string => `${pipeline.taskId}.${round}-${name}`;
+const stageId = (pipeline: Pipeline, round: number, name: string): string => `${pipeline.taskId}.${round}-${name}`;
 
-export const buildIdOf = (pipeline: Task): string => `${pipeline.taskId}-build`;
+export const buildIdOf = (pipeline: Pipeline): string => `${pipeline.taskId}-build`;
 
-export function advancePipeline(pipeline: Task, steps: readonly Task[]): Move | undefined {
+export function advancePipeline(pipeline: Pipeline, steps: readonly Task[]): Move | undefined {
   if (!pipeline.stages?.length)
-    return { fields: { status: 'failed', error: 'it has no stages. Start one with: agents pipeline' } };
+    return { end: { status: 'failed', error: 'it has no stages. Start one with: agents pipeline' } };
   let ruling: Ruling | undefined;
   for (let round = 1; round <= (pipeline.rounds ?? 1) && ruling?.verdict !== 'approved'; round++) {
     const stages = stagesOf(pipeline, steps, round);
     if (stages.length < pipeline.stages.length) return { create: stageSteps(pipeline, round, ruling) };
     if (!stages.every(isFinished)) return undefined;
     const error = whatFailed(stages);
-    if (error) return { fields: { status: 'failed', error } };
+    if (error) return { end: { status: 'failed', error } };
     ruling = rulingIn(stages);
   }
   if (!ruling) return undefined;
@@ -33,8 +34,8 @@ export function advancePipeline(pipeline: Task, steps: readonly Task[]): Move | 
   return {
     create: pipeline.build && ruling.verdict === 'approved' ? [goalFor(pipeline, ruling)] : undefined,
     document,
+    end: { status: 'complete' },
     fields: {
-      status: 'complete',
       verdict: ruling.verdict,
       summary: `"${title(pipeline)}" is ${ruling.verdict}`,
       result: cutMiddle(document, 64_000, '\n[… cut; the whole text is in plans/ …]\n'),
@@ -42,19 +43,19 @@ export function advancePipeline(pipeline: Task, steps: readonly Task[]): Move | 
   };
 }
 
-const stagesOf = (pipeline: Task, steps: readonly Task[], round: number): Task[] =>
+const stagesOf = (pipeline: Pipeline, steps: readonly Task[], round: number): Task[] =>
   (pipeline.stages ?? []).flatMap(({ name }) =>
     steps.filter(({ taskId }) => taskId === stageId(pipeline, round, name)),
   );
 
 /** Of the last round that was run. */
-export function rulingOf(pipeline: Task, steps: readonly Task[]): Ruling {
+export function rulingOf(pipeline: Pipeline, steps: readonly Task[]): Ruling {
   let round = 1;
   while (stagesOf(pipeline, steps, round + 1).length > 0) round++;
   return rulingIn(stagesOf(pipeline, steps, round));
 }
 
-function stageSteps(pipeline: Task, round: number, rejection?: Ruling): Task[] {
+function stageSteps(pipeline: Pipeline, round: number, rejection?: Ruling): Task[] {
   const stages = pipeline.stages ?? [];
   const again =
     rejection &&
@@ -119,10 +120,10 @@ export function rulingText({ verdict, reasoning, deliverable, fixes }: Ruling): 
   return `${verdict.toUpperCase()}\n\n${reasoning}\n\n${rest}\n`;
 }
 
-const markdown = (pipeline: Task, ruling: Ruling): string =>
+const markdown = (pipeline: Pipeline, ruling: Ruling): string =>
   `# ${oneLine(pipeline.prompt, 120)}\n\n${rulingText(ruling)}`;
 
-function goalFor(pipeline: Task, { deliverable, reasoning }: Ruling): Task {
+function goalFor(pipeline: Pipeline, { deliverable, reasoning }: Ruling): Task {
   const prompt = `${pipeline.prompt}\n\nBuild it to this design, which has been approved.\n\n${deliverable}\n\n## The approval\n\n${reasoning}`;
   return newStep(pipeline, '', {
     taskId: buildIdOf(pipeline),

@@ -1,7 +1,7 @@
 // Brings a task up to date: its own change is laid on a fresh start, made of its base and its parents as they now stand.
 import { applyChange, type Combined, commitMerge } from '../git/combine.ts';
 import type { Git } from '../git/git.ts';
-import type { Followed, Task } from '../state/task.ts';
+import type { Followed, Task, TaskChange } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { baseTip } from './ancestry.ts';
 import { landingIn, versionOf } from './landed.ts';
@@ -14,7 +14,7 @@ const isSame = (a: Followed, b: Followed | undefined): boolean =>
   a.taskId === b?.taskId && a.head === b.head && Boolean(a.carried) === Boolean(b.carried);
 
 /** Returns the task's new fields, and moves no branch. All of its work must be in `tip`. */
-export async function caughtUp(git: Git, store: TaskStore, given: Task, tip: string): Promise<Partial<Task>> {
+export async function caughtUp(git: Git, store: TaskStore, given: Task, tip: string): Promise<TaskChange> {
   const base = (await baseTip(git, given.base)) ?? given.baseCommit;
   if (!base) return {};
   const fresh = await freshOrigin(git, store, given, base);

@@ -1,7 +1,8 @@
 import type { Configuration } from '../rules/configuration.ts';
+import { loadConfiguration } from '../rules/configuration.ts';
 import type { Directory } from '../state/directory.ts';
 import type { Task } from '../state/task.ts';
-import type { TaskStore } from '../state/task-store.ts';
+import { TaskStore } from '../state/task-store.ts';
 
 /** Enough to read a task's workspace and branch. Any command can make one. */
 export interface Reader {
@@ -16,3 +17,9 @@ export interface Writer extends Reader {
   update(id: string, change: (task: Task) => Task): Task | undefined;
   log(message: string, id?: string): void;
 }
+
+export const readerOf = (dir: Directory, store = new TaskStore(dir)): Reader => ({
+  dir,
+  store,
+  configuration: loadConfiguration(dir),
+});

@@ -6,7 +6,7 @@ import { Holds } from '../git/holds.ts';
 import { branchName, type Repository } from '../git/repository.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
-import type { Task } from '../state/task.ts';
+import type { Task, TaskChange } from '../state/task.ts';
 import { branchOf, refOf } from './ancestry.ts';
 import type { Reader, Writer } from './context.ts';
 
@@ -48,7 +48,7 @@ export async function saveCommits(
   context: Writer,
   repository: Repository,
   task: Task,
-  fields: Partial<Task>,
+  fields: TaskChange,
 ): Promise<Task> {
   await holdCommits(context, repository, { ...task, ...fields });
   context.update(task.taskId, (current) => ({ ...current, ...fields }));

@@ -4,6 +4,7 @@ import { findWorktree, type Worktree } from '../git/worktree.ts';
 import { findAgent } from '../rules/configuration.ts';
 import { readsOnly } from '../rules/rules.ts';
 import { realPath } from '../state/files.ts';
+import { isScratch } from '../state/kinds.ts';
 import type { Task } from '../state/task.ts';
 import { branchOf, refOf } from './ancestry.ts';
 import type { Reader } from './context.ts';
@@ -47,9 +48,6 @@ export async function checkedOutByUser(reader: Reader, task: Task): Promise<stri
 
 export const isReadOnly = ({ configuration }: Reader, task: Task): boolean =>
   readsOnly(task, findAgent(task.agent, configuration));
-
-/** These have nothing to do with the project. */
-export const isScratch = ({ kind }: Task): boolean => kind === 'smoke' || kind === 'eval';
 
 /** Finds a task's workspace as it is, and creates nothing. */
 export async function locate(reader: Reader, task: Task): Promise<Workspace> {

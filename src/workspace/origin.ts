@@ -1,7 +1,8 @@
 // What a task started from: a commit of its base, with the changes of the tasks that it follows laid on it.
 import { applyChange, commitMerge } from '../git/combine.ts';
 import type { Git } from '../git/git.ts';
-import { authors, type Followed, isMerge, isPlanned, type Task } from '../state/task.ts';
+import { isPlanned } from '../state/kinds.ts';
+import { authors, type Followed, isMerge, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { baseTip, family, tipOf } from './ancestry.ts';
 

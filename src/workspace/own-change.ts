@@ -11,6 +11,9 @@ import { baseTip, tipOf } from './ancestry.ts';
 import { landingIn } from './landed.ts';
 import { build, originOf } from './origin.ts';
 
+/** Its message names the task. */
+export class LostStart extends Refusal {}
+
 export interface OwnChange extends Range {
   /** The parts of the task's work that the diff leaves out, since they have been merged already. */
   mergedParts: NonNullable<Task['mergedParts']>;
@@ -30,7 +33,7 @@ export async function ownChange(
   const to = await tipOf(git, task);
   if (!to || !startCommit) return undefined;
   if (await hasLostStart(git, task))
-    throw new Refusal(
+    throw new LostStart(
       `git no longer has the commit that task ${taskId} started from, so its own change cannot be told. To give it a new start: agents revise ${taskId}`,
     );
   let from = await withBaseTakenIn(git, store, task, startCommit, to);

@@ -1,7 +1,8 @@
 // Which earlier tasks' work has to come along with a task, and whether it still stands as the task knew it.
 import { isEmpty } from '../git/diff.ts';
 import type { Git } from '../git/git.ts';
-import { type Followed, isFinished, isPlanned, type Task } from '../state/task.ts';
+import { isPlanned } from '../state/kinds.ts';
+import { type Followed, isFinished, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { family, isBranchDeleted, tipOf, writersBefore } from './ancestry.ts';
 import { landingIn, recordedLanding, versionOf } from './landed.ts';

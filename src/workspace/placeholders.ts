@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { foldersDownTo } from '../providers/adapters/instruction-files.ts';
 import { PLACEHOLDERS } from '../providers/placeholders.ts';
+import type { Attempt } from '../state/attempt.ts';
 import { isInside, lstatOf, realPath, removeFile } from '../state/files.ts';
-import type { Attempt, Task } from '../state/task.ts';
+import type { Task } from '../state/task.ts';
 import { CLOCK_LAG } from './changes.ts';
 import type { Workspace } from './locate.ts';
 

@@ -8,6 +8,8 @@ import { findRepository, type Repository } from '../git/repository.ts';
 import type { Worktree } from '../git/worktree.ts';
 import { gatesOf } from '../rules/rules.ts';
 import { InputError } from '../state/errors.ts';
+import { isScratch } from '../state/kinds.ts';
+import type { TaskChange } from '../state/task.ts';
 import { currentAttempts, isFinished, type Task } from '../state/task.ts';
 import { branchOf, refOf, tipOf } from './ancestry.ts';
 import { caughtUp } from './catch-up.ts';
@@ -15,7 +17,7 @@ import type { Writer } from './context.ts';
 import { copyInto } from './copy.ts';
 import { makeWorktree } from './folders.ts';
 import { saveCommits } from './holds.ts';
-import { baseFolder, checkedOutByUser, isScratch, locate, type Workspace } from './locate.ts';
+import { baseFolder, checkedOutByUser, locate, type Workspace } from './locate.ts';
 import { startingPoint } from './start.ts';
 
 /** Gives a task its branch, up to date if that was asked for, and makes no worktree. Returns the task as it then stands. */
@@ -24,7 +26,7 @@ export async function prepareBranch(context: Writer, given: Task): Promise<Task>
   if (!repository) return given;
   const { git } = repository;
   let task = given;
-  const save = async (fields: Partial<Task>): Promise<void> => {
+  const save = async (fields: TaskChange): Promise<void> => {
     task = await saveCommits(context, repository, task, fields);
   };
   const start = !task.head && (await startingPoint(context, repository, task));
@@ -86,7 +88,7 @@ const mayHoldHandwork = async (task: Task, worktree: Worktree): Promise<boolean>
   task.update || currentAttempts(task).length === 0 || (await unsavedWork(worktree)).length > 0;
 
 /** Moves the branch to the head that the task's file already names. All of the worktree's work must be on the branch. */
-async function moveBranch({ git }: Repository, task: Task, worktree?: Worktree): Promise<Partial<Task>> {
+async function moveBranch({ git }: Repository, task: Task, worktree?: Worktree): Promise<TaskChange> {
   const { movingFrom: from = '', head: saved = '' } = task;
   const tip = (await tipOf(git, task)) ?? saved;
   // After a crash, the user may have committed on the old tip.

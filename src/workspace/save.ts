@@ -3,9 +3,11 @@ import type { Git } from '../git/git.ts';
 import { nestedWork } from '../git/nested.ts';
 import { stashedWork } from '../git/stash.ts';
 import type { Worktree } from '../git/worktree.ts';
+import type { Attempt } from '../state/attempt.ts';
 import { ending } from '../state/messages.ts';
 import { collectNotes } from '../state/notes.ts';
-import { type Attempt, type Task, title } from '../state/task.ts';
+import { isPreparation, isWork } from '../state/steps.ts';
+import { type Task, title } from '../state/task.ts';
 import { baseTip, branchOf, refOf, tipOf } from './ancestry.ts';
 import { filesTouched } from './changes.ts';
 import type { Reader } from './context.ts';
@@ -26,8 +28,8 @@ export async function saveWork(reader: Reader, workspace: Workspace, task: Task,
   const { repository, worktree } = workspace;
   if (attempt.onBase && repository)
     await removeWorkspace(reader, repository, baseFolder(reader, repository, task.taskId));
-  if (attempt.step !== 'work') {
-    if (worktree) await excludeLeftovers(worktree, { forGood: attempt.step === 'setup' });
+  if (!isWork(attempt)) {
+    if (worktree) await excludeLeftovers(worktree, { forGood: isPreparation(attempt) });
     return {};
   }
   if (isReadOnly(reader, task)) return {};

@@ -12,7 +12,7 @@ import { landingIn, versionOf } from './landed.ts';
 import { locate } from './locate.ts';
 import { planMerge } from './merge-plan.ts';
 import { ownChange } from './own-change.ts';
-import { explainStale, type Stale } from './parents-work.ts';
+import type { Stale } from './parents-work.ts';
 import { notOnBranch } from './save.ts';
 import { untouchedConflicts } from './unmarked.ts';
 
@@ -66,24 +66,6 @@ export async function standingOf(git: Git, store: TaskStore, task: Task): Promis
   );
   const undecided = await Promise.all(withSteps(store, [task, ...brings]).map((each) => untouchedConflicts(git, each)));
   return { state: 'unmerged', conflicts: conflict?.files ?? [], undecided: undecided.flat(), stale, brings, alsoIn };
-}
-
-/** Why the branch is not ready, in words that follow the task's name, and what to do. */
-export function obstacleOf(
-  task: Task,
-  { stale, conflicts, undecided }: Unmerged,
-): { why: string; next: string } | undefined {
-  if (stale) return explainStale(stale, task.taskId);
-  if (conflicts.length === 0 && undecided.length > 0)
-    return {
-      why: `keeps only one side of a conflict in ${someOf(undecided, 5)}, which had no markers and which its agent did not touch`,
-      next: `if that side is right, \`agents merge ${task.taskId}\`, or else say which is with \`agents revise\``,
-    };
-  if (conflicts.length === 0) return undefined;
-  return {
-    why: `conflicts with ${task.base} in ${someOf(conflicts, 5)}`,
-    next: `have that resolved with \`agents revise ${task.taskId}\``,
-  };
 }
 
 /** Says so if the task, one of its steps or a parent that it would bring has work that a merge would leave behind. */

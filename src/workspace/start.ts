@@ -2,7 +2,9 @@
 import type { Git } from '../git/git.ts';
 import { currentBase, type Repository } from '../git/repository.ts';
 import { InputError } from '../state/errors.ts';
-import { isMerge, isPlanned, type Task } from '../state/task.ts';
+import { isPlanned } from '../state/kinds.ts';
+import type { TaskChange } from '../state/task.ts';
+import { isMerge, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { baseTip, isBranchDeleted, writersBefore } from './ancestry.ts';
 import type { Writer } from './context.ts';
@@ -46,7 +48,7 @@ export async function startingPoint(
   context: Writer,
   repository: Repository,
   task: Task,
-): Promise<Partial<Task> | undefined> {
+): Promise<TaskChange | undefined> {
   const { store } = context;
   const { git } = repository;
   const readOnly = isReadOnly(context, task);

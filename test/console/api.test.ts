@@ -40,7 +40,7 @@ test('the overview follows files, broken settings and git, and leaves foreground
   p.queue('errand', { kind: 'smoke', status: 'failed' });
   await expect
     .poll(overview)
-    .toMatchObject({ total: 2, needsRun: true, waiting: { total: 2 }, attention: { total: 0 } });
+    .toMatchObject({ total: 2, needsRun: true, waiting: { total: 2 }, attention: { total: 2 } });
   await p.ok('run', '--wait');
   await expect.poll(overview).toMatchObject({ needsRun: false, ready: { tasks: [{ diff: { added: 1 } }, {}] } });
   p.git('merge', '--quiet', 'agents/first');

@@ -1,11 +1,13 @@
 // Drives the real scheduler, transitions and rest policy through random histories.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { ended, nextStep } from '../../src/gates/flow.ts';
 import { afterFault, afterSuccess } from '../../src/providers/rest-policy.ts';
 import { decide } from '../../src/schedule/decide.ts';
 import { moving } from '../../src/schedule/outlook.ts';
-import { began, blocked, cancelled, ended, neverBegan, retried, withAttempt } from '../../src/schedule/transitions.ts';
-import { FAULTS, isFinished, openAttempt } from '../../src/state/task.ts';
+import { FAULTS } from '../../src/state/attempt.ts';
+import { isFinished, openAttempt } from '../../src/state/task.ts';
+import { blocked, cancelled, neverBegan, transition, waiting, withAttempt } from '../../src/state/transitions.ts';
 
 const NAMES = ['a', 'b', 'c'];
 const MINUTE = 60_000;
@@ -75,8 +77,7 @@ class Night {
       this.rules.set(taskId, {
         chain: chain.map((provider) => ({ provider })),
         reviewChain: gates.review ? NAMES.map((provider) => ({ provider })) : undefined,
-        setup: gates.setup ? 'setup' : undefined,
-        verify: gates.verify ? 'verify' : undefined,
+        gates: { setup: gates.setup ? 'setup' : undefined, verify: gates.verify ? 'verify' : undefined },
         readOnly: false,
         repairs: 2,
         reviewWait: 60 * MINUTE,
@@ -97,6 +98,7 @@ class Night {
       parallel,
       find,
       rules,
+      nextStep,
       cluster:
         this.worker > 0
           ? { hosts: [{ name: 'w', slots: this.worker, providers: new Map([['c', providers.get('c')]]) }] }
@@ -112,8 +114,8 @@ class Night {
     for (;;) {
       const decision = decide(this.input);
       expect(decide(this.input, { hurried: true }).launches).toEqual(decision.launches);
-      for (const { task, parent } of decision.blocked) this.save(blocked(task, parent, this.now));
-      for (const task of decision.revived) this.save(retried(task));
+      for (const { task, parent } of decision.blocked) this.save(blocked(task, parent));
+      for (const task of decision.revived) this.save(waiting(task));
       for (const launch of decision.launches) this.launch(launch);
       if (decision.blocked.length + decision.revived.length + decision.launches.length === 0) return decision;
     }
@@ -138,7 +140,8 @@ class Night {
       expect(load).toBeLessThanOrEqual(this.providers.get(provider).maxParallel ?? Infinity);
       if (step === 'work') expect(this.rules.get(id).chain).toContainEqual(entry);
     }
-    this.save(began(task, { step, provider, host, onBase, pid: 1, startedAt: iso(this.now) }));
+    const attempt = { step, provider, host, onBase, pid: 1, startedAt: iso(this.now) };
+    this.save(transition(task, { status: 'running', attempt }));
   }
 
   exit(id, { outcome, resetIn, approves }) {
@@ -159,7 +162,7 @@ class Night {
     const verdict = step === 'review' && outcome === 'ok' ? (approves ? 'approved' : 'rejected') : undefined;
     const fields = { outcome: isFault && !state ? 'error' : outcome, verdict, changed: true, endedAt: iso(this.now) };
     const rules = this.rules.get(id);
-    const next = ended(withAttempt(task, fields), rules, rules.chain.length, this.now);
+    const next = ended(withAttempt(task, fields), rules, rules.chain.length);
     if (state && isFault) expect([next.status, next.tries], 'a fault uses no try').toEqual(['pending', task.tries]);
     this.running.delete(id);
     this.save(next);
@@ -172,9 +175,9 @@ class Night {
     if (happening.type === 'clock') this.now += happening.minutes * MINUTE;
     else if (happening.type === 'exit' && id) this.exit(id, happening);
     else if (happening.type === 'crash' && this.running.delete(id)) this.save(neverBegan(this.tasks.get(id)));
-    else if (happening.type === 'retry' && ['failed', 'cancelled'].includes(task.status)) this.save(retried(task));
+    else if (happening.type === 'retry' && ['failed', 'cancelled'].includes(task.status)) this.save(waiting(task));
     else if (happening.type === 'cancel' && task.status === 'running') this.exit(task.taskId, { outcome: 'cancelled' });
-    else if (happening.type === 'cancel' && task.status === 'pending') this.save(cancelled(task, this.now));
+    else if (happening.type === 'cancel' && task.status === 'pending') this.save(cancelled(task));
   }
 
   /** From here every attempt succeeds, and the clock moves only to times that the scheduler asks for. */

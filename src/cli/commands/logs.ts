@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { ending, holder } from '../../state/messages.ts';
+import { isReview } from '../../state/steps.ts';
 import { isFinished } from '../../state/task.ts';
 import { logView } from '../../terminal/log-view.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
@@ -46,7 +47,7 @@ function readable(): LogSink {
     event: view.event,
     begin(attempt, number) {
       print(
-        `── ${number}. ${holder(attempt)}${attempt.step === 'review' ? ', reviewing' : ''}, ${clock(attempt.startedAt)}`,
+        `── ${number}. ${holder(attempt)}${isReview(attempt) ? ', reviewing' : ''}, ${clock(attempt.startedAt)}`,
         'bold',
       );
     },

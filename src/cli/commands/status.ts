@@ -1,9 +1,11 @@
 import type { Usage } from '../../process/usage.ts';
+import { explainWait } from '../../schedule/explain.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
 import { MB } from '../../state/files.ts';
 import { holder } from '../../state/messages.ts';
-import { inStepOrder, openAttempt, STATUSES, type Task, title } from '../../state/task.ts';
+import { isReview } from '../../state/steps.ts';
+import { inStepOrder, STATUSES, type Task, title } from '../../state/task.ts';
 import { dotted } from '../../terminal/format.ts';
 import { columns, print, printJson, printPainted, STATUS_STYLES, tell, warn } from '../../terminal/print.ts';
 import { table, wrap } from '../../terminal/table.ts';
@@ -76,9 +78,11 @@ function announce({ daemon, tasks, finished }: QueueStatus, json?: boolean): voi
 
 /** What an unfinished task is doing, or why one failed. */
 function activity(task: Task, queue: QueueStatus, usage?: Usage): string | undefined {
-  const attempt = openAttempt(task);
-  if (!attempt) return task.status === 'failed' ? oneLine(task.error ?? '', 240) : queue.waitOf(task);
-  const what = `${holder(attempt)}${attempt.step === 'review' ? ' is reviewing' : ''}${attempt.external && !attempt.external.guest ? ' has claimed it' : ''}${attempt.outcome ? ' (being stopped)' : ''}`;
+  const { phase, wait } = queue.summaryOf(task);
+  if (phase.status === 'failed') return oneLine(phase.error, 240);
+  const attempt = phase.status === 'running' && phase.attempt;
+  if (!attempt) return wait && explainWait(wait);
+  const what = `${holder(attempt)}${isReview(attempt) ? ' is reviewing' : ''}${attempt.external && !attempt.external.guest ? ' has claimed it' : ''}${attempt.outcome ? ' (being stopped)' : ''}`;
   return dotted(
     what,
     span(Date.now() - Date.parse(attempt.startedAt)),

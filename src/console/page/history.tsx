@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Status } from '../../state/task.ts';
-import type { Group } from '../../views/live/overview.ts';
+import type { TaskRows } from '../../views/live/task-row.ts';
 import { useLive } from './hooks.ts';
 import { Card } from './parts.tsx';
 import { TaskList } from './task-list.tsx';
@@ -15,7 +15,7 @@ export function History({ params }: { params: URLSearchParams }) {
     offset: 0,
   });
   const query = String(new URLSearchParams({ ...(q && { q }), ...(status && { status }) }));
-  const { data, error } = useLive<Group>(`tasks?${query}&offset=${offset}&limit=${PAGE}`);
+  const { data, error } = useLive<TaskRows>(`tasks?${query}&offset=${offset}&limit=${PAGE}`);
   // So that going back from a task finds the same search.
   useEffect(() => history.replaceState(null, '', `#/history${query && `?${query}`}`), [query]);
   const turn = (by: number) => () => setSearch({ q, status, offset: offset + by });

@@ -1,5 +1,6 @@
 import { count, grouped } from '../../text/amounts.ts';
-import type { Overview as Data, Group } from '../../views/live/overview.ts';
+import type { Overview as Data } from '../../views/live/overview.ts';
+import type { TaskRows } from '../../views/live/task-row.ts';
 import { Card, Icon } from './parts.tsx';
 import { Providers } from './providers.tsx';
 import { TaskList } from './task-list.tsx';
@@ -45,7 +46,7 @@ export function Overview({ data, onNew }: { data: Data; onNew(): void }) {
       <div class="columns even">
         <div>
           <Section title="Ready to merge" group={ready} status="complete" none="No branch waits to be merged." />
-          <Section title="Needs you" group={attention} status="failed" none="Nothing has failed." />
+          <Section title="Needs you" group={attention} status="" none="Nothing needs you." />
         </div>
         <div>
           <Section title="Running" group={running} status="running" none="Nothing is running." />
@@ -56,7 +57,7 @@ export function Overview({ data, onNew }: { data: Data; onNew(): void }) {
   );
 }
 
-function Section({ title, group, status, none }: { title: string; group: Group; status: string; none: string }) {
+function Section({ title, group, status, none }: { title: string; group: TaskRows; status: string; none: string }) {
   const hidden = group.total - group.tasks.length;
   return (
     <Card title={title} count={group.total}>

@@ -1,13 +1,11 @@
 import { clock } from '../../text/time.ts';
-import type { Group } from '../../views/live/overview.ts';
+import type { TaskRow } from '../../views/live/task-row.ts';
 import { Action } from './actions.tsx';
 import { taskRoute } from './client.ts';
 import { taskLink } from './format.ts';
 import { DiffSize, Icon, Message, Since } from './parts.tsx';
 
-type Row = Group['tasks'][number];
-
-export const Gates = ({ task: { verify, verdict, merged } }: { task: Row }) => (
+export const Gates = ({ task: { verify, verdict, merged } }: { task: TaskRow }) => (
   <>
     {verify && <span class={`tag ${verify === 'passed' ? 'good' : 'bad'}`}>verify {verify}</span>}
     {verdict && <span class={`tag ${verdict === 'approved' ? 'good' : 'bad'}`}>{verdict}</span>}
@@ -15,9 +13,9 @@ export const Gates = ({ task: { verify, verdict, merged } }: { task: Row }) => (
   </>
 );
 
-export function Activity({ task: { running, why, providers, kind } }: { task: Row }) {
+export function Activity({ task: { running, why, providers, kind } }: { task: TaskRow }) {
   if (!running) return <span>{why ? <Message text={why} /> : providers.join(kind ? ', ' : ' → ')}</span>;
-  const doing = { work: 'is working', review: 'is reviewing', verify: 'is running', setup: 'is running' }[running.step];
+  const doing = running.step === 'work' ? 'is working' : running.step === 'review' ? 'is reviewing' : 'is running';
   return (
     <span>
       {running.by} {doing}
@@ -27,7 +25,7 @@ export function Activity({ task: { running, why, providers, kind } }: { task: Ro
   );
 }
 
-export function TaskList({ tasks, mergeable }: { tasks: Row[]; mergeable?: boolean }) {
+export function TaskList({ tasks, mergeable }: { tasks: TaskRow[]; mergeable?: boolean }) {
   return (
     <ul class="tasks">
       {tasks.map((task) => (

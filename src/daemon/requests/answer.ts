@@ -1,4 +1,5 @@
 import { Refusal } from '../../state/errors.ts';
+import { authorize } from '../../state/kinds.ts';
 import type { Reply, Request } from '../../state/requests.ts';
 import type { Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
@@ -26,6 +27,9 @@ export async function answer(context: Context, request: Change, id?: string): Pr
   };
   // The last holder died between applying it and replying.
   if (id && taskIds.every((taskId) => load(taskId).request === id)) return { taskIds };
+  // A step whose goal or pipeline is gone stands alone.
+  for (const task of taskIds.map(load))
+    authorize(store.has(task.partOf ?? '') ? task : { ...task, partOf: undefined }, request.type);
   const apply: Apply = (taskId, change) => void context.update(taskId, (task) => ({ ...change(task), request: id }));
 
   const carryOut = (): string[] | Promise<string[] | undefined> => {

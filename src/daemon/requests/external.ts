@@ -2,11 +2,12 @@
 import fs from 'node:fs';
 import type { ProviderEvent } from '../../providers/events.ts';
 import { claimable } from '../../schedule/claim.ts';
-import { withAttempt } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
 import type { Request } from '../../state/requests.ts';
 import { writeDone } from '../../state/sentinel.ts';
+import { isWork } from '../../state/steps.ts';
 import { openAttempt, type Task } from '../../state/task.ts';
+import { withAttempt } from '../../state/transitions.ts';
 import type { Context } from '../context.ts';
 import { launch } from '../launch.ts';
 
@@ -22,7 +23,7 @@ export async function claim(
   if (typeof next === 'string') throw new Refusal(`Task ${task.taskId} cannot be claimed: ${next}.`);
   await launch(
     context,
-    next.step === 'work' ? { task, ...next, entry: { provider: as }, claimant: holder } : { task, ...next },
+    isWork(next) ? { task, ...next, entry: { provider: as }, claimant: holder } : { task, ...next },
   );
   const launched = context.store.get(task.taskId);
   return launched && openAttempt(launched)?.external ? [] : undefined;

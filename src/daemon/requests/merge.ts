@@ -4,6 +4,7 @@ import { findSurprises } from '../../git/guard.ts';
 import { refuseIfBusy } from '../../git/land.ts';
 import { currentBranch, findRepository } from '../../git/repository.ts';
 import { Refusal } from '../../state/errors.ts';
+import { authorize } from '../../state/kinds.ts';
 import type { Task } from '../../state/task.ts';
 import { someOf } from '../../text/plain.ts';
 import { iso, SECOND } from '../../text/time.ts';
@@ -16,7 +17,6 @@ import { removeIfSaved } from '../../workspace/save.ts';
 import { strandedWork } from '../../workspace/standing.ts';
 import type { Context } from '../context.ts';
 import { commitMessage, conflictRefusal, remarksOn, staleRefusal } from './merge-words.ts';
-import { requireFinished } from './tasks.ts';
 
 /** Merges all of the tasks, parents first, or none. The commits are made to one side, and the branch moves once. */
 export async function merge(context: Context, named: Task[]): Promise<string[]> {
@@ -37,7 +37,10 @@ export async function merge(context: Context, named: Task[]): Promise<string[]> 
 
   const { steps, brings, stale, conflict } = await planMerge(git, store, named, from);
   if (stale) throw staleRefusal(stale, named);
-  for (const task of brings) await refuseIfUnfit(context, git, task, branch);
+  for (const task of brings) {
+    authorize(task, 'merge');
+    await refuseIfUnfit(context, git, task, branch);
+  }
   if (conflict) throw await conflictRefusal(git, store, conflict, steps, { branch, commit: from });
 
   const merged: Merged[] = [];
@@ -93,7 +96,6 @@ async function refuseIfUnfit(context: Context, git: Git, task: Task, target: str
   const id = task.taskId;
   if (task.branch && branchOf(task) === target)
     throw new Refusal(`You are on ${target} itself. Switch to the branch that it should go into, then merge again.`);
-  requireFinished(task, 'merge');
   const head = task.branch && (await tipOf(git, task));
   if (!head)
     throw new Refusal(

@@ -1,10 +1,11 @@
 import { findRepository, type Repository } from '../../git/repository.ts';
-import { cancelled } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
 import { listFolder, removeFile } from '../../state/files.ts';
+import { isForeground, isWorkflow } from '../../state/kinds.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
-import { isFinished, isForeground, isPlanned, isWorkflow, type Task } from '../../state/task.ts';
+import { isFinished, type Task } from '../../state/task.ts';
+import { cancelled } from '../../state/transitions.ts';
 import { family, tipOf } from '../../workspace/ancestry.ts';
 import { removeWorkspace, shownAs } from '../../workspace/folders.ts';
 import { dropBranch, holdCommits, releaseUnused } from '../../workspace/holds.ts';
@@ -13,19 +14,19 @@ import { removeIfSaved } from '../../workspace/save.ts';
 import { standingOf } from '../../workspace/standing.ts';
 import type { Context } from '../context.ts';
 import { staleChildren } from './revise.ts';
-import { type Apply, keptReadOnly, NO_COMMITS, refuseIfCheckedOut, requireFinished, reviveWhole } from './tasks.ts';
+import { type Apply, keptReadOnly, NO_COMMITS, refuseIfCheckedOut, reviveWhole } from './tasks.ts';
 
 /** Destroys a task's work, because the user named it. The task's file and logs stay. */
 export async function discard(context: Context, apply: Apply, task: Task): Promise<string[]> {
   const id = task.taskId;
-  if (task.status === 'running') requireFinished(task, 'discard');
   if (task.here)
     throw new Refusal(`Task ${id} worked in your checkout, which nightq does not touch. Undo its changes with git.`);
   const repository = await findRepository(context.dir.project);
   await refuseIfCheckedOut(context, task, 'discard');
   const tip = repository && task.branch && (await tipOf(repository.git, task));
   const steps = stepsToDiscard(context, task);
-  for (const step of steps) requireFinished(step, 'discard');
+  const open = steps.find((step) => !isFinished(step));
+  if (open) throw new Refusal(`Task ${open.taskId} is ${open.status}. Wait for it or cancel it before you discard it.`);
   const children = await staleChildren(context, task);
   await removeWork(context, repository, task);
   // Unless it has been merged, a goal that is retried is planned afresh.
@@ -42,7 +43,7 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
   if (repository && task.merged) await holdCommits(context, repository, { ...task, ...gone });
   if (context.store.get(task.partOf ?? '')?.status === 'failed') reviveWhole(context, task);
   apply(id, (current) => ({
-    ...(current.merged && isFinished(current) ? current : cancelled(current, Date.now())),
+    ...(current.merged && isFinished(current) ? current : cancelled(current)),
     ...gone,
     discarded: true,
   }));
@@ -60,8 +61,6 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
 function stepsToDiscard({ store }: Context, task: Task): Task[] {
   const goal = store.get(task.partOf ?? '');
   if (!goal) return store.stepsOf(task.taskId);
-  if (!isPlanned(task))
-    throw new Refusal(`Task ${task.taskId} is a step that ${goal.taskId} needs. Discard the whole of that.`);
   const merges = store
     .stepsOf(goal.taskId)
     .filter(({ role, after }) => role === 'merge' && after?.includes(task.taskId));
@@ -114,7 +113,7 @@ export async function prune(context: Context, before: number): Promise<Partial<R
 
 /** Removes all trace of a finished foreground task, whose caller has what it needed. */
 export async function forget(context: Context, task: Task): Promise<string[]> {
-  if (isForeground(task) && isFinished(task)) await erase(context, await findRepository(context.dir.project), [task]);
+  await erase(context, await findRepository(context.dir.project), [task]);
   return [];
 }
 

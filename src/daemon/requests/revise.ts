@@ -1,11 +1,10 @@
 import { isEmpty } from '../../git/diff.ts';
 import { findRepository, type Repository } from '../../git/repository.ts';
 import { mergeIdOf } from '../../schedule/parents.ts';
-import { revised } from '../../schedule/transitions.ts';
-import { Refusal } from '../../state/errors.ts';
 import type { Request } from '../../state/requests.ts';
-import { isFinished, isPlanned, type Task } from '../../state/task.ts';
+import type { Task, TaskChange } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
+import { waiting } from '../../state/transitions.ts';
 import { iso } from '../../text/time.ts';
 import { baseTip } from '../../workspace/ancestry.ts';
 import { holdCommits } from '../../workspace/holds.ts';
@@ -22,10 +21,6 @@ export async function revise(
   task: Task,
   { feedback, update, caller }: Extract<Request, { type: 'revise' }>,
 ): Promise<string[]> {
-  if (!isFinished(task))
-    throw new Refusal(
-      `Task ${task.taskId} is ${task.status}. To tell its next holder something: agents note ${task.taskId} "<text>"`,
-    );
   const repository = task.head ? await findRepository(context.dir.project) : undefined;
   const fields = {
     ...keptReadOnly(task),
@@ -33,14 +28,19 @@ export async function revise(
     ...(repository && (await fieldsToRevise(context, repository, task, update))),
   };
   refuseIfBlocked(context, { ...task, ...fields });
-  if (task.kind === 'pipeline' || (task.partOf && !isPlanned(task)))
-    throw new Refusal(`Only a goal or one of its tasks can be revised. For a pipeline, run it again with --rounds.`);
   await refuseIfCheckedOut(context, task, 'revise');
   const children = await staleChildren(context, task);
   if (repository && !task.branch && update) await removeIfSaved(context, task);
   if (repository && fields.merged) await holdCommits(context, repository, { ...task, ...fields });
   reviveWhole(context, task);
-  apply(task.taskId, (current) => ({ ...revised(current, feedback, update), ...fields, caller }));
+  apply(task.taskId, (current) => ({
+    ...waiting(current),
+    step: undefined,
+    revisions: [...(current.revisions ?? []), feedback],
+    update: update || undefined,
+    ...fields,
+    caller,
+  }));
   return children.map((id) => `Task ${id} started from this work. Bring it up to date too: agents revise ${id}`);
 }
 
@@ -49,13 +49,14 @@ async function fieldsToRevise(
   repository: Repository,
   task: Task,
   update: boolean,
-): Promise<Partial<Task>> {
+): Promise<TaskChange> {
   const git = repository.git.cached();
   const after = update ? withoutDiscarded(store, task) : task.after;
   // A reader has nothing to keep, and starts again from its parents' work as it now stands.
   if (!task.branch) return update ? { after, ...NO_COMMITS, conflicts: undefined } : {};
   // What it has done so far is on its goal's branch, whatever has become of that branch's history.
-  if (store.get(task.partOf ?? '')?.landed?.includes(mergeIdOf(task)))
+  const goal = store.get(task.partOf ?? '');
+  if (goal?.kind === 'goal' && goal.landed?.includes(mergeIdOf(task)))
     return { after, ...NO_COMMITS, head: task.head, startCommit: task.head, baseCommit: task.head };
   if (await hasLostStart(git, task)) return { after, update: true };
   // Once the branch has moved on, a merge that the user made by hand could no longer be recognised.

@@ -1,7 +1,9 @@
 import { failedParent, mergeIdOf } from '../../schedule/parents.ts';
-import { cancelled, retried, withAttempt } from '../../schedule/transitions.ts';
 import { Refusal } from '../../state/errors.ts';
-import { isFinished, openAttempt, type Task } from '../../state/task.ts';
+import { isWork } from '../../state/steps.ts';
+import type { TaskChange } from '../../state/task.ts';
+import { isDraft, isFinished, openAttempt, type Task } from '../../state/task.ts';
+import { cancelled, resumed, waiting, withAttempt } from '../../state/transitions.ts';
 import { checkedOutByUser } from '../../workspace/locate.ts';
 import { prepare } from '../../workspace/prepare.ts';
 import { removeIfSaved } from '../../workspace/save.ts';
@@ -21,13 +23,8 @@ export const NO_COMMITS = {
 };
 
 /** An agent's file can change, or go with a switch of branch. What only read must not come back as a writer. */
-export const keptReadOnly = ({ attempts }: Task): Partial<Task> =>
-  attempts.findLast(({ step }) => step === 'work')?.access === 'read-only' ? { readOnly: true } : {};
-
-export function requireFinished(task: Task, verb: string): void {
-  if (!isFinished(task))
-    throw new Refusal(`Task ${task.taskId} is ${task.status}. Wait for it or cancel it before you ${verb} it.`);
-}
+export const keptReadOnly = ({ attempts }: Task): TaskChange =>
+  attempts.findLast(isWork)?.access === 'read-only' ? { readOnly: true } : {};
 
 export async function refuseIfCheckedOut(context: Context, task: Task, verb: string): Promise<void> {
   const taken = await checkedOutByUser(context, task);
@@ -37,25 +34,18 @@ export async function refuseIfCheckedOut(context: Context, task: Task, verb: str
 export async function cancel(context: Context, apply: Apply, task: Task): Promise<string[]> {
   const id = task.taskId;
   if (task.status === 'cancelled') return [];
-  if (isFinished(task)) throw new Refusal(`Task ${id} is already ${task.status}, so there is nothing to cancel.`);
   if (openAttempt(task)) {
     apply(id, (current) => withAttempt(current, { outcome: 'cancelled', reason: undefined }));
     context.wake(id);
     return [];
   }
-  apply(id, (current) => cancelled(current, Date.now()));
+  apply(id, (current) => cancelled(current));
   await removeIfSaved(context, task);
   return task.pid ? [`Process ${task.pid} was not started by nightq, so it has been left running.`] : [];
 }
 
 export async function retry(context: Context, apply: Apply, task: Task): Promise<string[]> {
   const id = task.taskId;
-  if (task.status === 'complete')
-    throw new Refusal(
-      `Task ${id} is complete.${task.kind === 'pipeline' ? '' : ` To ask for more: agents revise ${id} "<feedback>"`}`,
-    );
-  if (!isFinished(task))
-    throw new Refusal(`Task ${id} is ${task.status}. Only a failed or cancelled task can be retried.`);
   refuseIfBlocked(context, task);
   await refuseIfCheckedOut(context, task, 'retry');
   for (const step of context.store.stepsOf(id))
@@ -64,9 +54,9 @@ export async function retry(context: Context, apply: Apply, task: Task): Promise
       !isOvertaken(context, step) &&
       (step.status === 'cancelled' || (step.status === 'failed' && !step.blockedBy))
     )
-      context.update(step.taskId, retried);
+      context.update(step.taskId, waiting);
   reviveWhole(context, task);
-  apply(id, retried);
+  apply(id, waiting);
   return [];
 }
 
@@ -79,7 +69,7 @@ function isOvertaken({ store }: Context, { taskId, role, after = [] }: Task): bo
 /** A goal or pipeline that has ended goes on when one of its steps does. */
 export function reviveWhole(context: Context, { partOf }: Task): void {
   if (partOf && context.store.has(partOf))
-    context.update(partOf, (whole) => (isFinished(whole) ? { ...retried(whole), status: 'running' } : whole));
+    context.update(partOf, (whole) => (isFinished(whole) ? resumed(whole) : whole));
 }
 
 export function releaseHold(context: Context, apply: Apply, task: Task): string[] {
@@ -87,7 +77,7 @@ export function releaseHold(context: Context, apply: Apply, task: Task): string[
     .loadAll()
     .stepsOf(task.taskId)
     .filter(({ hold }) => hold);
-  if (held.length === 0 && !task.hold && !task.draft && !task.at)
+  if (held.length === 0 && !task.hold && !isDraft(task) && !task.at)
     throw new Refusal(`Task ${task.taskId} is not on hold.`);
   const { store } = context;
   if (store.hasUnreadableStep(task.taskId))
@@ -118,7 +108,6 @@ export function refuseIfBlocked({ store }: Context, task: Task): void {
 
 /** Brings back the workspace, for the user to take over. */
 export async function restore(context: Context, task: Task): Promise<string[]> {
-  if (task.status === 'running' || (!isFinished(task) && !task.hold)) requireFinished(task, 'open');
   if ((task.attempts.length === 0 && !task.branch) || task.discarded)
     throw new Refusal(`Task ${task.taskId} has no work to open.`);
   await prepare(context, { ...task, ...keptReadOnly(task) });

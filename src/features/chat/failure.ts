@@ -1,4 +1,3 @@
-import { isNotInstalled } from '../../providers/roster.ts';
 import { loadConfiguration } from '../../rules/configuration.ts';
 import { rulesFor } from '../../rules/rules.ts';
 import { NO_PROVIDER } from '../../schedule/explain.ts';
@@ -16,7 +15,7 @@ export function explainFailure(dir: Directory, task: Task): { why: string; next?
   const chain = [...new Set(rules.chain.map(({ provider }) => provider))].flatMap((name) =>
     describeProviders(configuration, new Set([name])),
   );
-  const absent = chain.filter(({ state, reason }) => state === 'missing' && isNotInstalled(reason));
+  const absent = chain.filter(({ name }) => configuration.roster.get(name)?.notInstalled);
   const present = chain.filter((provider) => !absent.includes(provider));
   const lines = present.map((provider) => explain(task, provider));
   if (absent.length === 0) return lines;

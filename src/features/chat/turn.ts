@@ -6,11 +6,14 @@ import { start } from '../../operations/start.ts';
 import { cancel } from '../../operations/tasks.ts';
 import type { ProviderEvent } from '../../providers/events.ts';
 import { loadConfiguration } from '../../rules/configuration.ts';
+import { explainWait } from '../../schedule/explain.ts';
+import type { WaitReason } from '../../schedule/wait-reason.ts';
+import type { Attempt } from '../../state/attempt.ts';
 import { addExchange } from '../../state/conversation.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError, Refusal } from '../../state/errors.ts';
 import { holder } from '../../state/messages.ts';
-import type { Attempt, Task } from '../../state/task.ts';
+import type { Task } from '../../state/task.ts';
 import { oneLine } from '../../text/plain.ts';
 import { readLogs } from '../../views/logs.ts';
 import { chatInstructions } from './briefing.ts';
@@ -79,7 +82,8 @@ async function queueTurn(
 }
 
 /** The other waits last only until the daemon's next look. */
-const REAL_WAIT = /waits for (\S+, which is also writing|a provider: .*is busy).*$/;
+const isRealWait = (reason: WaitReason): boolean =>
+  reason.type === 'writer' || (reason.type === 'providers' && reason.obstacles.some(({ type }) => type === 'busy'));
 
 async function stream(
   dir: Directory,
@@ -114,11 +118,11 @@ async function stream(
     if (signal?.aborted) await end();
     const [ended = task] = await follow(dir, [task], {
       onEvent({ type, message }) {
-        const wait = type === 'waiting' && message.match(REAL_WAIT)?.[0];
         if (type === 'attempt') reading = reading.then(read).catch(() => {});
         else if (type === 'notice') onEvent({ type, message });
-        else if (wait) onEvent({ type: 'waiting', message: `This turn ${wait}` });
       },
+      onWait: (reason) =>
+        isRealWait(reason) && onEvent({ type: 'waiting', message: `This turn ${explainWait(reason)}` }),
     });
     return ended;
   } catch (error) {

@@ -1,5 +1,8 @@
 // The scripted night. Times are minutes before now.
-import type { Outcome, Step, Task } from '../../state/task.ts';
+
+import type { Outcome } from '../../state/attempt.ts';
+import type { Step } from '../../state/steps.ts';
+import type { Task } from '../../state/task.ts';
 
 /** Who held it, from when, for how long, how it ended, and when a limit lifts. */
 export type Turn = [by: string, ago: number, minutes: number, outcome?: Outcome, liftsAgo?: number];

@@ -1,6 +1,6 @@
 // The one place that says how an attempt went, for the daemon and for `classify` alike.
 import { PATTERN_KINDS, type ProviderSettings } from '../../config/settings.ts';
-import { isFault } from '../../state/task.ts';
+import { isFault } from '../../state/attempt.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Dialect } from '../adapter.ts';
 import type { Kind, Trouble } from '../events.ts';

@@ -4,7 +4,7 @@ import { MB } from '../../state/files.ts';
 import type { Task } from '../../state/task.ts';
 import { plain } from '../../text/plain.ts';
 import { ownChange } from '../../workspace/own-change.ts';
-import type { ViewContext } from './overview.ts';
+import type { ViewContext } from '../summary.ts';
 
 export interface FileDiff {
   name: string;

@@ -1,7 +1,8 @@
 import { mergeIdOf } from '../../schedule/parents.ts';
 import type { Status, Task } from '../../state/task.ts';
-import { describeTask, type ViewContext } from './overview.ts';
+import type { ViewContext } from '../summary.ts';
 import type { TaskRow } from './task-row.ts';
+import { rowOf } from './task-row.ts';
 
 export interface GraphNode extends TaskRow {
   column: number;
@@ -41,7 +42,7 @@ export function graphOf(context: ViewContext, whole: Task): GraphNode[] {
     heights[column] = row + 1;
     const merge = all.find(({ taskId }) => taskId === mergeIdOf(step));
     return {
-      ...describeTask(context, step),
+      ...rowOf(context, step),
       column,
       row,
       after: parentsOf(step),

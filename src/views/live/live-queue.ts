@@ -1,5 +1,5 @@
-import { isHeld } from '../../daemon/attempt.ts';
 import { findDaemon } from '../../daemon/find.ts';
+import { isHeld } from '../../daemon/runners/table.ts';
 import { watchState } from '../../daemon/watch.ts';
 import type { Directory } from '../../state/directory.ts';
 import { messageOf } from '../../state/errors.ts';
@@ -8,9 +8,10 @@ import { notesFile } from '../../state/notes.ts';
 import { openAttempt, type Task } from '../../state/task.ts';
 import { taskIdOf } from '../../state/task-file.ts';
 import type { TaskStore } from '../../state/task-store.ts';
-import { type QueueSnapshot, reconcile, takeSnapshot } from '../snapshot.ts';
-import { Branches } from './branches.ts';
-import { type Overview, overview, type ViewContext } from './overview.ts';
+import { type QueueSnapshot, reconcile, takeSnapshot, WITHOUT_SETTINGS } from '../snapshot.ts';
+import type { ViewContext } from '../summary.ts';
+import { type Overview, overview } from './overview.ts';
+import { WorkCache } from './work-cache.ts';
 
 /** `change` is to tasks, providers or the daemon. `log` is the growth of one task's log or notes. */
 export type LiveEvent = { type: 'change' } | { type: 'log'; taskId: string };
@@ -23,10 +24,8 @@ const SWEEP = 150;
 /** The queue, kept current for a view that stays open. Like `status`, it reconciles and never launches anything. */
 export class LiveQueue {
   readonly dir: Directory;
-  /** Resolves once git has been asked about the branches for the first time. Until then, "ready" is only a guess. */
-  examined = Promise.resolve();
   readonly #store: TaskStore;
-  readonly #branches: Branches;
+  readonly #work: WorkCache;
   readonly #listeners = new Set<(event: LiveEvent) => void>();
   readonly #timer: NodeJS.Timeout;
   #watching?: { stop: () => Promise<void>; folder?: string };
@@ -38,32 +37,35 @@ export class LiveQueue {
   #daemon = '';
   #tasksChanged = false;
   #tending = false;
+  #examining = Promise.resolve();
   #trouble?: string;
   #ticks = 0;
 
   static async open(dir: Directory): Promise<LiveQueue> {
-    const live = new LiveQueue(dir, (await reconcile(dir)).store);
-    // Enough to tell which branches exist. The rest is learnt while the view is up.
-    await live.#branches.refresh().next().catch(live.#report);
-    live.examined = live.#tend();
-    return live;
+    return new LiveQueue(dir, (await reconcile(dir)).store);
   }
 
   private constructor(dir: Directory, store: TaskStore) {
     this.dir = dir;
     this.#store = store;
-    this.#branches = new Branches(dir, store);
+    this.#work = new WorkCache(dir, store);
     this.#watch();
-    this.#timer = setInterval(() => this.#guarded(() => this.#tick()), TICK);
+    this.#timer = setInterval(() => this.#tick().catch(this.#report), TICK);
   }
 
   get context(): ViewContext {
-    this.#context ??= { dir: this.dir, store: this.#store, branches: this.#branches, snapshot: this.#takeSnapshot() };
+    this.#context ??= { dir: this.dir, store: this.#store, workOf: this.#work.workOf, snapshot: this.#takeSnapshot() };
     return this.#context;
   }
 
   overview(): Overview {
     return overview(this.context);
+  }
+
+  /** Resolves once git has been asked about every task that has finished. Until then, those are in no group. */
+  examined(): Promise<void> {
+    this.#examining = this.#examining.then(() => this.#examine()).catch(this.#report);
+    return this.#examining;
   }
 
   /** Returns the way to unsubscribe. */
@@ -92,14 +94,10 @@ export class LiveQueue {
     try {
       const found = takeSnapshot(this.dir, this.#store, this.#lastGood);
       this.#lastGood = found.configuration;
-      return { ...found, problems: [...found.problems, ...trouble] };
+      return { ...found, problems: [...found.problems, ...this.#work.problems(), ...trouble] };
     } catch (error) {
-      return {
-        problems: [{ file: this.dir.settingsFile, message: messageOf(error) }, ...this.#store.problems()],
-        waitOf: () => undefined,
-        isQueued: () => true,
-        isMoving: () => true,
-      };
+      const problem = { file: this.dir.settingsFile, message: messageOf(error) };
+      return { ...WITHOUT_SETTINGS, problems: [problem, ...this.#store.problems()] };
     }
   }
 
@@ -114,7 +112,7 @@ export class LiveQueue {
     this.#ticks = 0;
   }
 
-  #tick(): void {
+  async #tick(): Promise<void> {
     this.#watch();
     const ticks = ++this.#ticks;
     if (ticks % SWEEP === 0 || [1, 3, REVIEW, 3 * REVIEW].includes(ticks)) this.#sweep();
@@ -122,7 +120,7 @@ export class LiveQueue {
     const daemon = JSON.stringify(findDaemon(this.dir) ?? null);
     if (daemon !== this.#daemon || ticks % REVIEW === 0) this.#wake();
     this.#daemon = daemon;
-    if (ticks % REVIEW === 0) void this.#tend();
+    if (ticks % REVIEW === 0) await this.#tend();
   }
 
   #sweep(): void {
@@ -155,22 +153,27 @@ export class LiveQueue {
     };
     try {
       if (!findDaemon(this.dir) && this.#store.active().some(hasEnded)) await reconcile(this.dir);
-      for await (const _ of this.#branches.refresh(this.#lastGood ?? this.context.snapshot.configuration)) this.#wake();
+      await this.examined();
+      await this.#examine({ again: true });
       this.#trouble = undefined;
-    } catch (error) {
-      this.#report(error);
     } finally {
       this.#tending = false;
     }
   }
 
+  async #examine(options?: { again: boolean }): Promise<void> {
+    const configuration = this.#lastGood ?? this.context.snapshot.configuration;
+    if (configuration) for await (const _ of this.#work.examine(configuration, options)) this.#wake();
+  }
+
   /** A burst of writes makes one announcement. */
   #wake(): void {
     this.#context = undefined;
-    if (this.#listeners.size > 0) this.#soon ??= setTimeout(() => this.#guarded(() => this.#announce()), 30);
+    if (this.#listeners.size > 0) this.#soon ??= setTimeout(() => this.#announce().catch(this.#report), 30);
   }
 
-  #announce(): void {
+  async #announce(): Promise<void> {
+    await this.examined();
     this.#soon = undefined;
     const now = JSON.stringify(this.overview());
     if (this.#tasksChanged || now !== this.#announced) this.#emit({ type: 'change' });
@@ -180,14 +183,6 @@ export class LiveQueue {
 
   #emit(event: LiveEvent): void {
     for (const listener of this.#listeners) listener(event);
-  }
-
-  #guarded(work: () => void): void {
-    try {
-      work();
-    } catch (error) {
-      this.#report(error);
-    }
   }
 
   readonly #report = (error: unknown): void => {

@@ -1,13 +1,13 @@
-import { dialectOf } from '../../daemon/attempt.ts';
 import type { Dialect } from '../../providers/adapter.ts';
 import type { ProviderEvent } from '../../providers/events.ts';
 import { Json } from '../../providers/json.ts';
+import { dialectOf } from '../../providers/roster.ts';
 import { InputError } from '../../state/errors.ts';
 import { readPart } from '../../state/files.ts';
 import type { Task } from '../../state/task.ts';
 import { count } from '../../text/amounts.ts';
 import { cutMiddle, oneLine, plain } from '../../text/plain.ts';
-import type { ViewContext } from './overview.ts';
+import type { ViewContext } from '../summary.ts';
 
 export interface LogEntry {
   /** `text` carries its own line ends, so that it can be joined to the one before. */

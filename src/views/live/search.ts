@@ -1,6 +1,8 @@
-import { isForeground, type Status, type Task } from '../../state/task.ts';
-import { describeTask, type Group, type ViewContext } from './overview.ts';
-import { newestFirst } from './task-row.ts';
+import { isForeground } from '../../state/kinds.ts';
+import type { Status, Task } from '../../state/task.ts';
+import type { ViewContext } from '../summary.ts';
+import type { TaskRows } from './task-row.ts';
+import { newestFirst, pageOf } from './task-row.ts';
 
 export interface Search {
   q?: string;
@@ -25,12 +27,11 @@ function textOf(task: Task): string {
 }
 
 /** The tasks that hold every word of `q`, the last to change first. */
-export function search(context: ViewContext, { q = '', status, offset = 0, limit = 50 }: Search): Group {
+export function search(context: ViewContext, { q = '', status, offset = 0, limit = 50 }: Search): TaskRows {
   const words = q.toLowerCase().match(/\S+/g) ?? [];
   const found = [...context.store.unsorted()].filter(
     (task) =>
       !isForeground(task) && (!status || task.status === status) && words.every((word) => textOf(task).includes(word)),
   );
-  const page = newestFirst(found).slice(offset, offset + limit);
-  return { total: found.length, tasks: page.map((task) => describeTask(context, task)) };
+  return pageOf(context, newestFirst(found), offset, limit);
 }

@@ -1,16 +1,22 @@
+import type { Tokens } from '../../state/attempt.ts';
+import { totalTokens } from '../../state/attempt.ts';
 import { InputError } from '../../state/errors.ts';
+import { isWorkflow, refusalOf } from '../../state/kinds.ts';
 import { ending, holder } from '../../state/messages.ts';
 import { readNotes } from '../../state/notes.ts';
-import { isFinished, isPlanned, isWorkflow, type Task, type Tokens, title, totalTokens } from '../../state/task.ts';
+import { isFinished, type Task, title } from '../../state/task.ts';
 import { cutMiddle } from '../../text/plain.ts';
 import { findId } from '../find.ts';
+import type { ViewContext } from '../summary.ts';
+import { categorize } from '../summary.ts';
 import { type GraphNode, graphOf } from './goal-graph.ts';
-import { describeTask, type Group, type ViewContext } from './overview.ts';
+import type { TaskRow } from './task-row.ts';
+import { rowOf } from './task-row.ts';
 import { type Bar, stateOf } from './timeline.ts';
 
 export type TaskAction = 'merge' | 'retry' | 'release' | 'revise' | 'note' | 'cancel';
 
-export type TaskDetail = Group['tasks'][number] &
+export type TaskDetail = TaskRow &
   Pick<Task, 'result' | 'error' | 'branch' | 'base' | 'chain' | 'after' | 'revisions'> & {
     notes: string;
     tokens: Tokens;
@@ -46,7 +52,7 @@ export function taskDetail(context: ViewContext, task: Task): TaskDetail {
   const cut = (text: string, file: string): string =>
     cutMiddle(text, LONGEST, `\n\n[… cut; see ${dir.relative(file)} …]\n\n`);
   return {
-    ...describeTask(context, task),
+    ...rowOf(context, task),
     prompt: cut(task.prompt, dir.taskFile(task.taskId)),
     result: result && cut(result, dir.taskFile(task.taskId)),
     error,
@@ -70,15 +76,15 @@ export function taskDetail(context: ViewContext, task: Task): TaskDetail {
   };
 }
 
-function actionsFor({ store, branches }: ViewContext, task: Task): TaskAction[] {
-  const finished = isFinished(task);
-  const offered: [TaskAction, boolean | undefined][] = [
-    ['merge', branches.isReady(task)],
-    ['retry', task.status === 'failed' || task.status === 'cancelled'],
-    ['release', !finished && [task, ...store.stepsOf(task.taskId)].some(({ hold }) => hold)],
-    ['revise', finished && task.kind !== 'pipeline' && (!task.partOf || isPlanned(task))],
-    ['note', !finished],
-    ['cancel', !finished],
+function actionsFor(context: ViewContext, task: Task): TaskAction[] {
+  const open = !isFinished(task);
+  const offered: [TaskAction, boolean][] = [
+    ['merge', categorize(context, task)?.group === 'ready'],
+    ['retry', !refusalOf(task, 'retry')],
+    ['release', open && [task, ...context.store.stepsOf(task.taskId)].some(({ hold }) => hold)],
+    ['revise', !refusalOf(task, 'revise')],
+    ['note', open],
+    ['cancel', open],
   ];
   return offered.flatMap(([action, applies]) => (applies ? [action] : []));
 }

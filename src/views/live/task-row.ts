@@ -1,37 +1,28 @@
-import { attemptsOf, lastGates } from '../../schedule/steps.ts';
 import { holder } from '../../state/messages.ts';
-import { type Attempt, openAttempt, type Status, type Task, title } from '../../state/task.ts';
+import type { Task } from '../../state/task.ts';
+import { title } from '../../state/task.ts';
 import { oneLine } from '../../text/plain.ts';
+import { lastChange } from '../examine.ts';
+import type { ViewContext } from '../summary.ts';
+import { summarize } from '../summary.ts';
+import { explainCategory } from '../words.ts';
+
+export type TaskRow = ReturnType<typeof rowOf>;
 
 /** A task as a list shows it. Its size is bounded, whatever the task holds. */
-export interface TaskRow {
-  taskId: string;
-  title: string;
-  /** Only its start. */
-  prompt: string;
-  status: Status;
-  agent: string;
-  kind?: Task['kind'];
-  partOf?: string;
-  createdAt: string;
-  completedAt?: string;
-  /** Those who worked on it, in order. */
-  providers: string[];
-  running?: { by: string; step: Attempt['step']; since: string; host?: string };
-  /** Why it waits, or why it failed. */
-  why?: string;
-  verify?: 'passed' | 'failed';
-  verdict?: Attempt['verdict'];
-  merged: boolean;
-}
-
-/** A goal has no attempts of its own, so those of its `steps` speak for it. */
-export function rowOf(task: Task, steps: readonly Task[] = [], why?: string): TaskRow {
+export function rowOf(context: ViewContext, task: Task) {
   const { taskId, status, agent, kind, partOf, createdAt, completedAt } = task;
-  const attempts = attemptsOf(task, steps);
-  const { check, review } = lastGates(attempts);
-  const open = openAttempt(task);
-  const reason = why ?? (status === 'failed' ? task.error : undefined);
+  const summary = summarize(context, task);
+  const { phase, category, providers, verify, verdict } = summary;
+  // A title says more than an id, except in a command or a file that the user must type.
+  const nameOf = (id: string): string => {
+    const parent = task.after?.includes(id) && context.store.get(id);
+    return parent ? `"${title(parent, 60)}"` : id;
+  };
+  const error = phase.status === 'failed' ? phase.error : undefined;
+  const why = (category?.group !== 'done' && explainCategory(summary, nameOf)) || error;
+  const open = phase.status === 'running' ? phase.attempt : undefined;
+  const waitsToBeMerged = status === 'complete' && context.workOf?.(task)?.standing.state === 'unmerged';
   return {
     taskId,
     title: title(task, 120),
@@ -42,16 +33,26 @@ export function rowOf(task: Task, steps: readonly Task[] = [], why?: string): Ta
     partOf,
     createdAt,
     completedAt,
-    providers: [...new Set(attempts.flatMap(({ step, provider }) => (step === 'work' && provider) || []))],
+    providers,
     running: open && { by: holder(open), step: open.step, since: open.startedAt, host: open.host },
-    why: reason && oneLine(reason, 400),
-    verify: check && (check.outcome === 'ok' ? 'passed' : 'failed'),
-    verdict: task.verdict ?? review?.verdict,
+    why: why && oneLine(why, 400),
+    verify,
+    verdict,
     merged: task.merged !== undefined && task.merged.head === task.head,
+    diff: waitsToBeMerged ? summary.diff : undefined,
   };
 }
 
-export const lastChange = (task: Task): number => Date.parse(task.completedAt ?? task.createdAt);
+export interface TaskRows {
+  total: number;
+  /** Only some of them. */
+  tasks: TaskRow[];
+}
+
+export const pageOf = (context: ViewContext, tasks: readonly Task[], from: number, limit: number): TaskRows => ({
+  total: tasks.length,
+  tasks: tasks.slice(from, from + limit).map((task) => rowOf(context, task)),
+});
 
 export const newestFirst = (tasks: readonly Task[]): Task[] =>
   tasks

@@ -1,11 +1,14 @@
 import { afterFault, isDown, restsInForce } from '../../providers/rest-policy.ts';
 import { readProviderRecord } from '../../providers/rests.ts';
+import type { Attempt } from '../../state/attempt.ts';
+import { isFault } from '../../state/attempt.ts';
+import { isForeground } from '../../state/kinds.ts';
 import { ending, handOffs } from '../../state/messages.ts';
 import type { Rest } from '../../state/provider-record.ts';
-import { type Attempt, isFault, isForeground, type Task, title } from '../../state/task.ts';
+import { type Task, title } from '../../state/task.ts';
 import { HOUR, MINUTE } from '../../text/time.ts';
 import { describeProviders } from '../providers.ts';
-import type { ViewContext } from './overview.ts';
+import type { ViewContext } from '../summary.ts';
 
 /** Times here are milliseconds since 1970, since they are for drawing. A `to` of null has no end yet. */
 export interface Bar {

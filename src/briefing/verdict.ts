@@ -1,5 +1,10 @@
-import type { Attempt } from '../state/task.ts';
+import type { Attempt } from '../state/attempt.ts';
 import { plain } from '../text/plain.ts';
+
+export const VERDICT_FORMAT =
+  'The last line of your answer must be exactly "VERDICT: APPROVED" or "VERDICT: REJECTED", without the quotes.';
+
+export const NO_VERDICT = 'its answer did not end with a verdict';
 
 /** Emphasis, headings, quotes, bullets, rules, fences and emoji. Not `~~`: a verdict that is struck out is none. */
 const DECORATION = /<\/?\w+>|[*_`#>"“”[\]]|^\s*(?:[-+]|\d+[.)]) |^\s*[-=~]{3,}|\p{Extended_Pictographic}|\ufe0f/gu;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readVerdict } from '../../src/schedule/verdict.ts';
+import { readVerdict } from '../../src/briefing/verdict.ts';
 
 test.each([
   'VERDICT: $',

@@ -1,0 +1,48 @@
+// Whether an attempt that ran to its end has done what it was for.
+
+import { NO_VERDICT, readVerdict } from '../briefing/verdict.ts';
+import { gateOf } from '../gates/table.ts';
+import { unresolved } from '../git/combine.ts';
+import type { Attempt } from '../state/attempt.ts';
+import { isWork } from '../state/steps.ts';
+import type { Task, TaskChange } from '../state/task.ts';
+import { count } from '../text/amounts.ts';
+import { someOf } from '../text/plain.ts';
+import { readPlan } from '../workflows/plan.ts';
+import type { Workspace } from '../workspace/locate.ts';
+import { stashesOf } from '../workspace/save.ts';
+
+export interface Findings {
+  attempt: Attempt;
+  /** For the task. */
+  fields: TaskChange;
+  workspace: Workspace;
+  answer: string;
+  /** The tools that the provider was not allowed to use. */
+  refused: string[];
+}
+
+export async function judgeAttempt(task: Task, findings: Findings): Promise<Findings> {
+  const { attempt, fields, answer } = findings;
+  const judged = (more?: Partial<Attempt>): Findings => ({ ...findings, attempt: { ...attempt, ...more } });
+  if (attempt.outcome !== 'ok') return findings;
+  if (!isWork(attempt)) return judged(gateOf(attempt)?.review?.judge(answer));
+  const plan = task.role === 'plan' ? readPlan(answer) : undefined;
+  if (typeof plan === 'string') return judged({ outcome: 'error', reason: plan, invalidPlan: true });
+  const reason = await whyUnfinished(task, findings);
+  if (reason) return judged({ outcome: 'error', reason });
+  const summary = plan && { summary: `plan: ${count(plan.length, 'task')}` };
+  return { ...findings, fields: { ...fields, ...summary, result: answer, conflicts: undefined } };
+}
+
+async function whyUnfinished(task: Task, findings: Findings): Promise<string | undefined> {
+  const { attempt, fields, workspace, answer, refused } = findings;
+  if (task.role === 'verdict' && !readVerdict(answer)) return NO_VERDICT;
+  if (attempt.changed === false && refused.length > 0) return `it changed nothing, and was refused ${someOf(refused)}`;
+  const git = task.branch ? workspace.repository?.git : undefined;
+  const conflicts = git && fields.head ? await unresolved(git, fields.head, fields.conflicts ?? []) : [];
+  if (conflicts.length > 0) return `it left conflict markers in ${someOf(conflicts)}`;
+  // Only the branch leaves a worker, so nobody would ever see this stash.
+  const stashes = task.kind === 'remote' ? await stashesOf(workspace.worktree, task) : [];
+  return stashes.length > 0 ? "it left work in git's stash, which stays on the worker" : undefined;
+}

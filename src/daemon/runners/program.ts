@@ -1,0 +1,120 @@
+// What a provider is run with: its access, its briefing and its command line.
+
+import fs from 'node:fs';
+import { briefingFor } from '../../gates/briefing.ts';
+import type { Invocation, RunSpec } from '../../providers/adapter.ts';
+import type { ApiOptions } from '../../providers/api/options.ts';
+import type { Provider } from '../../providers/roster.ts';
+import { environmentFor, extraDirs, missingSandbox } from '../../providers/roster.ts';
+import type { Rules } from '../../rules/rules.ts';
+import type { Launch } from '../../schedule/decide.ts';
+import type { Attempt } from '../../state/attempt.ts';
+import { isWork } from '../../state/steps.ts';
+import type { Task } from '../../state/task.ts';
+import { packageFile } from '../../state/user-folders.ts';
+import type { Workspace } from '../../workspace/locate.ts';
+import type { Context } from '../context.ts';
+import { referenceFor } from '../reference.ts';
+
+export interface Program {
+  argv: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  stdin: string;
+  fields: Partial<Attempt>;
+}
+
+export async function providerProgram(
+  context: Context,
+  { task, step, entry }: Launch,
+  provider: Provider,
+  rules: Rules,
+  workspace: Workspace,
+): Promise<Program> {
+  const { dir } = context;
+  const { roster, settings } = context.configuration;
+  const file = (kind: 'prompt' | 'stdin' | 'policy.toml'): string =>
+    dir.attemptFile(task.taskId, task.attempts.length + 1, kind);
+  const reads = rules.readOnly || !isWork({ step });
+  const access = reads ? 'read-only' : task.confined ? 'sandboxed-auto' : provider.settings.permissions;
+  const { adapter } = provider;
+  const reach = { extraDirs: extraDirs(settings), env: environmentFor(roster, provider) };
+  const conversation = isWork({ step }) && adapter ? conversationOf(task, provider.name) : undefined;
+  const spec: Omit<RunSpec, 'briefing'> = {
+    ...reach,
+    cwd: workspace.cwd,
+    top: workspace.top,
+    access,
+    sandboxed:
+      access !== 'full-host-unattended' &&
+      !provider.endpoint &&
+      !missingSandbox(provider) &&
+      (adapter?.sandboxFits?.(reach) ?? true),
+    network: provider.settings.network,
+    model: entry?.model ?? provider.settings.model ?? provider.endpoint?.model,
+    resume: conversation && adapter?.hasConversation?.(conversation, reach.env) === false ? undefined : conversation,
+    policyFile: file('policy.toml'),
+  };
+  const { hits, warning } = await referenceFor(context, task);
+  const briefing = await briefingFor(context, { task, workspace, hits, holder: { rules, provider, spec } }, step);
+  const invocation = invoke(provider, { ...spec, briefing }, dir.root);
+  fs.writeFileSync(file('prompt'), briefing);
+  if (invocation.stdin) fs.writeFileSync(file('stdin'), invocation.stdin);
+  if (invocation.policy) fs.writeFileSync(spec.policyFile, invocation.policy);
+  return {
+    argv: commandLine(provider, invocation, whyNotStarted(provider, task, spec)),
+    cwd: spec.cwd,
+    env: { ...spec.env, ...invocation.env },
+    stdin: file(invocation.stdin ? 'stdin' : 'prompt'),
+    fields: {
+      warning,
+      access,
+      api: provider.endpoint?.api,
+      sessionId: spec.resume,
+      resumed: spec.resume ? true : undefined,
+    },
+  };
+}
+
+function whyNotStarted({ adapter }: Provider, task: Task, spec: Omit<RunSpec, 'briefing'>): string | undefined {
+  // A smoke test's prompt is ours, and asks for no tool.
+  if (adapter?.alwaysWrites && spec.access === 'read-only' && task.kind !== 'smoke') return 'it has no read-only mode';
+  return adapter?.refusal?.(spec);
+}
+
+function commandLine(
+  { program = process.execPath }: Provider,
+  { args, piped }: Invocation,
+  refusal?: string,
+): string[] {
+  // A refusal is an attempt that fails at once, so that the task's attempts give the reason.
+  if (refusal) return ['/bin/sh', '-c', 'printf "not started: %s\\n" "$1" >&2; exit 1', 'sh', refusal];
+  return piped ? ['/bin/sh', '-c', 'cat | "$@"', 'sh', program, ...args] : [program, ...args];
+}
+
+function invoke({ name, adapter, endpoint, settings }: Provider, spec: RunSpec, stateDirectory: string): Invocation {
+  if (adapter) return adapter.invoke(spec);
+  if (endpoint) {
+    const options: ApiOptions = {
+      ...endpoint,
+      provider: name,
+      model: spec.model,
+      maxSteps: settings.max_steps,
+      writes: spec.access !== 'read-only',
+      roots: [spec.top, ...spec.extraDirs],
+      stateDirectory,
+    };
+    return { args: [packageFile('dist', 'api.js'), JSON.stringify(options)] };
+  }
+  // A program of the user's own cannot be confined, only told.
+  return {
+    args: settings.command?.slice(1) ?? [],
+    env: { AGENTS_ACCESS: spec.access, ...(spec.model && { AGENTS_MODEL: spec.model }) },
+  };
+}
+
+/** The provider's last conversation on this task, unless it is too long, gone, or has already failed once resumed. */
+function conversationOf(task: Task, provider: string): string | undefined {
+  const last = task.attempts.findLast((attempt) => isWork(attempt) && attempt.provider === provider);
+  return last?.outcome === 'context' || (last?.resumed && last.outcome === 'error') ? undefined : last?.sessionId;
+}

@@ -1,0 +1,76 @@
+// A task's way through the gates and its work.
+
+import type { Rules } from '../rules/rules.ts';
+import type { NextStep } from '../schedule/input.ts';
+import type { Attempt } from '../state/attempt.ts';
+import { isFault } from '../state/attempt.ts';
+import { isForeground } from '../state/kinds.ts';
+import type { Step } from '../state/steps.ts';
+import { isCheck, isPreparation, STEPS } from '../state/steps.ts';
+import type { Task, TaskChange } from '../state/task.ts';
+import { cancelled, failed, transition, waiting } from '../state/transitions.ts';
+import { count } from '../text/amounts.ts';
+import type { Consequence } from './gate.ts';
+import { gateOf } from './table.ts';
+
+const firstDue = (steps: Step[], task: Task, rules: Rules): Step | undefined =>
+  steps.find((step) => gateOf({ step })?.isDue(task, rules));
+
+const PREPARATIONS = STEPS.filter((step) => isPreparation({ step }));
+
+export function nextStep(task: Task, rules: Rules): NextStep {
+  const step = firstDue(PREPARATIONS, task, rules) ?? (task.step && isCheck(task) ? task.step : 'work');
+  return { step, ...gateOf({ step })?.command?.(task, rules) };
+}
+
+/** The commands that would get a new checkout ready for the task. */
+export const preparationsOf = (task: Task, rules: Rules): string[] =>
+  PREPARATIONS.flatMap((step) => {
+    const gate = gateOf({ step });
+    return (gate?.isDue({ ...task, prepared: undefined }, rules) && gate.command?.(task, rules).command) || [];
+  });
+
+function afterWork({ outcome, invalidPlan, reason }: Attempt): Consequence {
+  if (invalidPlan) return { type: 'repair', why: `its plan is invalid: ${reason}` };
+  return { type: outcome === 'ok' ? 'pass' : 'retry' };
+}
+
+/** Where a task goes once its last attempt has an outcome. `chainLength` counts the providers that could have run that step. */
+export function ended(task: Task, rules: Rules, chainLength: number): Task {
+  const attempt = task.attempts.at(-1);
+  if (!attempt?.outcome || attempt.outcome === 'cancelled') return cancelled(task);
+  const { step, outcome, provider = step, reason = outcome } = attempt;
+  // A worker runs one attempt, and the coordinator decides what follows from it.
+  if (task.kind === 'remote' && !(isPreparation(attempt) && outcome === 'ok'))
+    return transition(task, { status: 'complete' });
+  if (isFault(outcome) || attempt.lostConversation || attempt.released) return waiting(task);
+
+  const consequence = gateOf(attempt)?.consequence(task, attempt) ?? afterWork(attempt);
+  const goOn = (fields?: TaskChange): Task => waiting({ ...task, tries: undefined, ...fields });
+  switch (consequence.type) {
+    case 'pass': {
+      if (isPreparation(attempt)) return goOn(consequence.fields);
+      const next = firstDue(STEPS.slice(STEPS.indexOf(step) + 1), task, rules);
+      return next
+        ? goOn({ ...consequence.fields, step: next })
+        : transition({ ...task, ...consequence.fields }, { status: 'complete' });
+    }
+    case 'again':
+      return goOn();
+    case 'retry': {
+      const tries = (task.tries ?? 0) + 1;
+      if (tries < (isForeground(task) ? 1 : 2) * Math.max(1, chainLength)) return goOn({ tries });
+      return failed(
+        task,
+        `gave up after ${count(tries, 'try', 'tries')} at ${step}. The last, by ${provider}: ${reason}`,
+      );
+    }
+    case 'repair': {
+      const used = task.repairs ?? 0;
+      if (used < rules.repairs) return goOn({ step: undefined, repairs: used + 1 });
+      return failed({ ...task, step: undefined }, `after ${count(used, 'repair')}, ${consequence.why}`);
+    }
+    case 'fail':
+      return failed(task, consequence.why);
+  }
+}

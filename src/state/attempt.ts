@@ -1,0 +1,76 @@
+import * as z from 'zod/mini';
+import type { FieldsOf } from './fields.ts';
+import { field, identitySchema, pid, time } from './fields.ts';
+import { STEPS } from './steps.ts';
+
+/** Outcomes that are the provider's trouble, not the task's. */
+export const FAULTS = ['quota', 'rate_limit', 'overloaded', 'network', 'auth', 'billing', 'model'] as const;
+const OUTCOMES = ['ok', ...FAULTS, 'context', 'error', 'timeout', 'lost', 'cancelled'] as const;
+
+export type Fault = (typeof FAULTS)[number];
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** What was launched. */
+export const launchFields = () => ({
+  step: z._default(z.enum(STEPS), 'work'),
+  provider: field(z.string(), 'Absent for setup and verify.'),
+  model: field(z.string(), 'The model that the chain entry named.'),
+  access: z.optional(z.enum(['read-only', 'sandboxed-auto', 'full-host-unattended'])),
+  api: field(z.string(), 'The model API that it called, in place of a CLI.'),
+  command: field(z.string(), 'The setup or verify command.'),
+  onBase: field(z.boolean(), 'A verify run on the commit that the task started from.'),
+  resumed: field(z.boolean(), 'Whether it continued an earlier conversation.'),
+  chosen: field(z.string(), "Why this provider was given a goal's task."),
+  warning: field(z.string(), 'Trouble that did not stop it.'),
+  startedAt: time,
+});
+
+/** Where it runs. Only its runner reads these. */
+const runnerFields = () => ({
+  pid: field(pid, 'The supervisor.'),
+  pidStart: field(z.string(), 'When that process started, which tells it from a later one with the same PID.'),
+  startedIn: field(z.string(), 'The state directory, while it runs. A copy of that leaves its processes alone.'),
+  external: field(
+    z.extend(identitySchema, { guest: z.optional(z.string()) }),
+    'The program that runs it, for an MCP claim or a library provider. It has no supervisor.',
+  ),
+  host: field(z.string(), 'The worker that runs it.'),
+  job: field(z.string().check(z.regex(/^\w+$/)), 'Its id in the cluster.'),
+});
+
+/** How it ended, wherever it ran. */
+export const endFields = () => ({
+  exitCode: z.optional(z.int()),
+  outcome: field(z.enum(OUTCOMES), 'Set before endedAt when nightq is stopping the attempt.'),
+  reason: z.optional(z.string()),
+  resetAt: field(time, 'The reset time that the provider printed.'),
+  cappedModel: field(z.string(), 'The one model that a limit applies to.'),
+  changed: field(z.boolean(), 'Whether it changed any file.'),
+  said: field(z.string(), "The model's last messages, for the next briefing. Kept for recent attempts only."),
+  tokens: field(
+    z.object({ input: z.number(), cached: z.number(), output: z.number() }),
+    'Used by this attempt alone. Input does not include cached.',
+  ),
+});
+
+/** What the daemon made of that. */
+const settledFields = () => ({
+  endedAt: z.optional(time),
+  sessionId: field(z.string(), "The vendor's id of the conversation."),
+  verdict: z.optional(z.enum(['approved', 'rejected'])),
+  released: field(z.boolean(), 'Its claimant gave it back. This uses no try.'),
+  invalidPlan: field(z.boolean(), 'Its plan could not be used. This uses a repair.'),
+  lostConversation: field(z.boolean(), 'The vendor could not resume, so it starts afresh. This uses no try.'),
+});
+
+export const attemptFields = () => ({ ...launchFields(), ...runnerFields(), ...endFields(), ...settledFields() });
+
+export type Attempt = FieldsOf<typeof attemptFields>;
+export type Tokens = NonNullable<Attempt['tokens']>;
+
+export const isFault = (outcome: Outcome | undefined): outcome is Fault => FAULTS.some((fault) => fault === outcome);
+
+export function totalTokens(attempts: readonly Attempt[]): Tokens {
+  const sum = (kind: keyof Tokens): number => attempts.reduce((total, a) => total + (a.tokens?.[kind] ?? 0), 0);
+  return { input: sum('input'), cached: sum('cached'), output: sum('output') };
+}

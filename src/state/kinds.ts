@@ -1,0 +1,97 @@
+// What each kind of task is, and what may be asked of it.
+
+import { Refusal } from './errors.ts';
+import type { Request } from './requests.ts';
+import type { Task } from './task.ts';
+import { isFinished } from './task.ts';
+
+/** A `job` stands alone. A goal is split into `planned` tasks, and all other parts of a goal or a pipeline are `step`s. */
+export type Kind = NonNullable<Task['kind']> | 'job' | 'planned' | 'step';
+
+type Action = Exclude<Request['type'], 'prune' | 'once' | 'open' | 'serve'>;
+
+interface Traits {
+  /**
+   * A `queued` task takes a slot and has gates. A `workflow` runs nothing itself, since its steps do the work.
+   * A `foreground` task exists only for the command that waits for it: it goes ahead of the queue, needs no slot, has no
+   * gates, fails at once when no provider is free, is cancelled when its caller dies, and stays out of lists.
+   */
+  runs: 'queued' | 'workflow' | 'foreground';
+  /** It has nothing to do with the project, and so works in an empty folder. */
+  scratch?: boolean;
+  may: (keyof typeof NOT_FOR_ITS_KIND)[];
+}
+
+const KINDS: Record<Kind, Traits> = {
+  job: { runs: 'queued', may: ['claim', 'revise', 'merge', 'discard'] },
+  planned: { runs: 'queued', may: ['claim', 'revise', 'merge', 'discard'] },
+  step: { runs: 'queued', may: ['claim', 'merge'] },
+  goal: { runs: 'workflow', may: ['revise', 'merge', 'discard'] },
+  pipeline: { runs: 'workflow', may: ['discard'] },
+  chat: { runs: 'foreground', may: ['revise', 'discard', 'forget'] },
+  eval: { runs: 'foreground', scratch: true, may: ['revise', 'discard', 'forget'] },
+  smoke: { runs: 'foreground', scratch: true, may: ['revise', 'discard', 'forget'] },
+  remote: { runs: 'foreground', may: ['revise', 'merge', 'discard', 'forget'] },
+};
+
+const kindOf = ({ kind, partOf, role }: Task): Kind =>
+  kind ?? (partOf === undefined ? 'job' : role === undefined || role === 'revise' ? 'planned' : 'step');
+
+export const isForeground = (task: Task): boolean => KINDS[kindOf(task)].runs === 'foreground';
+export const isWorkflow = (task: Task): boolean => KINDS[kindOf(task)].runs === 'workflow';
+export const isScratch = (task: Task): boolean => KINDS[kindOf(task)].scratch === true;
+export const isPlanned = (task: Task): boolean => kindOf(task) === 'planned';
+
+/** Any other action is open to every kind. */
+const NOT_FOR_ITS_KIND = {
+  claim: (task: Task): string =>
+    `Task ${task.taskId} cannot be claimed: ${isWorkflow(task) ? `it is a ${task.kind}, whose steps do the work` : 'it belongs to the program that queued it'}.`,
+  revise: (): string => 'Only a goal or one of its tasks can be revised. For a pipeline, run it again with --rounds.',
+  merge: ({ taskId }: Task): string => `Task ${taskId} has no branch to merge. For its answer: agents status ${taskId}`,
+  discard: ({ taskId, partOf }: Task): string =>
+    `Task ${taskId} is a step that ${partOf} needs. Discard the whole of that.`,
+  forget: ({ taskId }: Task): string => `Task ${taskId} belongs to the queue. Remove it with: agents prune`,
+};
+
+function notInItsPhase(task: Task, action: Action): string | false {
+  const { taskId: id, status } = task;
+  const waitTo = (verb: string): string => `Task ${id} is ${status}. Wait for it or cancel it before you ${verb} it.`;
+  switch (action) {
+    case 'cancel':
+      return (
+        isFinished(task) && status !== 'cancelled' && `Task ${id} is already ${status}, so there is nothing to cancel.`
+      );
+    case 'retry':
+      if (status !== 'complete')
+        return !isFinished(task) && `Task ${id} is ${status}. Only a failed or cancelled task can be retried.`;
+      return `Task ${id} is complete.${refusalOf(task, 'revise') ? '' : ` To ask for more: agents revise ${id} "<feedback>"`}`;
+    case 'revise':
+      return (
+        !isFinished(task) && `Task ${id} is ${status}. To tell its next holder something: agents note ${id} "<text>"`
+      );
+    case 'merge':
+    case 'forget':
+      return !isFinished(task) && waitTo(action);
+    case 'discard':
+      return status === 'running' && waitTo(action);
+    case 'restore':
+      return (status === 'running' || (status === 'pending' && !task.hold)) && waitTo('open');
+    // Whether these are in time depends on more than the task's own file.
+    case 'claim':
+    case 'finish':
+    case 'release':
+      return false;
+  }
+}
+
+/** Why the task's kind, or else its phase, rules an action out. */
+export function refusalOf(task: Task, action: Action): string | undefined {
+  const [, refuse] = Object.entries(NOT_FOR_ITS_KIND).find(([name]) => name === action) ?? [];
+  if (refuse && !KINDS[kindOf(task)].may.some((name) => name === action)) return refuse(task);
+  return notInItsPhase(task, action) || undefined;
+}
+
+export function authorize(task: Task, action: Action): void {
+  const refusal = refusalOf(task, action);
+  if (refusal) throw new Refusal(refusal);
+}
