@@ -1,5 +1,4 @@
-// Installs what is missing, then bundles src/ into dist/. Bundling is what makes a command start quickly.
-// It is also why every package is a development dependency: an installed nightq needs none.
+// Installs what is missing, then bundles src/ into dist/, with the packages that a quick start needs.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -9,7 +8,7 @@ import { inAscii, lightImports, onlyStart } from './quick-start.mjs';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
-const needed = Object.keys(manifest.devDependencies);
+const needed = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
 if (needed.some((name) => !fs.existsSync(`node_modules/${name}`))) {
   // These flags undo what an outer `npm install -g` or `npm pack` passes down.
   const flags = ['--global=false', '--dry-run=false', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
@@ -18,8 +17,14 @@ if (needed.some((name) => !fs.existsSync(`node_modules/${name}`))) {
 
 const { build } = await import('esbuild');
 
-/** Small, and needed by most commands. Every other package is a file of its own, which is read only when it is used. */
+// Any package that is not named here is loaded from node_modules, where its updates reach it.
+/** Small, and needed by most commands. */
 const INLINE = /^(commander|smol-toml|zod\/mini|fastest-levenshtein|jsonc-parser|parse-duration|pretty-ms)$/;
+/**
+ * Each is a file of its own, read only when it is used. The daemon starts with the first four. The rest are ES modules
+ * alone, which Node 21 to 22.11 cannot `require`.
+ */
+const APART = /^(execa|chokidar|chrono-node\/en|luxon|string-width|@clack\/prompts|@decimalturn\/toml-patch)$/;
 const apart = new Set();
 const fileOf = (name) => `package-${name.replace(/^@/, '').replaceAll('/', '-')}`;
 
@@ -27,10 +32,8 @@ const keepApart = {
   name: 'keep-apart',
   setup(bundler) {
     bundler.onResolve({ filter: /^[@a-z]/ }, ({ path: name, importer }) => {
-      const isOurs = importer.startsWith(path.resolve('src'));
-      // BullMQ must be given a connection of the very class that it knows.
-      if (!(isOurs || (importer && name === 'ioredis')) || name.startsWith('node:') || INLINE.test(name))
-        return undefined;
+      if (!importer.startsWith(path.resolve('src')) || name.startsWith('node:') || INLINE.test(name)) return undefined;
+      if (!APART.test(name)) return { path: name, external: true };
       apart.add(name);
       return { path: `./${fileOf(name)}.js`, external: true };
     });
@@ -65,7 +68,7 @@ const bundles = await Promise.all([
   bundle({ main: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [lightImports, keepApart] }),
   bundle({ start: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [onlyStart, lightImports, keepApart] }),
   bundle({ daemon: 'src/daemon/main.ts', library: 'src/library/index.ts' }, { plugins: [lightImports, keepApart] }),
-  bundle({ api: 'src/providers/api/main.ts' }, { plugins: [] }),
+  bundle({ api: 'src/providers/api/main.ts' }),
   bundle(
     { page: 'src/console/page/main.tsx' },
     { platform: 'browser', format: 'esm', target: 'es2022', banner: {}, plugins: [], minify: true },

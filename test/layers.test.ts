@@ -19,3 +19,12 @@ test('imports point down the layers that the architecture page lists', () => {
   expect(imports.length).toBeGreaterThan(files.length);
   expect(imports.filter(([file, target]) => depth(target) < depth(file))).toEqual([]);
 });
+
+test('only a transition changes the status of a task', () => {
+  const source = path.join(PACKAGE, 'src');
+  const writers = fs
+    .readdirSync(source, { recursive: true })
+    .filter((file) => file.endsWith('.ts'))
+    .filter((file) => /\{\s*\.\.\.[^{}]*,\s+status[:,]/.test(fs.readFileSync(path.join(source, file), 'utf8')));
+  expect(writers).toEqual(['state/transitions.ts']);
+});

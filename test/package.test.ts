@@ -32,6 +32,20 @@ async function expectDemo(p, program) {
   expect(p.exists('../home/.local')).toBe(false);
 }
 
+/** Every package that the built program asks for has been installed with it, and loads. */
+async function expectDependencies(p, root) {
+  const dist = path.join(root, 'dist');
+  const code = ['main', 'daemon', 'library', 'api'].map((name) => p.read(path.join(dist, `${name}.js`))).join();
+  const names = [...new Set([...code.matchAll(/\brequire\(\s*"(?!node:)([@a-z][^"]+)"/g)].map(([, name]) => name))];
+  expect(names).toEqual(expect.arrayContaining(['ai', 'bullmq', 'hono', 'ioredis', '@modelcontextprotocol/server']));
+  const script = `for (const name of ${JSON.stringify(names)}) require(name);`;
+  await execa(process.execPath, ['--no-experimental-require-module', '-e', script], {
+    cwd: dist,
+    env: p.env,
+    extendEnv: false,
+  });
+}
+
 /** Runs the examples in the library's page as they stand, and checks them against the published types. */
 async function expectLibraryExamples(p, folder) {
   const page = fs.readFileSync(path.join(PACKAGE, 'docs/library.md'), 'utf8');
@@ -70,6 +84,7 @@ test("the packed tarball installs outside the checkout, and runs the demo and th
   const tarball = fs.readdirSync(p.root).find((name) => name.endsWith('.tgz'));
   await npm(p, ['install', '--global', '--prefix', 'installed', `./${tarball}`]);
   await expectDemo(p, path.join(p.root, 'installed/bin/agents'));
+  await expectDependencies(p, path.join(p.root, 'installed/lib/node_modules/nightq'));
   await expectLibraryExamples(p, path.join(p.root, 'installed/lib'));
 });
 
@@ -79,4 +94,5 @@ test('so does a git URL', { timeout: 600_000 }, async () => {
   await npm(p, ['install', '--global', '--install-links', '--prefix', 'installed', `git+file://${p.path}`]);
   fs.rmSync(p.path, { recursive: true });
   await expectDemo(p, path.join(p.root, 'installed/bin/nightq'));
+  await expectDependencies(p, path.join(p.root, 'installed/lib/node_modules/nightq'));
 });

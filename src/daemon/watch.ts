@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { watch } from 'chokidar';
 import type { Directory } from '../state/directory.ts';
+import { ifPresent } from '../state/files.ts';
 import { providersFolder, userSettingsFile } from '../state/user-folders.ts';
 
 /** Calls back when something that the daemon reads may have changed. For a file in tasks/, it gives the name. */
@@ -12,7 +13,7 @@ export function watchState(
 ): () => Promise<void> {
   const tasks = dir.path('tasks');
   fs.mkdirSync(providersFolder(), { recursive: true });
-  const folders = [dir.root, tasks, dir.path('requests'), providersFolder(), path.dirname(userSettingsFile())];
+  const folders = [dir.root, dir.path('requests'), providersFolder(), path.dirname(userSettingsFile())];
   const busy = (['logs', 'workspace', 'plans'] as const).map((folder) => dir.path(folder));
   const isHalfWritten = (file: string): boolean => /\/\.[^/]*\.tmp$/.test(file);
   const watcher = watch(
@@ -24,13 +25,26 @@ export function watchState(
       ignored: (file) => isHalfWritten(file) || path.dirname(file) === tasks || busy.includes(file),
     },
   );
-  watcher.on('all', () => onChange());
-  // For tasks/ the name is enough. If chokidar tracked those files, it would look at all of them again whenever a
-  // sentinel came and went before it had seen it.
-  watcher.on('raw', (_event, name, details) => {
-    const file = `${(details as { watchedPath?: string }).watchedPath}/${name}`;
-    if (name && path.dirname(file) === tasks && !isHalfWritten(file)) onChange(path.basename(file));
-  });
-  watcher.on('error', onError);
-  return () => watcher.close();
+  // chokidar would look at every file in tasks/ again whenever a sentinel came and went. There, the name is enough.
+  let names: fs.FSWatcher | undefined;
+  const watchTasks = (): void => {
+    names?.close();
+    try {
+      names = ifPresent(() => fs.watch(tasks, onName).on('error', onError));
+    } catch (error) {
+      onError(error);
+    }
+  };
+  const onName = (_event: string, name: string | null): void => {
+    // The folder itself has been removed, and may be there again.
+    if (name === path.basename(tasks)) watchTasks();
+    else if (name && !isHalfWritten(`/${name}`)) onChange(name);
+  };
+  watchTasks();
+  watcher.on('addDir', (folder) => folder === tasks && watchTasks());
+  watcher.on('all', () => onChange()).on('error', onError);
+  return () => {
+    names?.close();
+    return watcher.close();
+  };
 }

@@ -8,7 +8,7 @@ import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
 import { writeAtomic } from '../state/files.ts';
 import { TaskStore } from '../state/task-store.ts';
-import { providersFolder } from '../state/user-folders.ts';
+import { stateFolder } from '../state/user-folders.ts';
 import { readRecord } from '../state/validate.ts';
 import { DAY } from '../text/time.ts';
 
@@ -45,7 +45,7 @@ export function grantAccess(dir: Directory, { revoke = false } = {}): ConsoleAcc
   if (chosen && !/^[!-~]+$/.test(chosen))
     throw new InputError('AGENTS_CONSOLE_TOKEN must be ASCII with no spaces. Make one with: openssl rand -hex 24');
   const token = chosen || randomBytes(24).toString('hex');
-  const file = path.join(providersFolder(), '..', 'consoles', `${digest(dir.root).slice(0, 24)}.json`);
+  const file = path.join(stateFolder('consoles'), `${digest(dir.root).slice(0, 24)}.json`);
   const record = readRecord(file, recordSchema);
   const now = Date.now();
   const earlier = chosen || revoke ? [] : (record?.grants ?? []).filter(({ at }) => now - at < GRANT_LIFE);

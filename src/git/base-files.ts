@@ -1,10 +1,7 @@
-// Files as a task's base has them, while the user's checkout is on another branch. Settings are read without waiting,
-// so this is too. On the base itself, which is the usual case, git is never run.
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../state/errors.ts';
-import { MB, readTail } from '../state/files.ts';
+import { readTail } from '../state/files.ts';
 import { oneLine } from '../text/plain.ts';
 import { Git } from './git.ts';
 import { linkedGitFolder } from './repository.ts';
@@ -62,13 +59,7 @@ export class BaseFiles {
     const question = JSON.stringify([args, input]);
     const known = this.#answers.get(question);
     if (known) return known;
-    const { argv, env } = this.#git.command(args);
-    const { status, stdout, stderr, error } = spawnSync('git', argv, {
-      cwd: this.#git.cwd,
-      env,
-      input,
-      maxBuffer: 16 * MB,
-    });
+    const { status, stdout, stderr, error } = this.#git.sync(args, input);
     if (status !== 0)
       throw new InputError(`git cannot read the settings of its base: ${oneLine(error?.message ?? String(stderr))}`);
     this.#answers.set(question, stdout);

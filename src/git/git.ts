@@ -1,4 +1,4 @@
-import { type ExecFileException, execFile } from 'node:child_process';
+import { type ExecFileException, execFile, type SpawnSyncReturns, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { GIT_MARKER, ownEnvironment, PROCESS_TOKEN } from '../process/environment.ts';
 import { outsideWindow } from '../process/multiplexer.ts';
@@ -89,6 +89,12 @@ export class Git {
         ...this.#env,
       },
     };
+  }
+
+  /** For the reading of settings, which does not wait. */
+  sync(args: readonly string[], input = ''): SpawnSyncReturns<Buffer> {
+    const { argv, env } = this.command(args);
+    return spawnSync('git', argv, { cwd: this.cwd, env, input, maxBuffer: 16 * MB });
   }
 
   result(args: readonly string[], options: GitOptions = {}): Promise<Result> {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { isGitRoot, readTail, statOf } from '../state/files.ts';
+import { SECOND } from '../text/time.ts';
 import { Git } from './git.ts';
 
 export interface Repository {
@@ -18,9 +19,24 @@ export const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'reb
 
 const known = new Map<string, Repository>();
 
-export function checkoutTop(folder: string): string | undefined {
+function checkoutTop(folder: string): string | undefined {
   if (isGitRoot(folder)) return folder;
   return folder === path.dirname(folder) ? undefined : checkoutTop(path.dirname(folder));
+}
+
+const ignored = new Map<string, { isIgnored: boolean; until: number }>();
+
+/** The top of the project's checkout. Nothing in an ignored folder could be committed, as under a home that is kept in git. */
+export function checkoutWith(project: string): string | undefined {
+  const top = checkoutTop(project);
+  if (!top || top === project) return top;
+  if ((ignored.get(project)?.until ?? 0) < performance.now()) {
+    const git = new Git(top, { GIT_LITERAL_PATHSPECS: '0' });
+    const isIgnored = git.sync(['check-ignore', '--quiet', `./${path.relative(top, project)}`]).status === 0;
+    // A project that is in git stays so, since its tasks have branches.
+    ignored.set(project, { isIgnored, until: isIgnored ? performance.now() + 5 * SECOND : Infinity });
+  }
+  return ignored.get(project)?.isIgnored ? undefined : top;
 }
 
 /** Where a checkout's `.git` points, if that is a file, as in a linked worktree or a submodule. */
@@ -32,7 +48,7 @@ export function linkedGitFolder(top: string): string | undefined {
 
 /** The repository that a project is in, if any. Outside one, git is never run and need not be installed. */
 export async function findRepository(project: string): Promise<Repository | undefined> {
-  const top = checkoutTop(project);
+  const top = checkoutWith(project);
   if (!top) return undefined;
   const cached = known.get(project);
   if (cached?.git.cwd === top) return cached;
@@ -41,15 +57,8 @@ export async function findRepository(project: string): Promise<Repository | unde
     .split('\n')
     .map((folder) => path.resolve(top, folder));
   const repository = { git, prefix: path.relative(top, project), common, gitFolder };
-  // Nothing written in an ignored folder could be committed, as under a home folder that is kept in git.
-  if (repository.prefix && (await isIgnored(git, repository.prefix))) return undefined;
   known.set(project, repository);
   return repository;
-}
-
-async function isIgnored(git: Git, file: string): Promise<boolean> {
-  const options = { allow: [1, 128], env: { GIT_LITERAL_PATHSPECS: '0' } };
-  return (await git.result(['check-ignore', '--quiet', `./${file}`], options)).code === 0;
 }
 
 /** The branch that is checked out or, on a detached HEAD, the commit. */

@@ -62,13 +62,13 @@ export interface Adapter extends Dialect {
   sandboxFits?(spec: Pick<RunSpec, 'extraDirs' | 'env'>): boolean;
   /** It has no read-only mode. */
   alwaysWrites?: boolean;
-  /** Why it cannot be held to the run's level in this checkout, and so must not be started. */
-  refusal?(spec: Pick<RunSpec, 'access' | 'top' | 'cwd' | 'env'>): string | undefined;
+  /** Why it cannot be held to the run's level here, and so must not be started. A `forecast` may rest on an earlier answer. */
+  refusal?(spec: Pick<RunSpec, 'access' | 'top' | 'cwd' | 'env'> & { forecast?: boolean }): string | undefined;
   /** What the briefing must add because of how the CLI is run, such as instruction files that it will not load. */
   guidance?(spec: Omit<RunSpec, 'briefing'>): string[];
   /** Matches its complaint about a conversation that it cannot find. */
   lostConversation: RegExp;
-  /** For a CLI that must not be asked for a conversation that is gone. */
+  /** For a CLI that must not be asked for a conversation that is gone, or by an id that it would misread. */
   hasConversation?(id: string, env: NodeJS.ProcessEnv): boolean;
   /** The arguments with which a person continues a conversation. */
   resumeArgs(id: string): string[];

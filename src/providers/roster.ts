@@ -112,7 +112,7 @@ function unusable(
   if (!adapter?.refusal) return undefined;
   const env = { ...process.env, ...settings.env };
   for (const key of [...VENDORS.values()].flatMap((vendor) => vendor.keys)) delete env[key];
-  return adapter.refusal({ access: settings.permissions, top: project, cwd: project, env });
+  return adapter.refusal({ access: settings.permissions, top: project, cwd: project, env, forecast: true });
 }
 
 function addHosted(roster: Map<string, Provider>, host: ProviderHostRecord): void {

@@ -41,8 +41,8 @@ export class Transcript {
   readonly take = (event: ProviderEvent): void => {
     switch (event.type) {
       case 'session':
-        // The id goes back to the CLI as an argument, and Codex takes any other text for a new conversation's name.
-        if (/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(event.id)) this.sessionId = event.id;
+        // The id goes back to the CLI as an argument, and may name a file.
+        if (/^\w[\w.:-]{0,199}$/.test(event.id)) this.sessionId = event.id;
         this.model = event.model;
         break;
       case 'text':

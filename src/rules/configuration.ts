@@ -3,7 +3,7 @@ import { type Agent, loadAgents } from '../config/agents.ts';
 import { loadSettings } from '../config/settings.ts';
 import { readToml } from '../config/toml.ts';
 import { BaseFiles } from '../git/base-files.ts';
-import { checkoutTop } from '../git/repository.ts';
+import { checkoutWith } from '../git/repository.ts';
 import { API_OF, SERVICES } from '../providers/api/services.ts';
 import { type ChainSources, chainNames, unknownProvider } from '../providers/chains.ts';
 import { loadRoster, type Provider } from '../providers/roster.ts';
@@ -33,7 +33,7 @@ export function loadConfiguration(
   searchPath?: string,
   userFile = readToml(userSettingsFile()),
 ): Configuration {
-  const top = checkoutTop(dir.project);
+  const top = checkoutWith(dir.project);
   const baseFiles = top === undefined ? undefined : new BaseFiles(top);
   const { settings, where } = loadSettings(dir, userFile);
   const agents = loadAgents(dir);

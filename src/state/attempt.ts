@@ -74,3 +74,7 @@ export function totalTokens(attempts: readonly Attempt[]): Tokens {
   const sum = (kind: keyof Tokens): number => attempts.reduce((total, a) => total + (a.tokens?.[kind] ?? 0), 0);
   return { input: sum('input'), cached: sum('cached'), output: sum('output') };
 }
+
+/** A worker's provider is another account, with rests of its own. */
+export const accountOf = ({ provider, host }: Attempt): string | null =>
+  provider ? provider + (host ? `@${host}` : '') : null;

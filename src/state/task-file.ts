@@ -45,31 +45,6 @@ export function readTask(dir: Directory, id: string): Task {
   return Object.assign(task, { taskId: id, createdAt: task.createdAt ?? iso(stats.mtimeMs) });
 }
 
-const glimpse = Buffer.allocUnsafeSlow(256 * 1024);
-
-/** When an ordinary task finished, without the cost of checking its file. Nothing for any other, or if there is doubt. */
-export function peekAtEnd(dir: Directory, id: string): string | undefined {
-  try {
-    const descriptor = fs.openSync(dir.taskFile(id), fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-    let text = '';
-    try {
-      text = glimpse.toString('latin1', 0, fs.readSync(descriptor, glimpse));
-    } finally {
-      fs.closeSync(descriptor);
-    }
-    const { version, status, completedAt, blockedBy, kind, partOf, pid }: Partial<Task> = JSON.parse(text);
-    const isOver = status === 'complete' || status === 'failed' || status === 'cancelled';
-    return version === FORMAT_VERSION &&
-      isOver &&
-      !(blockedBy ?? kind ?? partOf ?? pid) &&
-      typeof completedAt === 'string'
-      ? completedAt
-      : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Returns the task as a reader will find it, and its file's signature. */
 export function writeTask(dir: Directory, task: Task): { saved: Task; signature?: string } {
   const text = serialize(task);

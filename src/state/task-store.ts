@@ -1,8 +1,9 @@
+import { iso } from '../text/time.ts';
 import type { Directory } from './directory.ts';
 import { InputError, messageOf } from './errors.ts';
-import { signature } from './files.ts';
-import { inStepOrder, isFinished, oldestFirst, openAttempt, type Task } from './task.ts';
-import { listTaskIds, peekAtEnd, readTask, writeTask } from './task-file.ts';
+import { MB, readTail, signature, writeAtomic } from './files.ts';
+import { inStepOrder, isFinished, lastChange, oldestFirst, openAttempt, type Task } from './task.ts';
+import { listTaskIds, readTask, writeTask } from './task-file.ts';
 
 /** A file that cannot be used. It is reported and left untouched. */
 export interface Problem {
@@ -83,17 +84,32 @@ export class TaskStore {
     return this;
   }
 
-  /** All but the plain tasks that finished before the latest `count` did. `get` still finds those. */
+  /**
+   * All but the plain tasks that finished before the latest `count` did. `get` still finds those.
+   * Checking 10,000 files takes three times what `status` may, so run/finished lists the ones that have passed, unchanged.
+   */
   loadRecent(count: number): this {
-    const ended: [id: string, time: string][] = [];
-    for (const id of listTaskIds(this.#dir)) {
-      const time = peekAtEnd(this.#dir, id);
-      if (time) ended.push([id, time]);
-      else this.load(id);
+    const file = this.#dir.path('run', 'finished');
+    const listed = readTail(file, 64 * MB);
+    const known = new Map(listed.split('\n').map((line) => [line.slice(line.indexOf(' ') + 1), line]));
+    const ended = listTaskIds(this.#dir).flatMap((id) => {
+      // Taken before the file is read, so that it cannot be that of a later edit.
+      const key = `${signature(this.#dir.taskFile(id))} ${id}`;
+      const task = known.has(key) ? undefined : this.load(id);
+      const isPlain = task && !this.#active.has(id) && !task.kind && !task.partOf;
+      const line = isPlain ? `${iso(lastChange(task))} ${key}` : known.get(key);
+      return line ? { id, line } : [];
+    });
+    ended.sort((a, b) => (a.line < b.line ? 1 : -1));
+    for (const { id } of ended.slice(0, count)) this.load(id);
+    const older = ended.slice(count);
+    for (const { id } of older) if (!this.#tasks.has(id)) this.#passedOver.add(id);
+    const list = older.map(({ line }) => line).join('\n');
+    try {
+      if (list !== listed) writeAtomic(file, list);
+    } catch {
+      // Reading must still work on a full disk, or from inside a sandbox.
     }
-    ended.sort(([, a], [, b]) => (a < b ? 1 : -1));
-    for (const [id] of ended.slice(count)) this.#passedOver.add(id);
-    for (const [id] of ended.slice(0, count)) this.load(id);
     return this;
   }
 

@@ -224,3 +224,5 @@ export const isDraft = (task: Task): boolean => task.kind === 'goal' && task.dra
 
 /** Only a pipeline has a verdict of its own. */
 export const verdictOf = (task: Task): Attempt['verdict'] => (task.kind === 'pipeline' ? task.verdict : undefined);
+
+export const lastChange = (task: Task): number => Date.parse(task.completedAt ?? task.createdAt);

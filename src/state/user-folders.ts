@@ -13,7 +13,7 @@ export const configHome = (): string => process.env.XDG_CONFIG_HOME || path.join
 
 export const userSettingsFile = (): string => path.join(configHome(), 'nightq', 'config.toml');
 
-const stateFolder = (name: string): string =>
+export const stateFolder = (name: string): string =>
   path.join(process.env.XDG_STATE_HOME || path.join(os.homedir(), '.local', 'state'), 'nightq', name);
 
 /** Rests belong to the user's accounts, so every project shares this folder. */

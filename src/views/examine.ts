@@ -7,7 +7,7 @@ import { onNoLastingBranch } from '../git/repository.ts';
 import { Refusal } from '../state/errors.ts';
 import { isForeground } from '../state/kinds.ts';
 import type { Task } from '../state/task.ts';
-import { isFinished } from '../state/task.ts';
+import { isFinished, lastChange } from '../state/task.ts';
 import type { Problem, TaskStore } from '../state/task-store.ts';
 import type { Reader } from '../workspace/context.ts';
 import { isReadOnly, locate } from '../workspace/locate.ts';
@@ -28,8 +28,6 @@ export interface WorkState {
   /** Work in a worktree changes with no ref moving. */
   hasWorktree: boolean;
 }
-
-export const lastChange = (task: Task): number => Date.parse(task.completedAt ?? task.createdAt);
 
 export const isRecent = (task: Task, from: number): boolean => !isFinished(task) || lastChange(task) >= from;
 

@@ -1,3 +1,4 @@
+import type { RunningDaemon } from '../daemon/find.ts';
 import { findDaemon } from '../daemon/find.ts';
 import { currentWindows, isDown, restsInForce } from '../providers/rest-policy.ts';
 import { readProviderRecord } from '../providers/rests.ts';
@@ -39,9 +40,14 @@ export interface ProviderStatus {
 export async function providers(dir: Directory): Promise<ProviderStatus[]> {
   // An attempt that ended with no daemon to see it may have met a limit.
   if (!findDaemon(dir)) await reconcile(dir);
-  const configuration = withDaemonKeys(loadConfiguration(dir), findDaemon(dir));
+  const daemon = findDaemon(dir);
+  return allProviders(withDaemonKeys(loadConfiguration(dir), daemon), daemon);
+}
+
+/** This machine's, and then those of the workers. */
+export function allProviders(configuration: Configuration, daemon?: RunningDaemon): ProviderStatus[] {
   const { seenBy, hosts = [] } = configuration.cluster ?? {};
-  const isCurrent = seenBy !== undefined && seenBy === findDaemon(dir)?.pid;
+  const isCurrent = seenBy !== undefined && seenBy === daemon?.pid;
   const remote = hosts.flatMap(({ name: host, connected, providers: offered }) =>
     offered.map(({ name, record, api }): ProviderStatus => {
       const away = isCurrent ? `worker ${host} is not connected` : 'no daemon is running, so its worker cannot be seen';

@@ -2,14 +2,15 @@ import { durationOf } from '../config/when.ts';
 import { type Behind, findRepository } from '../git/repository.ts';
 import { loadConfiguration } from '../rules/configuration.ts';
 import type { Attempt, Tokens } from '../state/attempt.ts';
-import { totalTokens } from '../state/attempt.ts';
+import { accountOf, totalTokens } from '../state/attempt.ts';
 import type { Directory } from '../state/directory.ts';
 import { handOffs } from '../state/messages.ts';
 import { isFinished, oldestFirst, title } from '../state/task.ts';
 import type { Problem, TaskStore } from '../state/task-store.ts';
 import { DAY, iso } from '../text/time.ts';
 import { droppedMerges, examine, isCurrent, isRecent, listedTasks, mayBeUnmerged } from './examine.ts';
-import { describeProviders, type ProviderStatus } from './providers.ts';
+import type { ProviderStatus } from './providers.ts';
+import { allProviders } from './providers.ts';
 import { reconcile, takeSnapshot } from './snapshot.ts';
 import type { TaskSummary } from './summary.ts';
 import { summarize } from './summary.ts';
@@ -55,8 +56,8 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
     .all()
     .flatMap((task) => task.attempts.filter((a) => a.provider && Date.parse(a.endedAt ?? iso(Date.now())) >= from));
   const total = timeIn(attempts);
-  const providers = describeProviders(configuration).flatMap((provider) => {
-    const own = attempts.filter((attempt) => attempt.provider === provider.name);
+  const providers = allProviders(configuration, snapshot.daemon).flatMap((provider) => {
+    const own = attempts.filter((attempt) => accountOf(attempt) === provider.name);
     if (provider.state === 'missing' && own.length === 0) return [];
     const milliseconds = timeIn(own);
     const percentShare = total > 0 ? Math.round((100 * milliseconds) / total) : 0;

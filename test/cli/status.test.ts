@@ -78,3 +78,22 @@ test('logs -f follows a task through a hand-off to its end', async () => {
   p.release('go');
   expect((await logs).stdout).toMatch(/1\. a.*first.*a hit its quota.*2\. b.*second.*b finished/s);
 });
+
+test('it names an invalid file among the older tasks, even one that it has passed before', async () => {
+  const p = createProject();
+  await p.start();
+  const done = (n) => ({ version: 1, status: 'complete', completedAt: `2026-01-01T00:${n}:00Z` });
+  for (let n = 10; n < 40; n++) p.queue(`done${n}`, done(n));
+  p.queue('done10', { ...done(10), chain: 7 });
+  const first = await p.ok('status');
+  expect(first.stderr).toContain("done10.json:1: 'chain'");
+  expect(first.stdout).toContain('9 older tasks');
+  expect((await p.ok('status')).all).toBe(first.all);
+
+  p.queue('done11', { ...done(11), here: 'yes' });
+  p.queue('done12', { ...done(12), status: 'pending' });
+  const { stdout, stderr } = await p.ok('status');
+  expect(stderr).toMatch(/done10\.json.*done11\.json:1: 'here'/s);
+  expect(stdout).toMatch(/^done12 .* pending/m);
+  expect(stdout).toContain('7 older tasks');
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { startConsole } from '../support/console.ts';
 import { goalProject, TEAM_MEMBER } from '../support/goal.ts';
 import { isRunning, until } from '../support/project.ts';
 import { createCluster, PASSWORD } from './cluster.ts';
@@ -33,6 +34,14 @@ test('a limit on one machine hands the task to another, work in progress include
     'claude@two up',
     'gemini@two up',
   ]);
+  const names = (providers) => providers.filter(({ host }) => host).map(({ name }) => name);
+  const { providers } = await p.json('report');
+  expect(providers.map(({ name, attempts }) => `${name} ${attempts}`)).toEqual([
+    'codex@one 1',
+    'claude@two 1',
+    'gemini@two 1',
+  ]);
+  expect(names(await (await startConsole(p)).get('providers'))).toEqual(names(providers));
   expect(one.read('../env')).toContain('AGENTS_ACCESS=full-host-unattended');
   expect(one.read('../env')).not.toContain(PASSWORD);
   await expect.poll(refs).toBe('');

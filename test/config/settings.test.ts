@@ -40,7 +40,7 @@ test('a task beats its agent, which beats the project, which beats the user', ()
     project: 'verify = "project"',
     'agents/tdd-agent.toml': 'verify = "agent"',
   });
-  const verify = (task) => rulesFor(task, configuration).verify;
+  const verify = (task) => rulesFor(task, configuration).gates.verify;
   expect(
     [{ agent: 'coder-agent' }, { agent: 'tdd-agent' }, { agent: 'tdd-agent', verify: 'task' }].map(verify),
   ).toEqual(['project', 'agent', 'task']);

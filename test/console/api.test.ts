@@ -37,16 +37,17 @@ test('the overview follows files, broken settings and git, and leaves foreground
   const overview = () => c.get('overview');
   p.queue('first');
   p.queue('second');
-  p.queue('errand', { kind: 'smoke', status: 'failed' });
+  p.queue('smoke', { kind: 'smoke', status: 'failed' });
   await expect
     .poll(overview)
     .toMatchObject({ total: 2, needsRun: true, waiting: { total: 2 }, attention: { total: 2 } });
   await p.ok('run', '--wait');
   await expect.poll(overview).toMatchObject({ needsRun: false, ready: { tasks: [{ diff: { added: 1 } }, {}] } });
   p.git('merge', '--quiet', 'agents/first');
-  await expect
-    .poll(overview)
-    .toMatchObject({ ready: { total: 0 }, attention: { tasks: [{ why: 'conflicts with main in same.txt' }] } });
+  await expect.poll(overview).toMatchObject({
+    ready: { total: 0 },
+    attention: { tasks: [{ why: expect.stringContaining('conflicts with main in same.txt') }] },
+  });
   await p.ok('stop');
   p.write('agents/config.toml', 'parallel = "many"');
   await expect.poll(overview).toMatchObject({ total: 2, problems: [expect.stringContaining('parallel')] });

@@ -101,7 +101,9 @@ test('a folder that its repository ignores, or with an empty .git, is not in git
   fs.mkdirSync(p.file('../bare/.git'), { recursive: true });
   for (const folder of [p.file('scratch'), p.file('../bare')]) {
     p.path = folder;
+    p.write('agents/config.toml', 'setup = "test -e package.json"');
     await complete(p, { t: 'echo kept > x' });
+    expect(p.story('t'), 'setup is only for a worktree').toHaveLength(1);
     expect(p.read('agents/workspace/t/x')).toBe('kept\n');
   }
 });

@@ -35,6 +35,10 @@ async function everyFace(p, ids) {
   const ofTasks = ids.flatMap((id) => ['', '/log?attempt=1', '/diff'].map((end) => `tasks/${id}${end}`));
   for (const route of ['overview', 'tasks', 'timeline', 'providers', 'agents', ...ofTasks])
     add(`GET /api/${route}`, await get(route));
+  const [overview, { tasks }] = [await get('overview'), await p.json('report')];
+  const idsOf = (rows) => rows.map(({ taskId }) => taskId).sort();
+  for (const name of ['ready', 'attention'])
+    expect(idsOf(overview[name].tasks)).toEqual(idsOf(tasks.filter(({ group }) => group === name)));
   const { client, call } = await connect(p, 'claude');
   add('MCP tools', (await client.listTools()).tools);
   add('MCP list_tasks', await call('list_tasks'));

@@ -24,7 +24,7 @@ export function Providers({ providers }: { providers: ProviderStatus[] }) {
 }
 
 function Provider({
-  provider: { name, state, until, reason, advice, model, quota, key },
+  provider: { name, state, until, reason, advice, model, quota, key, host },
 }: {
   provider: ProviderStatus;
 }) {
@@ -42,14 +42,16 @@ function Provider({
             paid key
           </span>
         )}
-        <Action
-          class="quiet"
-          path={`providers/${encodeURIComponent(name)}/${route}`}
-          done={`${name} is ${route}, in every project.`}
-          label={`${verb} ${name}`}
-        >
-          {verb}
-        </Action>
+        {!host && (
+          <Action
+            class="quiet"
+            path={`providers/${encodeURIComponent(name)}/${route}`}
+            done={`${name} is ${route}, in every project.`}
+            label={`${verb} ${name}`}
+          >
+            {verb}
+          </Action>
+        )}
       </div>
       <div class="meter" aria-hidden="true">
         {quota && <i class={quota.percentLeft < 20 ? 'low' : ''} style={{ width: `${quota.percentLeft}%` }} />}

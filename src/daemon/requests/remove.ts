@@ -4,7 +4,7 @@ import { listFolder, removeFile } from '../../state/files.ts';
 import { isForeground, isWorkflow } from '../../state/kinds.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
-import { isFinished, type Task } from '../../state/task.ts';
+import { isFinished, lastChange, type Task } from '../../state/task.ts';
 import { cancelled } from '../../state/transitions.ts';
 import { family, tipOf } from '../../workspace/ancestry.ts';
 import { removeWorkspace, shownAs } from '../../workspace/folders.ts';
@@ -82,9 +82,7 @@ export async function prune(context: Context, before: number): Promise<Partial<R
   const { dir, store } = context;
   const repository = await findRepository(dir.project);
   const all = store.loadAll().all();
-  const old = new Set(
-    all.filter((task) => isFinished(task) && Date.parse(task.completedAt ?? task.createdAt) <= before),
-  );
+  const old = new Set(all.filter((task) => isFinished(task) && lastChange(task) <= before));
   const remarks: string[] = [];
   const keep = (task: Task, why: string): void =>
     void (old.delete(task) && remarks.push(`Kept ${task.taskId}: ${why}.`));

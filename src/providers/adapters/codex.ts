@@ -14,6 +14,8 @@ export const codex: Adapter = {
   withholdsKey: true,
   login: 'codex login',
   loginCheck: { args: ['login', 'status'], yes: /^(Logged in|API key configured)/m, no: /^Not logged in/m },
+  // It takes any other text for the name of a new conversation.
+  hasConversation: (id) => /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(id),
   lostConversation: /thread\/resume|no rollout found/i,
   resumeArgs: (id) => ['resume', id],
 

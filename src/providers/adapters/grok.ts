@@ -1,11 +1,10 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { which } from '../../process/which.ts';
 import { listFolder } from '../../state/files.ts';
 import type { Adapter, RunSpec } from '../adapter.ts';
 import { grokOutput, RETRY_LOG } from './grok-output.ts';
-import { isTrusted, TRUSTED_FILES } from './grok-trust.ts';
+import { grokHome, isTrusted, TRUSTED_FILES } from './grok-trust.ts';
 import { instructionFiles } from './instruction-files.ts';
 import { firstPresent, outwardLinks } from './repository.ts';
 import { missingNamespaces } from './sandbox.ts';
@@ -28,7 +27,7 @@ export const grok: Adapter = {
 
   // Asked for one that it does not have, it signs in to look for a remote copy.
   hasConversation(id, env) {
-    const sessions = path.join(env.GROK_HOME || path.join(env.HOME || os.homedir(), '.grok'), 'sessions');
+    const sessions = path.join(grokHome(env), 'sessions');
     return listFolder(sessions).some((folder) => fs.existsSync(path.join(sessions, folder, id)));
   },
 

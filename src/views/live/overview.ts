@@ -4,7 +4,7 @@ import type { Task } from '../../state/task.ts';
 import { isFinished } from '../../state/task.ts';
 import { DAY } from '../../text/time.ts';
 import { isCurrent, listedTasks } from '../examine.ts';
-import { describeProviders } from '../providers.ts';
+import { allProviders } from '../providers.ts';
 import type { Category, ViewContext } from '../summary.ts';
 import { categorize } from '../summary.ts';
 import type { TaskRows } from './task-row.ts';
@@ -36,7 +36,7 @@ export function overview(context: ViewContext) {
     ready: page(inGroup('ready')),
     // A long queue that only waits for `run` must not push a failure off the page.
     attention: page(inGroup('attention').sort((a, b) => Number(isFinished(b)) - Number(isFinished(a)))),
-    providers: configuration ? describeProviders(configuration) : [],
+    providers: configuration ? allProviders(configuration, daemon) : [],
     problems: snapshot.problems.slice(0, SHOWN).map(({ message }) => message),
   };
 }

@@ -1,8 +1,7 @@
 import { holder } from '../../state/messages.ts';
 import type { Task } from '../../state/task.ts';
-import { title } from '../../state/task.ts';
+import { lastChange, title } from '../../state/task.ts';
 import { oneLine } from '../../text/plain.ts';
-import { lastChange } from '../examine.ts';
 import type { ViewContext } from '../summary.ts';
 import { summarize } from '../summary.ts';
 import { explainCategory } from '../words.ts';

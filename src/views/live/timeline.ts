@@ -1,13 +1,13 @@
 import { afterFault, isDown, restsInForce } from '../../providers/rest-policy.ts';
 import { readProviderRecord } from '../../providers/rests.ts';
 import type { Attempt } from '../../state/attempt.ts';
-import { isFault } from '../../state/attempt.ts';
+import { accountOf, isFault } from '../../state/attempt.ts';
 import { isForeground } from '../../state/kinds.ts';
 import { ending, handOffs } from '../../state/messages.ts';
 import type { Rest } from '../../state/provider-record.ts';
 import { type Task, title } from '../../state/task.ts';
 import { HOUR, MINUTE } from '../../text/time.ts';
-import { describeProviders } from '../providers.ts';
+import { allProviders } from '../providers.ts';
 import type { ViewContext } from '../summary.ts';
 
 /** Times here are milliseconds since 1970, since they are for drawing. A `to` of null has no end yet. */
@@ -80,7 +80,7 @@ const MOST_ROWS = 8;
 
 /** The run that was under way at `at`, or else the latest. */
 export function timeline(
-  { store, snapshot: { configuration } }: ViewContext,
+  { store, snapshot: { configuration, daemon } }: ViewContext,
   at = Infinity,
   now = Date.now(),
 ): Timeline {
@@ -109,11 +109,14 @@ export function timeline(
   // Room after the present shows that a rest goes on.
   const [from, to] = [first - length * 0.02, first + length * (live ? 1.16 : 1.02)];
 
-  const present = configuration ? describeProviders(configuration).filter(({ state }) => state !== 'missing') : [];
-  const names = new Set([...present.map(({ name }) => name), ...drawn.flatMap(({ attempt }) => laneOf(attempt) ?? [])]);
+  const present = configuration ? allProviders(configuration, daemon).filter(({ state }) => state !== 'missing') : [];
+  const names = new Set([
+    ...present.map(({ name }) => name),
+    ...drawn.flatMap(({ attempt }) => accountOf(attempt) ?? []),
+  ]);
   const hasCommands = drawn.some(({ attempt }) => !attempt.provider);
   const lanes = [...names, ...(hasCommands ? [null] : [])].map((provider): Lane => {
-    const isOwn = ({ attempt }: Placed): boolean => laneOf(attempt) === provider;
+    const isOwn = ({ attempt }: Placed): boolean => accountOf(attempt) === provider;
     const account = provider && (configuration?.roster.get(provider)?.account ?? provider);
     const inForce =
       account && configuration?.roster.has(provider) ? restsInForce(readProviderRecord(account), now) : [];
@@ -199,10 +202,6 @@ function restsOf(own: readonly Placed[], inForce: readonly Rest[], margin: numbe
   }
   return [...past, ...present];
 }
-
-/** A worker's provider is another account, with rests of its own. */
-const laneOf = ({ provider, host }: Placed['attempt']): string | null =>
-  provider ? provider + (host ? `@${host}` : '') : null;
 
 function linksOf(drawn: readonly Placed[]): Timeline['handOffs'] {
   const holders = new Map<Task, Placed>();

@@ -75,6 +75,22 @@ test('Codex is resumed only by a UUID, since it starts a new conversation for a 
 });
 
 test.each([
+  ['ses_4f2a-Night.7', 'ses_4f2a-Night.7'],
+  ['latest', undefined],
+  ['--yolo', undefined],
+  ['../other', undefined],
+])('an id that is no UUID is resumed unless the CLI would misread it: %s', async (id, expected) => {
+  const real = recording('gemini', 'write-file');
+  const p = replaying('gemini', {
+    ...real,
+    stdout: real.stdout.replace(/"session_id":"[^"]+"/, `"session_id":"${id}"`),
+  });
+  await run(p, 'gemini');
+  await p.ok('revise', 't', 'once more');
+  expect((await p.marked('args', 2))[1].match(/--resume[ =](\S+)/)?.[1]).toBe(expected);
+});
+
+test.each([
   ['claude', 'transient-429'],
   ['codex', 'transient-429'],
   ['gemini', 'transient-429-recovers'],
