@@ -1,4 +1,6 @@
 import { filesOf, findContext, goalOf, listContexts, openContext } from '../features/chat/contexts.ts';
+import { runGoal } from '../operations/goal.ts';
+import { warn } from '../terminal/print.ts';
 import { count } from '../text/amounts.ts';
 import { search } from '../views/knowledge.ts';
 import type { Command, SlashCall } from './command.ts';
@@ -8,7 +10,7 @@ export const CONTEXT_COMMANDS: Command[] = [
   { usage: '/task', does: 'show the current context', run: show },
   { usage: '/task list', does: 'list the contexts', run: list },
   { usage: '/task <name>', does: 'switch to one, or create it', run: switchTo },
-  { usage: '/run', does: 'run its TASK.md as a goal', run: runGoal },
+  { usage: '/run', does: 'run its TASK.md as a goal', run: runTask },
   { usage: '/kb <query...>', does: 'search the knowledge base', run: lookUp },
 ];
 
@@ -36,13 +38,14 @@ function switchTo(call: SlashCall): void {
   show(call);
 }
 
-async function runGoal({ session, signal }: SlashCall): Promise<boolean> {
-  const { dir, queue, context } = session;
+async function runTask({ session, signal }: SlashCall): Promise<boolean> {
+  const { dir, context } = session;
   openContext(dir, context);
   const goal = goalOf(findContext(dir, context));
   say('Planning TASK.md as a goal. Ctrl-C returns to the chat, and the work goes on.', 'dim');
   try {
-    const { taskId, status, branch } = await queue.plan(goal, {
+    const { taskId, status, branch } = await runGoal(dir, goal, {
+      onWarning: warn,
       signal,
       onEvent: ({ type, message }) => (type === 'notice' ? warnOnce(session, message) : say(message)),
     });

@@ -1,10 +1,8 @@
-import type { Queue } from '../library/queue.ts';
 import type { Directory } from '../state/directory.ts';
 
 /** What lasts from one message to the next. */
 export interface ChatSession {
   dir: Directory;
-  queue: Queue;
   context: string;
   /** The warnings given so far. Each turn may have a new daemon, which would repeat them. */
   warned: Set<string>;

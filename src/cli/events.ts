@@ -1,10 +1,12 @@
 import type { FollowEvent } from '../operations/event-tracker.ts';
-import { folderOf } from '../operations/work.ts';
+import { follow } from '../operations/follow.ts';
 import type { Directory } from '../state/directory.ts';
 import { type Task, title, verdictOf } from '../state/task.ts';
 import { indent, print, printJson, STATUS_STYLES, tell, warn } from '../terminal/print.ts';
 import { count } from '../text/amounts.ts';
 import { stepsOf } from '../views/find.ts';
+import { folderOf } from '../views/work.ts';
+import type { Call } from './call.ts';
 
 export function detachOnInterrupt(): void {
   process.once('SIGINT', () => {
@@ -17,7 +19,7 @@ export function detachOnInterrupt(): void {
 export async function showProgress(
   dir: Directory,
   json: boolean | undefined,
-  follow: (onEvent: (event: FollowEvent) => void) => Promise<Task[]>,
+  following: (onEvent: (event: FollowEvent) => void) => Promise<Task[]>,
   toJson: (tasks: Task[]) => unknown = (tasks) => tasks,
 ): Promise<void> {
   detachOnInterrupt();
@@ -28,7 +30,7 @@ export async function showProgress(
     (json ? tell : print)(event.message, line);
     if (event.type === 'finished' && !json && !event.task.partOf) await showResult(dir, event.task);
   };
-  const tasks = await follow((event) => {
+  const tasks = await following((event) => {
     printing = printing.then(() => show(event));
   }).finally(() => printing);
 
@@ -47,6 +49,10 @@ export async function showProgress(
     );
   if (unfinished.length > 0) process.exitCode = 1;
 }
+
+/** Follows tasks that this command has queued, and tells all that has happened since it began. */
+export const followNow = ({ dir, flags }: Call, tasks: Task[], toJson: (tasks: Task[]) => unknown): Promise<void> =>
+  showProgress(dir, flags.json, (onEvent) => follow(dir, tasks, { onEvent, since: performance.timeOrigin }), toJson);
 
 async function showResult(dir: Directory, task: Task): Promise<void> {
   const id = task.taskId;

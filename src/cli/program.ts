@@ -1,7 +1,6 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { write } from '../terminal/output.ts';
-import { warn } from '../terminal/print.ts';
 import type { Call, Usage } from './call.ts';
 import { GROUPS } from './usage.ts';
 
@@ -65,19 +64,9 @@ function add(
   }
   for (const usage of subcommands) add(command, usage);
   command.action(async () => {
-    const [action, { discover }, { Queue }] = await Promise.all([
-      load(),
-      import('../config/discover.ts'),
-      import('../library/queue.ts'),
-    ]);
+    const [action, { discover }] = await Promise.all([load(), import('../config/discover.ts')]);
     const dir = discover(command.optsWithGlobals<{ dir?: string }>().dir);
     const known = command.options.flatMap(({ long }) => long ?? []);
-    await action({
-      dir,
-      queue: new Queue(dir, { onWarning: warn }),
-      args: command.args,
-      flags: command.optsWithGlobals<Call<never>['flags']>(),
-      known,
-    });
+    await action({ dir, args: command.args, flags: command.optsWithGlobals<Call<never>['flags']>(), known });
   });
 }

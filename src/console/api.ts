@@ -2,13 +2,18 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { streamSSE } from 'hono/streaming';
 import * as z from 'zod/mini';
+import { cancel } from '../operations/cancel.ts';
+import { release, retry } from '../operations/change.ts';
+import { startGoal } from '../operations/goal.ts';
+import { merge } from '../operations/merge.ts';
+import { note } from '../operations/note.ts';
 import { providerDown, providersUp } from '../operations/providers.ts';
+import { revise } from '../operations/revise.ts';
 import { run } from '../operations/run.ts';
-import { start } from '../operations/start.ts';
-import * as tasks from '../operations/tasks.ts';
+import { startOne } from '../operations/start.ts';
 import { InputError } from '../state/errors.ts';
 import { MB } from '../state/files.ts';
-import { DEFAULT_AGENT, STATUSES } from '../state/task.ts';
+import { STATUSES } from '../state/task.ts';
 import { table, validate } from '../state/validate.ts';
 import { listAgents } from '../views/agents.ts';
 import { diffFiles } from '../views/live/diff-files.ts';
@@ -108,19 +113,20 @@ export function api(live: LiveQueue): Hono {
   );
 
   app.post('/tasks', async (c) => {
-    const { prompt, agent = DEFAULT_AGENT, goal, ...options } = await body(c, NEW_TASK);
-    const started = await start(dir, [prompt], { ...options, agent, fields: goal ? { kind: 'goal' } : {} });
-    const id = started.tasks[0]?.taskId ?? '';
-    live.reload(id);
-    return c.json({ ...taskDetail(live.context, currentTask(live.context, id)), remarks: started.warnings }, 201);
+    const { prompt, goal, ...given } = await body(c, NEW_TASK);
+    const remarks: string[] = [];
+    const options = { ...given, onWarning: (warning: string) => remarks.push(warning) };
+    const { taskId } = await (goal ? startGoal : startOne)(dir, prompt, options);
+    live.reload(taskId);
+    return c.json({ ...taskDetail(live.context, currentTask(live.context, taskId)), remarks }, 201);
   });
-  action('cancel', (id) => tasks.cancel(dir, id));
-  action('retry', (id) => tasks.retry(dir, id));
-  action('release', (id) => tasks.release(dir, id));
-  action('merge', (id) => tasks.merge(dir, [id]));
-  action('revise', async (id, c) => tasks.revise(dir, id, (await body(c, table({ feedback: text }))).feedback));
+  action('cancel', (id) => cancel(dir, id));
+  action('retry', (id) => retry(dir, id));
+  action('release', (id) => release(dir, id));
+  action('merge', (id) => merge(dir, [id]));
+  action('revise', async (id, c) => revise(dir, id, (await body(c, table({ feedback: text }))).feedback));
   action('note', async (id, c) => {
-    tasks.note(dir, id, (await body(c, table({ text: z.string() }))).text);
+    note(dir, id, (await body(c, table({ text: z.string() }))).text);
     return { remarks: [] };
   });
   app.post('/run', async (c) => {

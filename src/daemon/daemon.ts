@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAlive } from '../process/identity.ts';
 import type { Lock } from '../process/lock.ts';
+import { isHostRunning } from '../providers/roster.ts';
 import type { Configuration } from '../rules/configuration.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
@@ -137,8 +137,7 @@ export class Daemon {
         [...store.unsorted()].flatMap(({ status, chain = [] }) => (status === 'complete' ? [] : chain)),
       );
       for (const host of readProviderHosts(dir))
-        if (!(host.process && isAlive(host.process)) && !host.providers.some(({ name }) => named.has(name)))
-          removeProviderHost(dir, host);
+        if (!isHostRunning(host) && !host.providers.some(({ name }) => named.has(name))) removeProviderHost(dir, host);
     });
   }
 
@@ -166,7 +165,7 @@ export class Daemon {
     this.#setTimers(decision.wakeAt);
     const hasWorker =
       reconciler.configuration.cluster !== undefined &&
-      readProviderHosts(reconciler.dir).some((host) => host.worker && host.process && isAlive(host.process));
+      readProviderHosts(reconciler.dir).some((host) => host.worker && isHostRunning(host));
     // A worker's own daemon only runs its foreground tasks.
     const coordinates =
       !hasWorker &&

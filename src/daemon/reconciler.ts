@@ -131,24 +131,25 @@ export class Reconciler implements Context {
       this.update(task.taskId, (current) => failed(current, explainRefusal(reasonFor(task, wait, input))));
     if (decision.blocked.length + decision.revived.length + decision.refused.length > 0) this.wake();
     for (const planned of decision.launches) this.launch(planned);
-    for (const task of decision.begun) this.#work(task.taskId, () => begin(this, task));
+    for (const task of decision.begun) this.#start(task.taskId, () => begin(this, task));
     const moves = advance(input);
-    for (const { task, move } of moves) this.#work(task.taskId, () => makeMove(this, task, move));
+    for (const { task, move } of moves) this.#start(task.taskId, () => makeMove(this, task, move));
     this.inbox.acknowledge();
     return { input, decision, moving: () => moving(input, decision, moves) };
   }
 
-  /** A job on a goal or a pipeline. It counts as a launch, since its steps are what `run` has to report. */
-  #work(id: string, work: () => Promise<void>): void {
+  /** A move of a goal or a pipeline counts as a launch too, since its steps are what `run` has to report. */
+  #start(id: string, work: () => Promise<void>, where?: { provider?: string; host?: string }): void {
     if (!this.background.isFree(id)) return;
-    this.#launching.set(id, undefined);
+    this.#launching.set(id, where);
     const then = (): void => {
       this.#launching.delete(id);
-      this.wake();
+      this.wake(id);
     };
     this.background.start([id], work, then, (message) => {
-      if (!this.update(id, (task) => (task.status === 'pending' ? failed(task, message) : task))?.error)
-        throw new Error(message);
+      const task = this.update(id, (current) => (current.status === 'pending' ? failed(current, message) : current));
+      // A running goal is not failed for this, and goes on trying.
+      if (task && isWorkflow(task) && !task.error) throw new Error(message);
     });
   }
 
@@ -198,24 +199,13 @@ export class Reconciler implements Context {
 
   launch(planned: Launch): void {
     const id = planned.task.taskId;
-    if (!this.background.isFree(id)) return;
-    this.#launching.set(id, { provider: planned.entry?.provider, host: planned.host });
     const work = async (): Promise<void> => {
       await launch(this, planned);
       const task = this.store.get(id);
       const attempt = task && openAttempt(task);
       if (attempt) this.trackers.set(id, new AttemptTracker(this, task, attempt, { launched: true }));
     };
-    const then = (): void => {
-      this.#launching.delete(id);
-      this.wake(id);
-    };
-    this.background.start(
-      [id],
-      work,
-      then,
-      (message) => void this.update(id, (task) => (task.status === 'pending' ? failed(task, message) : task)),
-    );
+    this.#start(id, work, { provider: planned.entry?.provider, host: planned.host });
   }
 
   get isLaunching(): boolean {

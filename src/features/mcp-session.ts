@@ -2,9 +2,9 @@ import { findDaemon } from '../daemon/find.ts';
 import { briefingFor } from '../gates/briefing.ts';
 import { ask } from '../operations/ask.ts';
 import { type Assignment, assignmentOf } from '../operations/assignment.ts';
+import { note } from '../operations/note.ts';
 import { type Origin, originFromEnvironment, originFromParents, originIn } from '../operations/origin.ts';
-import { start } from '../operations/start.ts';
-import { note } from '../operations/tasks.ts';
+import { startOne } from '../operations/start.ts';
 import { identify } from '../process/identity.ts';
 import { explainWait } from '../schedule/explain.ts';
 import { providerName } from '../state/chain.ts';
@@ -104,12 +104,15 @@ export class McpSession {
   }
 
   async start(prompt: string, options: { agent: string; after?: string[] }) {
-    const { tasks, warnings } = await start(this.#dir, [prompt], {
+    const warnings: string[] = [];
+    const onWarning = (warning: string) => warnings.push(warning);
+    const { taskId } = await startOne(this.#dir, prompt, {
       ...options,
       origin: this.#origin,
       agentsOnly: true,
+      onWarning,
     });
-    return { taskId: tasks[0]?.taskId, status: 'pending', queueIsOpen: findDaemon(this.#dir)?.open ?? false, warnings };
+    return { taskId, status: 'pending', queueIsOpen: findDaemon(this.#dir)?.open ?? false, warnings };
   }
 
   note(typed: string | undefined, text: string): string {

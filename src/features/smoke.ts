@@ -1,5 +1,5 @@
 import { follow } from '../operations/follow.ts';
-import { newForegroundTask } from '../operations/foreground-task.ts';
+import { newForegroundTask } from '../operations/start.ts';
 import { resolveChain, unknownProvider } from '../providers/chains.ts';
 import { loadConfiguration } from '../rules/configuration.ts';
 import { NO_PROVIDER } from '../schedule/explain.ts';

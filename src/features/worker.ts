@@ -8,12 +8,13 @@ import { namespaceOf, Server } from '../cluster/server.ts';
 import { type Run, WorkerNode } from '../cluster/worker-node.ts';
 import { branchName, findRepository } from '../git/repository.ts';
 import { ask } from '../operations/ask.ts';
-import { follow } from '../operations/follow.ts';
-import { newForegroundTask } from '../operations/foreground-task.ts';
-import { cancel } from '../operations/tasks.ts';
-import { identify, isAlive } from '../process/identity.ts';
+import { cancel } from '../operations/cancel.ts';
+import { followOne } from '../operations/follow.ts';
+import { newForegroundTask } from '../operations/start.ts';
+import { identify } from '../process/identity.ts';
 import { restFor } from '../providers/rest-policy.ts';
 import { readProviderRecord } from '../providers/rests.ts';
+import { isHostRunning } from '../providers/roster.ts';
 import { type Configuration, loadConfiguration } from '../rules/configuration.ts';
 import { parseEntry, providerName } from '../state/chain.ts';
 import type { Host, RemoteJob, Result } from '../state/cluster.ts';
@@ -48,7 +49,7 @@ export async function runWorker(dir: Directory, { name, slots, signal, onLog }: 
     throw new InputError(`--slots needs a whole number from 1 to 99, not '${slots}'.`);
   const repository = await findRepository(dir.project);
   if (!repository) throw new InputError('A worker runs in a clone of the project. Change to one.');
-  if (readProviderHosts(dir).some((host) => host.worker && host.process && isAlive(host.process)))
+  if (readProviderHosts(dir).some((host) => host.worker && isHostRunning(host)))
     throw new Refusal('A worker is already running in this clone. Give it more --slots instead.');
   const namespace = await namespaceOf(repository.git, repository.prefix);
   const refs = new Refs(repository.git, cluster.remote, namespace);
@@ -173,7 +174,7 @@ function runJob(
         answer: '',
         notes: '',
       };
-    const [task = created] = await follow(dir, [created], {
+    const task = await followOne(dir, created, {
       signal: stopping.signal,
       onEvent: ({ type, message }) => type === 'attempt' && log(message),
     });

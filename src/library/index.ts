@@ -1,8 +1,19 @@
 // What `import … from 'nightq'` gives. Callers may have no types, so all that they pass is checked here.
 import * as z from 'zod/mini';
 import { discover } from '../config/discover.ts';
+import { cancel } from '../operations/cancel.ts';
+import { release } from '../operations/change.ts';
+import { events, followOne } from '../operations/follow.ts';
+import { runGoal } from '../operations/goal.ts';
+import { runPipeline } from '../operations/pipeline.ts';
+import { run } from '../operations/run.ts';
+import { startOne } from '../operations/start.ts';
+import { stop } from '../operations/stop.ts';
+import type { Task } from '../state/task.ts';
 import { filledText, listOf, table, validate } from '../state/validate.ts';
-import { Queue } from './queue.ts';
+import { findTask } from '../views/find.ts';
+import { status, taskStatus } from '../views/status.ts';
+import { ProviderHost } from './provider-host.ts';
 import type { Open, QueueEvent } from './types.ts';
 
 const callback = <T>() => z.custom<(value: T) => void>((value) => typeof value === 'function', 'must be a function.');
@@ -18,41 +29,56 @@ const words = (method: string, name: string, given: unknown): string =>
   validate(z.object({ [name]: filledText }), { [name]: given }, () => `${method}()`)[name] ?? '';
 
 export const open: Open = async (given) => {
-  const { dir, cwd, onWarning } = options(
-    'open',
-    { dir: text, cwd: text, providers: z.array(z.unknown()), onWarning: callback<string>() },
-    given,
-  );
-  const directory = discover(dir, cwd);
-  const providerHost = given?.providers?.length
-    ? await (await import('./provider-host.ts')).ProviderHost.open(directory, given.providers)
-    : undefined;
-  const queue = new Queue(directory, { providerHost, onWarning });
+  const {
+    dir: named,
+    cwd,
+    onWarning = () => {},
+  } = options('open', { dir: text, cwd: text, providers: z.array(z.unknown()), onWarning: callback<string>() }, given);
+  const dir = discover(named, cwd);
+  const providerHost = given?.providers?.length ? await ProviderHost.open(dir, given.providers) : undefined;
+  const forQueue = { providerHost, onWarning };
+  /** As they were when they were queued, so that a wait tells all that has happened since. */
+  const started = new Map<string, Task>();
   return {
-    dir: queue.dir,
-    start: async (prompt, more) =>
-      queue.start(
-        words('start', 'prompt', prompt),
-        options('start', { ...gates, agent: text, after: texts, at: text, here: flag }, more),
-      ),
+    dir: dir.root,
+    start: async (prompt, more) => {
+      const own = options('start', { ...gates, agent: text, after: texts, at: text, here: flag }, more);
+      const task = await startOne(dir, words('start', 'prompt', prompt), { ...own, ...forQueue });
+      started.set(task.taskId, task);
+      return task;
+    },
     run: async (more) => {
-      const { launched } = await queue.run(options('run', { parallel: z.int(), only: texts, until: text }, more));
+      const { launched, warnings } = await run(
+        dir,
+        options('run', { parallel: z.int(), only: texts, until: text }, more),
+      );
+      for (const warning of warnings) onWarning(warning);
       return { launched };
     },
-    wait: async (id, more) => queue.wait(words('wait', 'id', id), options('wait', waiting, more)),
-    events: (more) => queue.events(options('events', { signal }, more)),
+    wait: async (id, more) => {
+      const own = options('wait', waiting, more);
+      const task = started.get(id) ?? findTask(dir, words('wait', 'id', id));
+      return followOne(dir, task, { ...own, since: started.delete(id) ? Date.parse(task.createdAt) : Date.now() });
+    },
+    events: (more) => events(dir, Date.now(), options('events', { signal }, more).signal),
     plan: async (goal, more) =>
-      queue.plan(words('plan', 'goal', goal), options('plan', { ...waiting, ...gates, draft: flag }, more)),
-    pipeline: async (request, more) =>
-      queue.pipeline(
-        words('pipeline', 'request', request),
-        options('pipeline', { ...waiting, chain: texts, pipeline: text, rounds: z.int(), build: flag }, more),
-      ),
-    task: async (id) => queue.task(words('task', 'id', id)),
-    tasks: () => queue.tasks(),
-    cancel: async (id) => queue.cancel(words('cancel', 'id', id)),
-    release: async (id) => queue.release(words('release', 'id', id)),
-    stop: async (more) => void (await queue.stop(options('stop', { all: flag }, more))),
-    close: () => queue.close(),
+      runGoal(dir, words('plan', 'goal', goal), {
+        ...options('plan', { ...waiting, ...gates, draft: flag }, more),
+        ...forQueue,
+      }),
+    pipeline: async (request, more) => {
+      const own = options('pipeline', { ...waiting, chain: texts, pipeline: text, rounds: z.int(), build: flag }, more);
+      return runPipeline(dir, words('pipeline', 'request', request), { ...own, ...forQueue });
+    },
+    task: async (id) => (await taskStatus(dir, words('task', 'id', id))).task,
+    tasks: async () => (await status(dir)).tasks,
+    cancel: async (id) => {
+      const { task, remarks } = await cancel(dir, words('cancel', 'id', id));
+      for (const remark of remarks) onWarning(remark);
+      return task;
+    },
+    release: async (id) => (await release(dir, words('release', 'id', id))).task,
+    stop: async (more) => void (await stop(dir, options('stop', { all: flag }, more))),
+    close: async () => providerHost?.close(),
   };
 };

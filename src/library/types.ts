@@ -27,7 +27,8 @@ export interface Job {
 }
 
 export interface Attempt {
-  step: 'setup' | 'work' | 'verify' | 'review';
+  /** Later releases may add gates. */
+  step: 'setup' | 'work' | 'verify' | 'review' | (string & {});
   provider?: string;
   startedAt: string;
   endedAt?: string;

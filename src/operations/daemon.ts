@@ -1,13 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { DaemonOptions } from '../daemon/daemon.ts';
-import { findDaemon } from '../daemon/find.ts';
 import { ownEnvironment } from '../process/environment.ts';
-import { isAlive, signal } from '../process/identity.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
-import { recordStop } from '../state/run-state.ts';
 import { packageFile } from '../state/user-folders.ts';
-import { SECOND } from '../text/time.ts';
 
 /** Starts a daemon in the background. Resolves with its exit code, if it exits while this process lives. */
 export async function spawnDaemon(dir: Directory): Promise<number | undefined> {
@@ -32,18 +27,4 @@ export async function runDaemon(dir: Directory, onLog: DaemonOptions['onLog']): 
   const other = await serve(dir, { open: true, onLog });
   if (other)
     throw new Refusal(`A daemon is already running for this project (PID ${other}). End it first with: agents stop`);
-}
-
-/** Ends the daemon and leaves attempts running. Returns its PID, if there was one. */
-export async function stopDaemon(dir: Directory): Promise<number | undefined> {
-  // First, so that a waiting command does not take this for a crash and start another.
-  recordStop(dir);
-  const daemon = findDaemon(dir);
-  if (!daemon) return undefined;
-  signal(daemon, 'SIGTERM');
-  for (const deadline = Date.now() + 10 * SECOND; isAlive(daemon); await sleep(10)) {
-    if (Date.now() > deadline) signal(daemon, 'SIGKILL');
-  }
-  await (await import('../daemon/take-over.ts')).stopOrphans(dir);
-  return daemon.pid;
 }

@@ -72,6 +72,9 @@ export async function follow(dir: Directory, tasks: readonly Task[], options: Fo
   );
 }
 
+export const followOne = async (dir: Directory, task: Task, options: FollowOptions): Promise<Task> =>
+  (await follow(dir, [task], options))[0] ?? task;
+
 /** What happens to any task from a time on. It only watches, and starts no daemon. */
 export async function* events(dir: Directory, since: number, signal?: AbortSignal): AsyncGenerator<FollowEvent> {
   const tracker = new EventTracker();

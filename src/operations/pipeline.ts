@@ -4,10 +4,15 @@ import { loadConfiguration } from '../rules/configuration.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
 import type { NewTask, Task } from '../state/task.ts';
+import { PLANNER } from '../state/task.ts';
 import { TaskStore } from '../state/task-store.ts';
 import { buildIdOf, type Ruling, rulingOf } from '../workflows/pipeline.ts';
+import type { FollowOptions } from './follow.ts';
+import { followOne } from './follow.ts';
+import type { StartOptions } from './start.ts';
+import { startOne } from './start.ts';
 
-export interface PipelineOptions {
+export interface PipelineOptions extends Pick<StartOptions, 'chain' | 'providerHost' | 'onWarning'>, FollowOptions {
   /** The default is `default`. */
   pipeline?: string;
   rounds?: number | string;
@@ -16,8 +21,19 @@ export interface PipelineOptions {
 
 const MOST_ROUNDS = 10;
 
+export async function runPipeline(dir: Directory, request: string, options: PipelineOptions): Promise<PipelineResult> {
+  const since = Date.now();
+  const task = await startOne(dir, request, {
+    ...options,
+    agent: PLANNER,
+    wait: true,
+    fields: pipelineFields(dir, options),
+  });
+  return pipelineResult(dir, await followOne(dir, task, { ...options, since }));
+}
+
 /** The stages are saved in the task, so that editing the pipeline does not change one that has begun. */
-export function pipelineFields(dir: Directory, { pipeline = 'default', rounds = 1, build }: PipelineOptions): NewTask {
+function pipelineFields(dir: Directory, { pipeline = 'default', rounds = 1, build }: PipelineOptions): NewTask {
   if (!/^\d+$/.test(String(rounds)) || Number(rounds) < 1 || Number(rounds) > MOST_ROUNDS)
     throw new InputError(`--rounds needs a whole number from 1 to ${MOST_ROUNDS}, not '${rounds}'.`);
   const stages = loadPipeline(dir, pipeline);
@@ -37,7 +53,7 @@ export type PipelineResult = Ruling & {
   goal?: string;
 };
 
-export function pipelineResult(dir: Directory, task: Task): PipelineResult {
+function pipelineResult(dir: Directory, task: Task): PipelineResult {
   const { taskId } = task;
   if (task.status !== 'complete' || task.kind !== 'pipeline') {
     const next =

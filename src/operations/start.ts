@@ -14,8 +14,8 @@ import { InputError, Refusal } from '../state/errors.ts';
 import { isInside } from '../state/files.ts';
 import { isForeground } from '../state/kinds.ts';
 import type { NewTask } from '../state/task.ts';
-import { FORMAT_VERSION, MAX_PROMPT, type Task } from '../state/task.ts';
-import { createTasks, newTaskId } from '../state/task-file.ts';
+import { DEFAULT_AGENT, MAX_PROMPT, type Task } from '../state/task.ts';
+import { createTasks, newTask, newTaskId } from '../state/task-file.ts';
 import { count } from '../text/amounts.ts';
 import { someOf } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
@@ -24,7 +24,7 @@ import { type Origin, originFromEnvironment } from './origin.ts';
 
 export interface StartOptions {
   /** An agent's name, or a provider's. */
-  agent: string;
+  agent?: string;
   chain?: string | readonly string[];
   after?: readonly string[];
   at?: string;
@@ -37,20 +37,19 @@ export interface StartOptions {
   origin?: Origin;
   /** A model is choosing, and may not choose who is paid. */
   agentsOnly?: boolean;
+  onWarning?: (message: string) => void;
   /** What makes it a goal or a pipeline. */
   fields?: NewTask;
 }
 
-export interface Started {
-  tasks: Task[];
-  warnings: string[];
-}
+type Named = StartOptions & { agent: string };
 
 export const PROMPT_TOO_LONG =
   'The prompt is over the limit of 4 MB. Put the material in a file in the project, and name that.';
 
 /** Queues one task for each prompt, all or none. */
-export async function start(dir: Directory, prompts: readonly string[], options: StartOptions): Promise<Started> {
+export async function start(dir: Directory, prompts: readonly string[], given: StartOptions): Promise<Task[]> {
+  const options = { ...given, agent: given.agent ?? DEFAULT_AGENT };
   const daemon = findDaemon(dir);
   const configuration = withDaemonKeys(loadConfiguration(dir, daemon && `${daemon.path}:${process.env.PATH}`), daemon);
   const agent = findAgent(options.agent, configuration);
@@ -64,13 +63,9 @@ export async function start(dir: Directory, prompts: readonly string[], options:
   checkAccess(agent, options, origin);
 
   const now = Date.now();
-  const draft: Task = {
-    version: FORMAT_VERSION,
-    taskId: '',
-    status: 'pending',
+  const draft = newTask({
     agent: agent.name,
     prompt: '',
-    createdAt: '',
     chain: chainOf(agent, options) ?? options.providerHost?.names,
     guest: options.providerHost?.id,
     caller: options.wait ? identify(process.pid) : undefined,
@@ -80,9 +75,8 @@ export async function start(dir: Directory, prompts: readonly string[], options:
     here: options.here,
     verify: options.verify,
     review: options.review,
-    attempts: [],
     ...options.fields,
-  };
+  });
   const rules = rulesFor(draft, configuration);
   if (typeof rules === 'string') throw new InputError(rules);
 
@@ -127,9 +121,14 @@ export async function start(dir: Directory, prompts: readonly string[], options:
       createdAt: iso(now + index),
       planFile: dir.relative(dir.planFile(taskId)),
     }));
-    if (createTasks(dir, tasks)) return { tasks, warnings };
+    if (!createTasks(dir, tasks)) continue;
+    for (const warning of warnings) options.onWarning?.(warning);
+    return tasks;
   }
 }
+
+export const startOne = async (dir: Directory, prompt: string, options: StartOptions): Promise<Task> =>
+  (await start(dir, [prompt], options))[0] as Task;
 
 function chainWarnings(chain: readonly Entry[], task: Task, { roster }: Configuration): string[] {
   const providers = chain.flatMap(({ provider }) => roster.get(provider) ?? []);
@@ -147,7 +146,7 @@ function chainWarnings(chain: readonly Entry[], task: Task, { roster }: Configur
   return warnings;
 }
 
-function chainOf(agent: Agent, options: StartOptions): string[] | undefined {
+function chainOf(agent: Agent, options: Named): string[] | undefined {
   const isProvider = agent.name !== options.agent.toLowerCase();
   if (options.chain === undefined) return isProvider ? agent.chain : undefined;
   if (isProvider)
@@ -160,7 +159,7 @@ function chainOf(agent: Agent, options: StartOptions): string[] | undefined {
 }
 
 /** A model can run this command too, and must not get a command run, or more access than it has, by doing so. */
-function checkAccess(agent: Agent, options: StartOptions, origin: Origin | undefined): void {
+function checkAccess(agent: Agent, options: Named, origin: Origin | undefined): void {
   const { verify, here, review, agentsOnly } = options;
   if ((agentsOnly || origin) && (options.chain || agent.name !== options.agent.toLowerCase()))
     throw new Refusal('Only the user chooses providers. Name an agent, such as coder-agent, and no chain.');
@@ -183,3 +182,7 @@ function checkAccess(agent: Agent, options: StartOptions, origin: Origin | undef
       `A read-only task cannot start ${agent.read_only ? 'a build' : agent.name}, which writes. Run the command in your own terminal.`,
     );
 }
+
+/** A task that this process waits for, and that ends with it. */
+export const newForegroundTask = (fields: Parameters<typeof newTask>[0]): Task =>
+  newTask({ ...fields, caller: identify(process.pid) });

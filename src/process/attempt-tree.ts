@@ -1,15 +1,14 @@
 // How the processes of an attempt are known.
 
-import { createHash } from 'node:crypto';
 import type { Attempt } from '../state/attempt.ts';
 import type { Directory } from '../state/directory.ts';
 import { isElsewhere } from '../state/files.ts';
+import { digestOf } from '../text/digest.ts';
 import { MARKER } from './environment.ts';
 import type { Tree } from './tree.ts';
 
 /** The same for each attempt of a task, so that one whose record was lost can still be found. */
-export const markerOf = (dir: Directory, id: string): string =>
-  createHash('sha256').update(dir.taskFile(id)).digest('hex').slice(0, 24);
+export const markerOf = (dir: Directory, id: string): string => digestOf(dir.taskFile(id), 24);
 
 /** Whether the attempt is on record here only because this state directory is a copy of the one that runs it. */
 export const isCopied = (dir: Directory, { startedIn }: Partial<Attempt>): boolean => isElsewhere(startedIn, dir.root);

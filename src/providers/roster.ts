@@ -115,8 +115,10 @@ function unusable(
   return adapter.refusal({ access: settings.permissions, top: project, cwd: project, env, forecast: true });
 }
 
+export const isHostRunning = ({ process }: ProviderHostRecord): boolean => process !== undefined && isAlive(process);
+
 function addHosted(roster: Map<string, Provider>, host: ProviderHostRecord): void {
-  const isHere = host.process !== undefined && isAlive(host.process);
+  const isHere = isHostRunning(host);
   for (const offer of host.providers) {
     const known = roster.get(offer.name);
     if (!known || (known.hostedBy && isHere))

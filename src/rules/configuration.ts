@@ -58,14 +58,8 @@ export function loadConfiguration(
   return { settings, agents, gates, roster, ollama: readRunOptions(dir).ollama, inGit, cluster };
 }
 
-function contradiction({
-  name,
-  settings: { command, api, mode, base_url },
-  adapter,
-  endpoint,
-  hostedBy,
-  implicit,
-}: Provider): string | undefined {
+function contradiction({ name, settings, adapter, endpoint, hostedBy, implicit }: Provider): string | undefined {
+  const { command, api, mode, base_url } = settings;
   if (command && (api || mode === 'api')) return 'has both a command and an API. Remove one.';
   if (mode === 'api' && !endpoint) return 'has no API to switch to. Name one, such as api = "openai".';
   if (base_url && !endpoint && mode !== 'cli')

@@ -5,6 +5,7 @@ import type { Directory } from './directory.ts';
 import { InputError } from './errors.ts';
 import { createAll, decode, isDropping, listFolder, MB, writeAtomic } from './files.ts';
 import { parseHint } from './parse-hints.ts';
+import type { NewTask } from './task.ts';
 import { FORMAT_VERSION, MAX_TASK_FILE, type Task, taskFields, taskSchema } from './task.ts';
 import { type FieldPath, validate } from './validate.ts';
 
@@ -21,6 +22,18 @@ export const listTaskIds = (dir: Directory): string[] =>
 export function newTaskId(now: number): string {
   const stamp = iso(now).replace(/[-:]|\.\d+/g, '');
   return `task_${stamp}_${Math.random().toString(36).slice(2, 6).padEnd(4, '0')}`;
+}
+
+/** It is not saved yet. */
+export function newTask(fields: Pick<Task, 'agent' | 'prompt'> & NewTask, now = Date.now()): Task {
+  return {
+    version: FORMAT_VERSION,
+    taskId: newTaskId(now),
+    status: 'pending',
+    createdAt: iso(now),
+    attempts: [],
+    ...fields,
+  };
 }
 
 /** Throws an InputError that names the file, the line and the cause. */

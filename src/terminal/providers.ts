@@ -3,6 +3,7 @@ import { userSettingsFile } from '../state/user-folders.ts';
 import type { ProviderStatus } from '../views/providers.ts';
 import { quotaText, stateText } from './format.ts';
 import { printPainted, tell } from './print.ts';
+import type { Row } from './table.ts';
 import { table } from './table.ts';
 
 const STYLES = { up: 'green', resting: 'yellow', down: 'red', missing: 'dim' } as const;
@@ -33,16 +34,8 @@ const access = ({ mode, permissions, missingSandbox }: ProviderStatus): string =
         ? 'edits, no shell'
         : (permissions ?? 'your own program');
 
-function notes({
-  name,
-  state,
-  reason,
-  advice,
-  missingSandbox,
-  key,
-  withheld,
-  scores,
-}: ProviderStatus): (string | false | null | undefined)[] {
+function notes(provider: ProviderStatus): Row['notes'] {
+  const { name, state, reason, advice, missingSandbox, key, withheld, scores } = provider;
   if (state === 'missing') return [reason];
   return [
     reason,

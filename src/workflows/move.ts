@@ -1,8 +1,8 @@
 // A workflow is a task that holds no slot and runs nothing itself. Its steps are ordinary tasks, whose ids derive from
 // its own, so that creating one twice collides harmlessly. What it does next depends only on it and them.
 
-import type { Goal, NewTask, Pipeline } from '../state/task.ts';
-import { FORMAT_VERSION, type Task } from '../state/task.ts';
+import type { Goal, NewTask, Pipeline, Task } from '../state/task.ts';
+import { newTask } from '../state/task-file.ts';
 import type { Phase } from '../state/transitions.ts';
 
 export interface Move {
@@ -18,18 +18,7 @@ export interface Move {
 
 export function newStep(whole: Task, name: string, fields: Pick<Task, 'agent' | 'prompt'> & NewTask): Task {
   const { taskId, createdAt, chain, guest, confined } = whole;
-  return {
-    version: FORMAT_VERSION,
-    taskId: `${taskId}.${name}`,
-    status: 'pending',
-    createdAt,
-    partOf: taskId,
-    chain,
-    guest,
-    confined,
-    attempts: [],
-    ...fields,
-  };
+  return newTask({ taskId: `${taskId}.${name}`, createdAt, partOf: taskId, chain, guest, confined, ...fields });
 }
 
 /** The first step that failed by itself, and not because of another. */

@@ -1,6 +1,3 @@
-// Where a task's folder lies. A worktree is outside the project, with a link to it in workspace/ and its owner's name
-// beside it. The link says where one that exists is, so it outlasts a move of the project or a change of settings.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../git/repository.ts';
@@ -28,6 +25,7 @@ import {
 } from '../state/files.ts';
 import { ownerFile, ownerOf } from '../state/owner.ts';
 import { expandHome, worktreesFolder } from '../state/user-folders.ts';
+import { digestOf } from '../text/digest.ts';
 import type { Reader } from './context.ts';
 
 /** A folder that exists wins over the settings. The `worktrees` folder may be shared, so a name taken there is left alone. */
@@ -49,10 +47,7 @@ export function workspaceFolder(
 
 /** With the inode, a new project does not share the folder of one that has been moved away from the same path. */
 function projectFolder({ project, root }: Directory): string {
-  const key = createHash('sha256')
-    .update(`${root}:${statOf(project)?.ino}`)
-    .digest('hex')
-    .slice(0, 8);
+  const key = digestOf(`${root}:${statOf(project)?.ino}`, 8);
   const name = path
     .basename(project)
     .replace(/[^\w-]+/g, '-')

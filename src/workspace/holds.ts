@@ -1,19 +1,17 @@
-// A task holds its commits by a ref, so that git never collects them. The same ref claims its branch's name, since
-// several projects may share one repository, and their tasks an id.
-import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { Holds } from '../git/holds.ts';
 import { branchName, type Repository } from '../git/repository.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
 import type { Task, TaskChange } from '../state/task.ts';
+import { digestOf } from '../text/digest.ts';
 import { branchOf, refOf } from './ancestry.ts';
 import type { Reader, Writer } from './context.ts';
 
 /** A project is known by its place in the repository, which stays the same when the whole is moved or copied. */
 function holdsOf(dir: Directory, { git, common, gitFolder }: Repository): Holds {
   const place = `${path.relative(common, gitFolder)}:${path.relative(git.cwd, dir.root)}`;
-  return new Holds(git, createHash('sha256').update(place).digest('hex').slice(0, 8));
+  return new Holds(git, digestOf(place, 8));
 }
 
 const shortName = (branch: string): string => branch.slice(branch.indexOf('/') + 1);
@@ -21,16 +19,8 @@ const shortName = (branch: string): string => branch.slice(branch.indexOf('/') +
 /** A task with no branch claims no name. */
 const nameOf = (task: Task): string => shortName(task.branch ? branchOf(task) : `${branchName(task.taskId)}+`);
 
-function commitsOf({
-  head,
-  startCommit,
-  baseCommit,
-  movingFrom,
-  merged,
-  follows = [],
-  mergedParts = [],
-  unmarked,
-}: Task): string[] {
+function commitsOf(task: Task): string[] {
+  const { head, startCommit, baseCommit, movingFrom, merged, follows = [], mergedParts = [], unmarked } = task;
   return [
     [head, startCommit, baseCommit, movingFrom, merged?.head, merged?.commit, unmarked?.commit],
     ...follows.map(({ from, head }) => [from, head]),

@@ -1,18 +1,28 @@
-import * as tasks from '../../operations/tasks.ts';
+import { cancel as cancelTask } from '../../operations/cancel.ts';
+import {
+  type Changed,
+  discard as discardTask,
+  release as releaseTask,
+  retry as retryTask,
+} from '../../operations/change.ts';
+import { note as addNote } from '../../operations/note.ts';
+import { prune as pruneTasks } from '../../operations/prune.ts';
+import { revise as reviseTask } from '../../operations/revise.ts';
 import type { Directory } from '../../state/directory.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';
 import { findId } from '../../views/find.ts';
 import type { Call } from '../call.ts';
-import { followNow, whenItStarts } from './start.ts';
+import { followNow } from '../events.ts';
+import { whenItStarts } from './start.ts';
 
 /** Every id is checked before any task is changed. */
 async function each(
   { dir, args, flags }: Call,
-  change: (dir: Directory, id: string) => Promise<tasks.Changed>,
+  change: (dir: Directory, id: string) => Promise<Changed>,
   done: string,
-): Promise<tasks.Changed[]> {
-  const results: tasks.Changed[] = [];
+): Promise<Changed[]> {
+  const results: Changed[] = [];
   for (const id of args.map((typed) => findId(dir, typed))) {
     const result = await change(dir, id);
     if (!flags.json) print(`Task ${id} ${done}`);
@@ -24,28 +34,24 @@ async function each(
 }
 
 export const cancel = (call: Call): Promise<unknown> =>
-  each(
-    call,
-    async (_dir, id) => ({ task: await call.queue.cancel(id), remarks: [] }),
-    'is cancelled. Any work that it did is kept.',
-  );
+  each(call, cancelTask, 'is cancelled. Any work that it did is kept.');
 
-export const discard = (call: Call): Promise<unknown> => each(call, tasks.discard, 'is discarded.');
+export const discard = (call: Call): Promise<unknown> => each(call, discardTask, 'is discarded.');
 
 export async function release(call: Call): Promise<void> {
-  await each(call, tasks.release, 'is released.');
+  await each(call, releaseTask, 'is released.');
   tell(whenItStarts(call.dir));
 }
 
 export async function retry(call: Call): Promise<void> {
-  const [first] = await each(call, tasks.retry, 'is pending again.');
+  const [first] = await each(call, retryTask, 'is pending again.');
   tell(whenItStarts(call.dir, first?.task));
 }
 
 export async function revise(call: Call<{ update: boolean; wait?: boolean }>): Promise<void> {
   const { dir, flags } = call;
   const [typed = '', ...words] = call.args;
-  const { task, remarks } = await tasks.revise(dir, typed, words.length > 0 ? words.join(' ') : undefined, flags);
+  const { task, remarks } = await reviseTask(dir, typed, words.length > 0 ? words.join(' ') : undefined, flags);
   (flags.json ? tell : print)(`Task ${task.taskId} is pending again, to continue from where it ended.`);
   for (const remark of remarks) tell(remark);
   if (flags.wait) return followNow(call, [task], ([revised]) => revised);
@@ -54,7 +60,7 @@ export async function revise(call: Call<{ update: boolean; wait?: boolean }>): P
 }
 
 export function note({ dir, args: [typed = '', ...words], flags }: Call): void {
-  const task = tasks.note(dir, typed, words.join(' '));
+  const task = addNote(dir, typed, words.join(' '));
   if (flags.json) printJson(task);
   else
     print(
@@ -64,7 +70,7 @@ export function note({ dir, args: [typed = '', ...words], flags }: Call): void {
 
 export async function prune({ dir, flags }: Call<{ olderThan?: string }>): Promise<void> {
   const { olderThan = '30d' } = flags;
-  const { removed, remarks } = await tasks.prune(dir, olderThan);
+  const { removed, remarks } = await pruneTasks(dir, olderThan);
   for (const remark of remarks) tell(remark);
   if (flags.json) printJson({ removed });
   else print(`Removed ${count(removed.length, 'task')} that finished more than ${olderThan} ago.`);

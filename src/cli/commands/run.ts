@@ -1,16 +1,18 @@
 import { follow, fromNow } from '../../operations/follow.ts';
-import type { RunFlags } from '../../operations/run.ts';
+import { run as openQueue, type RunFlags } from '../../operations/run.ts';
 import { title } from '../../state/task.ts';
-import { print, printJson, tell } from '../../terminal/print.ts';
+import { print, printJson, tell, warn } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';
+import { findTask } from '../../views/find.ts';
 import type { Call } from '../call.ts';
 import { showProgress } from '../events.ts';
 
 const MOST_WAITS = 5;
 
-export async function run({ dir, queue, flags }: Call<RunFlags & { wait?: boolean }>): Promise<void> {
+export async function run({ dir, flags }: Call<RunFlags & { wait?: boolean }>): Promise<void> {
   const before = fromNow(dir);
-  const { daemon, launched, queued, waiting } = await queue.run(flags);
+  const { daemon, launched, queued, waiting, warnings } = await openQueue(dir, flags);
+  for (const warning of warnings) warn(warning);
   if (queued.length === 0) tell('No task is waiting. Queue one with: agents start coder-agent "<what to do>"');
   if (flags.wait)
     return showProgress(dir, flags.json, (onEvent) => follow(dir, queued, { ...before, wholeQueue: true, onEvent }));
@@ -30,6 +32,12 @@ export async function run({ dir, queue, flags }: Call<RunFlags & { wait?: boolea
   else if (launched.length > 0) tell('No daemon runs, so a hand-off or a next step waits for another `agents run`.');
 }
 
-export async function wait({ dir, queue, args, flags }: Call): Promise<void> {
-  await showProgress(dir, flags.json, (onEvent) => queue.waitAll(args, { onEvent }));
+export async function wait({ dir, args, flags }: Call): Promise<void> {
+  await showProgress(dir, flags.json, (onEvent) =>
+    follow(
+      dir,
+      args.map((id) => findTask(dir, id)),
+      { onEvent },
+    ),
+  );
 }

@@ -1,9 +1,9 @@
 import { findDaemon } from '../../daemon/find.ts';
-import { PROMPT_TOO_LONG, type StartOptions } from '../../operations/start.ts';
+import { PROMPT_TOO_LONG, start as queueTasks, type StartOptions } from '../../operations/start.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
 import { DEFAULT_AGENT, MAX_PROMPT, MAX_TASK_FILE, type Task, title } from '../../state/task.ts';
-import { print, printJson, tell } from '../../terminal/print.ts';
+import { print, printJson, tell, warn } from '../../terminal/print.ts';
 import { suggest } from '../../text/suggest.ts';
 import { clock } from '../../text/time.ts';
 import type { Call } from '../call.ts';
@@ -12,30 +12,20 @@ import { readInput } from '../input.ts';
 type Flags = Omit<StartOptions, 'agent'> & { from?: string };
 
 export async function start(call: Call<Flags>): Promise<void> {
-  const { dir, queue, args, flags, known } = call;
+  const { dir, args, flags, known } = call;
   const operands = withoutFlags(args, known);
   const [agent = flags.from && DEFAULT_AGENT, ...words] = operands;
   if (!agent) throw new InputError('Name an agent and say what to do: agents start coder-agent "fix the login bug"');
-  const tasks = await queue.startAll(await prompts(words, flags.from), { ...flags, agent });
+  const tasks = await queueTasks(dir, await prompts(words, flags.from), { ...flags, agent, onWarning: warn });
   const toJson = (all: Task[]): unknown => (flags.from ? all : all[0]);
 
   for (const task of tasks)
     (flags.json ? tell : print)(
       `Task ${task.taskId} created for agent '${task.agent}' and is now pending.${flags.from ? `\n  ${title(task, 76)}` : ''}`,
     );
-  if (flags.wait) return followNow(call, tasks, toJson);
+  if (flags.wait) return (await import('../events.ts')).followNow(call, tasks, toJson);
   if (flags.json) printJson(toJson(tasks));
   tell(whenItStarts(dir, tasks[0]));
-}
-
-export async function followNow(
-  { dir, queue, flags }: Call,
-  tasks: { taskId: string }[],
-  toJson: (tasks: Task[]) => unknown,
-): Promise<void> {
-  const { showProgress } = await import('../events.ts');
-  const ids = tasks.map(({ taskId }) => taskId);
-  await showProgress(dir, flags.json, (onEvent) => queue.waitAll(ids, { onEvent }), toJson);
 }
 
 export function whenItStarts(dir: Directory, task?: Task): string {

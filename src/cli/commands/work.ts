@@ -1,6 +1,7 @@
-import { merge as mergeTasks } from '../../operations/tasks.ts';
-import { diff as diffOf, openWorkspace } from '../../operations/work.ts';
+import { merge as mergeTasks } from '../../operations/merge.ts';
+import { openWorkspace } from '../../operations/open.ts';
 import { paint, print, printJson, printPainted, type Style, tell } from '../../terminal/print.ts';
+import { diff as diffOf } from '../../views/work.ts';
 import type { Call } from '../call.ts';
 
 const LINE_STYLES: [RegExp, Style][] = [

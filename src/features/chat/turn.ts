@@ -1,9 +1,9 @@
 // One turn of a conversation, which is a task like any other.
 
-import { follow } from '../../operations/follow.ts';
+import { cancel } from '../../operations/cancel.ts';
+import { followOne } from '../../operations/follow.ts';
 import { originFromEnvironment } from '../../operations/origin.ts';
-import { start } from '../../operations/start.ts';
-import { cancel } from '../../operations/tasks.ts';
+import { startOne } from '../../operations/start.ts';
 import type { ProviderEvent } from '../../providers/events.ts';
 import { loadConfiguration } from '../../rules/configuration.ts';
 import { explainWait } from '../../schedule/explain.ts';
@@ -39,8 +39,7 @@ export async function takeTurn(
   typed: string,
   { context: name = DEFAULT_CONTEXT, onEvent = () => {}, signal }: TurnOptions = {},
 ): Promise<Task> {
-  const { task: queued, warnings } = await queueTurn(dir, typed, findContext(dir, name));
-  for (const message of warnings) onEvent({ type: 'notice', message });
+  const queued = await queueTurn(dir, typed, findContext(dir, name), (message) => onEvent({ type: 'notice', message }));
   const task = await stream(dir, queued, onEvent, signal);
   const last = task.attempts.at(-1);
   // What a model said from inside a task would reach later writers as the user's own words.
@@ -56,7 +55,8 @@ async function queueTurn(
   dir: Directory,
   typed: string,
   context: ChatContext,
-): Promise<{ task: Task; warnings: string[] }> {
+  onWarning: (message: string) => void,
+): Promise<Task> {
   const configuration = loadConfiguration(dir);
   const { message, writes, role, ...route } = routeOf(typed, configuration);
   const agent = configuration.agents.get(route.agent);
@@ -66,8 +66,9 @@ async function queueTurn(
     );
   if (writes && originFromEnvironment())
     throw new Refusal('A chat turn that may edit is refused from inside a task. Run it in your own terminal.');
-  const { tasks, warnings } = await start(dir, [message], {
+  return startOne(dir, message, {
     ...route,
+    onWarning,
     here: writes,
     wait: true,
     fields: {
@@ -78,7 +79,6 @@ async function queueTurn(
       query: oneLine(`${context.name === DEFAULT_CONTEXT ? '' : context.name} ${message}`, 500),
     },
   });
-  return { task: tasks[0] as Task, warnings };
 }
 
 /** The other waits last only until the daemon's next look. */
@@ -116,7 +116,7 @@ async function stream(
   signal?.addEventListener('abort', onAbort);
   try {
     if (signal?.aborted) await end();
-    const [ended = task] = await follow(dir, [task], {
+    return await followOne(dir, task, {
       onEvent({ type, message }) {
         if (type === 'attempt') reading = reading.then(read).catch(() => {});
         else if (type === 'notice') onEvent({ type, message });
@@ -124,7 +124,6 @@ async function stream(
       onWait: (reason) =>
         isRealWait(reason) && onEvent({ type: 'waiting', message: `This turn ${explainWait(reason)}` }),
     });
-    return ended;
   } catch (error) {
     // The chat lives on, so nothing else would end this task.
     await end();

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { type EvalCase, writeFiles } from '../../config/evals.ts';
-import { follow } from '../../operations/follow.ts';
-import { newForegroundTask } from '../../operations/foreground-task.ts';
-import { cancel } from '../../operations/tasks.ts';
+import { cancel } from '../../operations/cancel.ts';
+import { followOne } from '../../operations/follow.ts';
+import { newForegroundTask } from '../../operations/start.ts';
 import { isFault } from '../../state/attempt.ts';
 import type { Directory } from '../../state/directory.ts';
 import { messageOf, Refusal } from '../../state/errors.ts';
@@ -53,7 +53,7 @@ export async function runCase(
     writeFiles(folder, evalCase.files);
     if (!createTasks(dir, [created])) throw new Refusal(`The id ${taskId} was taken by another task. Try again.`);
     task = created;
-    task = (await follow(dir, [created], { signal }))[0] ?? created;
+    task = await followOne(dir, created, { signal });
     return { name, skill, ...(await judge(evalCase, task, folder, signal)), taskId };
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -7,6 +6,7 @@ import type { Directory } from '../../state/directory.ts';
 import { Refusal } from '../../state/errors.ts';
 import { listFolder, readText, writeAtomic } from '../../state/files.ts';
 import { configHome, packageFile } from '../../state/user-folders.ts';
+import { digestOf } from '../../text/digest.ts';
 import { shellWord } from '../../text/plain.ts';
 
 const GEMINI_RULE = `[[rule]]
@@ -45,7 +45,7 @@ interface Service {
 
 /** Writes a user unit for this project's daemon. `enable` is the commands that start it. */
 export function setupService(dir: Directory, platform = process.platform): { file: string; enable: string[] } {
-  const hash = createHash('sha256').update(dir.root).digest('hex').slice(0, 8);
+  const hash = digestOf(dir.root, 8);
   const service: Service = {
     name: `nightq-${path.basename(dir.project).replace(/[^\w-]+/g, '-')}-${hash}`,
     argv: [process.execPath, packageFile('dist', 'cli.js'), 'daemon', '--dir', dir.root],

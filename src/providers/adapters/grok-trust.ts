@@ -1,6 +1,5 @@
 // Grok has no way to distrust a folder for one run, and a worktree inherits the trust of its repository.
 import { spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -9,6 +8,7 @@ import { which } from '../../process/which.ts';
 import { signature, writeAtomic } from '../../state/files.ts';
 import { stateFolder } from '../../state/user-folders.ts';
 import { readRecord } from '../../state/validate.ts';
+import { digestOf } from '../../text/digest.ts';
 import { SECOND } from '../../text/time.ts';
 import type { RunSpec } from '../adapter.ts';
 import { Json } from '../json.ts';
@@ -43,10 +43,7 @@ const answerSchema = z.object({ asOf: z.string(), trusted: z.boolean() });
 /** Every command makes a forecast as it reads the settings, so Grok is asked again only once its list of folders changes. */
 export function isTrusted({ cwd, env, forecast }: Pick<RunSpec, 'cwd' | 'env'> & { forecast?: boolean }): boolean {
   if (!forecast) return askGrok({ cwd, env }) ?? true;
-  const file = path.join(
-    stateFolder('grok-trust'),
-    `${createHash('sha256').update(cwd).digest('hex').slice(0, 24)}.json`,
-  );
+  const file = path.join(stateFolder('grok-trust'), `${digestOf(cwd, 24)}.json`);
   const asOf = [which('grok', env.PATH) ?? '', path.join(grokHome(env), 'trusted_folders.toml')].map(signature).join();
   const known = readRecord(file, answerSchema);
   if (known?.asOf === asOf) return known.trusted;

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { findRepository } from '../../git/repository.ts';
 import type { Configuration } from '../../rules/configuration.ts';
 import type { Directory } from '../../state/directory.ts';
 import type { Task } from '../../state/task.ts';
 import { isFinished } from '../../state/task.ts';
 import type { Problem, TaskStore } from '../../state/task-store.ts';
+import { digestOf } from '../../text/digest.ts';
 import { DAY } from '../../text/time.ts';
 import { family, refOf } from '../../workspace/ancestry.ts';
 import type { WorkState } from '../examine.ts';
@@ -48,9 +48,7 @@ export class WorkCache {
     ]);
     const refs = new Map((listing ?? '').split('\n').map((line) => [line.split(' ')[0], line]));
     const others = [...refs.values()].filter((line) => !line.startsWith('refs/heads/agents/'));
-    const shared = createHash('sha256')
-      .update(`${await git?.commit('HEAD')} ${others}`)
-      .digest('hex');
+    const shared = digestOf(`${await git?.commit('HEAD')} ${others}`, 16);
     if (shared !== this.#dropped.asOf) this.#dropped = { asOf: shared, commits: await droppedMerges(git, store) };
     for (const task of due()) {
       const own = family(store, [task]).map((each) => [each.status, each.branch && refs.get(refOf(each))]);

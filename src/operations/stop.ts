@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findDaemon } from '../daemon/find.ts';
+import { stopOrphans } from '../daemon/take-over.ts';
+import { isAlive, signal } from '../process/identity.ts';
+import type { Directory } from '../state/directory.ts';
+import { Refusal } from '../state/errors.ts';
+import { recordStop } from '../state/run-state.ts';
+import type { Task } from '../state/task.ts';
+import { openAttempt } from '../state/task.ts';
+import { TaskStore } from '../state/task-store.ts';
+import { SECOND } from '../text/time.ts';
+import { cancel } from './cancel.ts';
+
+export interface Stopped {
+  pid?: number;
+  running: Task[];
+  cancelled: Task[];
+}
+
+/** Ends the daemon. Attempts go on, unless `all` cancels their tasks. */
+export async function stop(dir: Directory, { all = false } = {}): Promise<Stopped> {
+  if (!dir.exists()) return { running: [], cancelled: [] };
+  dir.create();
+  const pid = await stopDaemon(dir);
+  const running = new TaskStore(dir).loadAll().active().filter(openAttempt);
+  if (!all) return { pid, running, cancelled: [] };
+  const results = await Promise.allSettled(running.map(({ taskId }) => cancel(dir, taskId)));
+  // A refusal means that the task finished first.
+  const failure = results.find((result) => result.status === 'rejected' && !(result.reason instanceof Refusal));
+  if (failure?.status === 'rejected') throw failure.reason;
+  return {
+    pid,
+    running: [],
+    cancelled: results.flatMap((result) => (result.status === 'fulfilled' ? result.value.task : [])),
+  };
+}
+
+/** Ends the daemon and leaves attempts running. Returns its PID, if there was one. */
+async function stopDaemon(dir: Directory): Promise<number | undefined> {
+  // First, so that a waiting command does not take this for a crash and start another.
+  recordStop(dir);
+  const daemon = findDaemon(dir);
+  if (!daemon) return undefined;
+  signal(daemon, 'SIGTERM');
+  for (const deadline = Date.now() + 10 * SECOND; isAlive(daemon); await sleep(10)) {
+    if (Date.now() > deadline) signal(daemon, 'SIGKILL');
+  }
+  await stopOrphans(dir);
+  return daemon.pid;
+}
