@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { nextStep } from '../gates/flow.ts';
+import { firstCheck, nextStep } from '../gates/flow.ts';
 import { treeOf } from '../process/attempt-tree.ts';
 import { stopTree } from '../process/tree.ts';
 import { rulesFor } from '../rules/rules.ts';
@@ -31,7 +31,7 @@ export async function launch(context: Context, planned: Launch): Promise<void> {
   }
 
   if (planned.task.role === 'merge' && !planned.task.head)
-    return merge(context, planned.task, Boolean(rules.gates.verify));
+    return merge(context, planned.task, firstCheck(planned.task, rules) !== undefined);
   const runner = runnerFor(context, planned);
   const { task, workspace } = await runner.prepare(context, planned.task);
   // A worktree that had to be made again needs its setup again. A worker sees to its own.

@@ -1,4 +1,4 @@
-import { nextStep } from '../gates/flow.ts';
+import { firstCheck, nextStep } from '../gates/flow.ts';
 import { isAlive } from '../process/identity.ts';
 import { lockHolder } from '../process/lock.ts';
 import { readProviderRecord } from '../providers/rests.ts';
@@ -65,6 +65,7 @@ export function readSchedulerInput(
     stepsOf: (id) => (store.hasUnreadableStep(id) ? 'unreadable' : store.stepsOf(id)),
     rules: (task) => rulesFor(task, configuration, store),
     nextStep,
+    firstCheck,
     providers,
     launching: new Map(),
     cluster: clusterOf(dir, configuration),

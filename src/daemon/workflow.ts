@@ -41,11 +41,11 @@ export async function makeMove(
   });
 }
 
-/** The start of a merge step. It is complete at once if there is no conflict, and nothing new for verify to see. */
-export async function merge(context: Context, step: Task, verified: boolean): Promise<void> {
+/** The start of a merge step. It is complete at once if there is no conflict, and nothing new for a check to see. */
+export async function merge(context: Context, step: Task, isChecked: boolean): Promise<void> {
   const { head, startCommit, conflicts, after = [] } = await prepareBranch(context, step);
   const isKnown = head === startCommit || head === context.store.get(after[0] ?? '')?.head;
-  if (!conflicts && (!verified || isKnown))
+  if (!conflicts && (!isChecked || isKnown))
     context.update(step.taskId, (current) =>
       current.status === 'pending' ? transition(current, { status: 'complete' }) : current,
     );

@@ -23,6 +23,11 @@ export function nextStep(task: Task, rules: Rules): NextStep {
   return { step, ...gateOf({ step })?.command?.(task, rules) };
 }
 
+const COMMAND_CHECKS = STEPS.filter((step) => isCheck({ step }) && gateOf({ step })?.command);
+
+/** Where checking begins for work that no agent has touched, such as a merge. */
+export const firstCheck = (task: Task, rules: Rules): Step | undefined => firstDue(COMMAND_CHECKS, task, rules);
+
 /** The commands that would get a new checkout ready for the task. */
 export const preparationsOf = (task: Task, rules: Rules): string[] =>
   PREPARATIONS.flatMap((step) => {

@@ -33,6 +33,7 @@ export interface SchedulerInput {
   /** Text says why the task cannot be run as it is written. */
   rules(task: Task): Rules | string;
   nextStep(task: Task, rules: Rules): NextStep;
+  firstCheck(task: Task, rules: Rules): Step | undefined;
   providers: ReadonlyMap<string, ProviderState>;
   /** Tasks that are being launched, and so count as running. */
   launching: ReadonlyMap<string, { provider?: string; host?: string } | undefined>;

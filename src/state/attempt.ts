@@ -13,11 +13,11 @@ export type Outcome = (typeof OUTCOMES)[number];
 /** What was launched. */
 export const launchFields = () => ({
   step: z._default(z.enum(STEPS), 'work'),
-  provider: field(z.string(), 'Absent for setup and verify.'),
+  provider: field(z.string(), "Absent for a gate's command."),
   model: field(z.string(), 'The model that the chain entry named.'),
   access: z.optional(z.enum(['read-only', 'sandboxed-auto', 'full-host-unattended'])),
   api: field(z.string(), 'The model API that it called, in place of a CLI.'),
-  command: field(z.string(), 'The setup or verify command.'),
+  command: field(z.string(), "The gate's command."),
   onBase: field(z.boolean(), 'A verify run on the commit that the task started from.'),
   resumed: field(z.boolean(), 'Whether it continued an earlier conversation.'),
   chosen: field(z.string(), "Why this provider was given a goal's task."),

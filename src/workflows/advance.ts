@@ -13,7 +13,7 @@ export function advance(input: SchedulerInput): { task: Task; move: Move }[] {
     const rules = input.rules(task);
     const move =
       task.kind === 'goal'
-        ? advanceGoal(task, steps, typeof rules === 'object' && Boolean(rules.gates.verify))
+        ? advanceGoal(task, steps, typeof rules === 'object' ? input.firstCheck(task, rules) : undefined)
         : advancePipeline(task, steps);
     return move ? [{ task, move }] : [];
   });

@@ -1,6 +1,7 @@
 // A goal's steps: its plan; the plan's tasks; a merge of each into the goal's branch, one at a time; a last verify.
 import { mergeIdOf } from '../schedule/parents.ts';
 import { isPlanned } from '../state/kinds.ts';
+import type { Step } from '../state/steps.ts';
 import type { Goal, TaskChange } from '../state/task.ts';
 import {
   authors,
@@ -26,7 +27,7 @@ const AGENTS: Record<Skill, string> = {
   plan: PLANNER,
 };
 
-export function advanceGoal(goal: Goal, steps: readonly Task[], verified: boolean): Move | undefined {
+export function advanceGoal(goal: Goal, steps: readonly Task[], check: Step | undefined): Move | undefined {
   if (!goal.planned)
     return plan(
       goal,
@@ -45,7 +46,7 @@ export function advanceGoal(goal: Goal, steps: readonly Task[], verified: boolea
   if (merges.every(isFinished)) {
     const next = tasks
       .filter(({ status, branch }) => status === 'complete' && branch)
-      .map((task) => mergeStep(goal, task))
+      .map((task) => mergeStep(goal, task, check))
       .find((step) => !has(step));
     if (next) return { create: [next] };
   }
@@ -60,8 +61,8 @@ export function advanceGoal(goal: Goal, steps: readonly Task[], verified: boolea
   const done = `${tasks.filter(isDone).length}/${tasks.length} tasks done`;
   const advice = tasks.every(isDone) ? '' : '. Retry that, or discard the task to go on without it';
   if (failure) return { end: { status: 'failed', error: `${done}; ${failure}${advice}` } };
-  if ((verified || goal.conflicts) && goal.branch && !has(lastVerify(goal, merges)))
-    return { create: [lastVerify(goal, merges)] };
+  if ((check || goal.conflicts) && goal.branch && !has(lastVerify(goal, merges)))
+    return { create: [lastVerify(goal, merges, check)] };
   const result = tasks
     .map(
       (task) =>
@@ -119,18 +120,14 @@ function revisionStep(goal: Goal, feedback: string, number: number): Task {
   });
 }
 
-/** These begin at verify, so an agent is called only for a conflict or a failure. */
-const checking = (goal: Goal) => ({
-  agent: DEFAULT_AGENT,
-  skill: 'code' as const,
-  step: 'verify' as const,
-  ...gatesOf(goal),
-});
+/** These begin at the first check, so an agent is called only for a conflict or a failure. */
+const checking = (goal: Goal, step: Step = 'verify') =>
+  ({ agent: DEFAULT_AGENT, skill: 'code', step, ...gatesOf(goal) }) as const;
 
-function mergeStep(goal: Goal, task: Task): Task {
+function mergeStep(goal: Goal, task: Task, check?: Step): Task {
   const name = `"${title(task, 60)}"`;
   return newStep(goal, '', {
-    ...checking(goal),
+    ...checking(goal, check),
     taskId: mergeIdOf(task),
     role: 'merge',
     title: `merge ${title(task, 60)}`,
@@ -141,9 +138,9 @@ function mergeStep(goal: Goal, task: Task): Task {
 }
 
 /** Named for the merges before it, so that more work is verified again. */
-function lastVerify(goal: Goal, merges: readonly Task[]): Task {
+function lastVerify(goal: Goal, merges: readonly Task[], check?: Step): Task {
   return newStep(goal, `verify${merges.filter(({ role }) => role === 'merge').length}`, {
-    ...checking(goal),
+    ...checking(goal, check),
     role: 'verify',
     ...(goal.conflicts && { conflicts: goal.conflicts, step: undefined }),
     title: 'verify the whole branch',
