@@ -3,6 +3,7 @@ import { readTail } from '../state/files.ts';
 import { isWorkflow } from '../state/kinds.ts';
 import { readDone, removeSentinel } from '../state/sentinel.ts';
 import type { Task } from '../state/task.ts';
+import { isFinished } from '../state/task.ts';
 import { transition, waiting } from '../state/transitions.ts';
 import type { Context } from './context.ts';
 
@@ -24,7 +25,9 @@ export function reconcileForeign(context: Context, task: Task): void {
     (task.status === 'pending' || task.status === 'running')
   ) {
     const result = readTail(dir.path('logs', `${id}.log`), 16_000).trim() || undefined;
-    context.update(id, (current) => ({ result, ...transition(current, { status: 'complete' }, done.time) }));
+    context.update(id, (now) =>
+      isFinished(now) ? now : { result, ...transition(now, { status: 'complete' }, done.time) },
+    );
   } else if (task.status === 'running' && !alive && !isWorkflow(task)) {
     context.update(id, waiting);
     context.log('it was marked as running, but nothing runs it, so it is pending again', id);

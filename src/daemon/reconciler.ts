@@ -128,7 +128,9 @@ export class Reconciler implements Context {
     for (const task of decision.revived)
       this.update(task.taskId, (current) => (current.blockedBy ? waiting(current) : current));
     for (const { task, wait } of decision.refused)
-      this.update(task.taskId, (current) => failed(current, explainRefusal(reasonFor(task, wait, input))));
+      this.update(task.taskId, (current) =>
+        isFinished(current) ? current : failed(current, explainRefusal(reasonFor(task, wait, input))),
+      );
     if (decision.blocked.length + decision.revived.length + decision.refused.length > 0) this.wake();
     for (const planned of decision.launches) this.launch(planned);
     for (const task of decision.begun) this.#start(task.taskId, () => begin(this, task));

@@ -24,7 +24,7 @@ import { ifPresent } from '../state/files.ts';
 import { readNotes } from '../state/notes.ts';
 import { readProviderHosts, removeProviderHost, writeProviderHost } from '../state/provider-hosts.ts';
 import { isPreparation } from '../state/steps.ts';
-import { DEFAULT_AGENT, isFinished, PLANNER, type Task } from '../state/task.ts';
+import { DEFAULT_AGENT, isFinished, lastChange, PLANNER, type Task } from '../state/task.ts';
 import { createTasks, readTask } from '../state/task-file.ts';
 import { userSettingsFile } from '../state/user-folders.ts';
 import { count } from '../text/amounts.ts';
@@ -124,10 +124,12 @@ function providersOf({ roster }: Configuration): Host['providers'] {
     }));
 }
 
-function isResting(dir: Directory, entry: string): boolean {
+function wasUnavailable(dir: Directory, entry: string, at: number): boolean {
   const { provider, model } = parseEntry(entry);
   const known = loadConfiguration(dir).roster.get(provider);
-  return Boolean(known && restFor(readProviderRecord(known.account), model ?? known.settings.model, Date.now()));
+  return Boolean(
+    known && (known.missing ?? restFor(readProviderRecord(known.account), model ?? known.settings.model, at)),
+  );
 }
 
 function taskFor(job: RemoteJob): Task {
@@ -185,7 +187,8 @@ function runJob(
     handedIn = true;
     const ran = attempt && !(isPreparation(attempt) && attempt.outcome === 'ok');
     // Its provider met a limit after the coordinator had chosen it.
-    if (!ran && task.status === 'failed' && job.entry && isResting(dir, job.entry)) return { answer: '', notes: '' };
+    if (!ran && task.status === 'failed' && job.entry && wasUnavailable(dir, job.entry, lastChange(task) - SECOND))
+      return { answer: '', notes: '' };
     if (!ran) throw new Error(task.error ?? 'it was cancelled there');
     // Only the coordinator cancels a task.
     const own =

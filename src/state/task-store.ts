@@ -93,8 +93,13 @@ export class TaskStore {
     const listed = readTail(file, 64 * MB);
     const known = new Map(listed.split('\n').map((line) => [line.slice(line.indexOf(' ') + 1), line]));
     const ended = listTaskIds(this.#dir).flatMap((id) => {
-      // Taken before the file is read, so that it cannot be that of a later edit.
-      const key = `${signature(this.#dir.taskFile(id))} ${id}`;
+      let key = id;
+      try {
+        // Taken before the file is read, so that it cannot be that of a later edit.
+        key = `${signature(this.#dir.taskFile(id))} ${id}`;
+      } catch {
+        // `load` meets the same trouble, and reports it.
+      }
       const task = known.has(key) ? undefined : this.load(id);
       const isPlain = task && !this.#active.has(id) && !task.kind && !task.partOf;
       const line = isPlain ? `${iso(lastChange(task))} ${key}` : known.get(key);

@@ -25,8 +25,6 @@ export interface WorkState {
   stranded?: string;
   /** Where its files are, outside git. */
   folder?: string;
-  /** Work in a worktree changes with no ref moving. */
-  hasWorktree: boolean;
 }
 
 export const isRecent = (task: Task, from: number): boolean => !isFinished(task) || lastChange(task) >= from;
@@ -51,7 +49,7 @@ export async function examine(reader: Reader, git: Git | undefined, task: Task):
   try {
     const standing: Standing = git ? await standingOf(git, store, task) : { state: 'empty' };
     const change = git && task.branch ? await ownChange(git, store, task) : undefined;
-    const { kind, top, worktree } = await locate(reader, task);
+    const { kind, top } = await locate(reader, task);
     const brings = standing.state === 'unmerged' ? standing.brings : [];
     return {
       standing,
@@ -60,7 +58,6 @@ export async function examine(reader: Reader, git: Git | undefined, task: Task):
       tip: change?.to,
       stranded: isFinished(task) ? await strandedWork(reader, task, brings) : undefined,
       folder: kind === 'folder' ? dir.relative(top) : undefined,
-      hasWorktree: worktree !== undefined,
     };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -24,7 +24,7 @@ export function explainCategory(
     case 'stuck':
       return waits;
     case 'needs-run':
-      return endsWithRun(wait) ? waits : `${waits}, and needs \`agents run\``;
+      return !wait || endsWithRun(wait) ? waits : `${waits}, and needs \`agents run\``;
     case 'rejected':
       return `it was rejected; ${answer}`;
     case 'unchanged':

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { createProject, until } from '../support/project.ts';
@@ -92,7 +93,9 @@ test('it names an invalid file among the older tasks, even one that it has passe
 
   p.queue('done11', { ...done(11), here: 'yes' });
   p.queue('done12', { ...done(12), status: 'pending' });
+  fs.symlinkSync('loop.json', p.file('agents/tasks/loop.json'));
   const { stdout, stderr } = await p.ok('status');
+  expect(stderr).toContain('loop.json');
   expect(stderr).toMatch(/done10\.json.*done11\.json:1: 'here'/s);
   expect(stdout).toMatch(/^done12 .* pending/m);
   expect(stdout).toContain('7 older tasks');

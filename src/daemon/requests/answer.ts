@@ -28,8 +28,11 @@ export async function answer(context: Context, request: Change, id?: string): Pr
   // The last holder died between applying it and replying.
   if (id && taskIds.every((taskId) => load(taskId).request === id)) return { taskIds };
   // A step whose goal or pipeline is gone stands alone.
-  for (const task of taskIds.map(load))
-    authorize(store.has(task.partOf ?? '') ? task : { ...task, partOf: undefined }, request.type);
+  for (const task of taskIds.map(load)) {
+    // Nothing needs a step whose goal or pipeline is gone.
+    const isLeftOver = request.type === 'discard' && !store.get(task.partOf ?? '');
+    authorize(isLeftOver ? { ...task, partOf: undefined } : task, request.type);
+  }
   const apply: Apply = (taskId, change) => void context.update(taskId, (task) => ({ ...change(task), request: id }));
 
   const carryOut = (): string[] | Promise<string[] | undefined> => {

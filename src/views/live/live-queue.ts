@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { findDaemon } from '../../daemon/find.ts';
 import { isHeld } from '../../daemon/runners/table.ts';
 import { watchState } from '../../daemon/watch.ts';
@@ -8,6 +9,7 @@ import { notesFile } from '../../state/notes.ts';
 import { openAttempt, type Task } from '../../state/task.ts';
 import { taskIdOf } from '../../state/task-file.ts';
 import type { TaskStore } from '../../state/task-store.ts';
+import { SECOND } from '../../text/time.ts';
 import { type QueueSnapshot, reconcile, takeSnapshot, WITHOUT_SETTINGS } from '../snapshot.ts';
 import type { ViewContext } from '../summary.ts';
 import { type Overview, overview } from './overview.ts';
@@ -20,6 +22,8 @@ const TICK = 200;
 /** In ticks. Rests end and branches move with no event, and a watcher can lose one. */
 const REVIEW = 10;
 const SWEEP = 150;
+/** The longest that a view waits for git. With hundreds of branches, the older ones then appear as they are examined. */
+const PATIENCE = 5 * SECOND;
 
 /** The queue, kept current for a view that stays open. Like `status`, it reconciles and never launches anything. */
 export class LiveQueue {
@@ -37,7 +41,8 @@ export class LiveQueue {
   #daemon = '';
   #tasksChanged = false;
   #tending = false;
-  #examining = Promise.resolve();
+  #examining?: Promise<void>;
+  #mayHaveNew = false;
   #trouble?: string;
   #ticks = 0;
 
@@ -64,7 +69,15 @@ export class LiveQueue {
 
   /** Resolves once git has been asked about every task that has finished. Until then, those are in no group. */
   examined(): Promise<void> {
-    this.#examining = this.#examining.then(() => this.#examine()).catch(this.#report);
+    const examineNew = async (): Promise<void> => {
+      while (this.#mayHaveNew) {
+        this.#mayHaveNew = false;
+        await this.#examine().catch(this.#report);
+      }
+      this.#examining = undefined;
+    };
+    this.#mayHaveNew = true;
+    this.#examining ??= Promise.race([examineNew(), sleep(PATIENCE, undefined, { ref: false })]);
     return this.#examining;
   }
 

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { findRepository } from '../../git/repository.ts';
 import type { Configuration } from '../../rules/configuration.ts';
 import type { Directory } from '../../state/directory.ts';
@@ -7,8 +8,10 @@ import type { Problem, TaskStore } from '../../state/task-store.ts';
 import { digestOf } from '../../text/digest.ts';
 import { DAY } from '../../text/time.ts';
 import { family, refOf } from '../../workspace/ancestry.ts';
+import { workspaceFolders } from '../../workspace/locate.ts';
 import type { WorkState } from '../examine.ts';
 import { droppedMerges, examine, isRecent, listedTasks, mayBeUnmerged } from '../examine.ts';
+import { newestFirst } from './task-row.ts';
 
 /** What is known of each finished task's work. It answers at once, and asks git only when it is told to. */
 export class WorkCache {
@@ -24,7 +27,7 @@ export class WorkCache {
   }
 
   readonly workOf = (task: Task): WorkState | undefined => {
-    const found = this.#known.get(task)?.found;
+    const found = this.#isWanted(task) ? this.#known.get(task)?.found : undefined;
     return found && 'standing' in found ? found : undefined;
   };
 
@@ -37,9 +40,11 @@ export class WorkCache {
   /** Examines the tasks that are new to it or, with `again`, those whose refs have moved. Yields after each. */
   async *examine(configuration: Configuration, { again = false } = {}): AsyncGenerator<void> {
     const [dir, store] = [this.#dir, this.#store];
-    const due = (): Task[] => this.#wanted().filter((task) => this.#known.has(task) === again);
+    const due = (): Task[] => newestFirst(this.#wanted().filter((task) => this.#known.has(task) === again));
     if (!again && this.#dropped.asOf && due().length === 0) return;
-    const git = (await findRepository(dir.project))?.git.cached();
+    const reader = { dir, store, configuration };
+    const repository = await findRepository(dir.project);
+    const git = repository?.git.cached();
     const listing = await git?.text([
       'for-each-ref',
       '--format=%(refname) %(objectname)%(HEAD)',
@@ -49,21 +54,24 @@ export class WorkCache {
     const refs = new Map((listing ?? '').split('\n').map((line) => [line.split(' ')[0], line]));
     const others = [...refs.values()].filter((line) => !line.startsWith('refs/heads/agents/'));
     const shared = digestOf(`${await git?.commit('HEAD')} ${others}`, 16);
-    if (shared !== this.#dropped.asOf) this.#dropped = { asOf: shared, commits: await droppedMerges(git, store) };
+    const merges = digestOf(`${shared} ${[...store.unsorted()].map(({ merged }) => merged?.commit)}`, 16);
+    if (merges !== this.#dropped.asOf) this.#dropped = { asOf: merges, commits: await droppedMerges(git, store) };
     for (const task of due()) {
-      const own = family(store, [task]).map((each) => [each.status, each.branch && refs.get(refOf(each))]);
-      const asOf = `${shared} ${own}`;
-      const { stranded, hasWorktree } = this.workOf(task) ?? {};
-      if (this.#known.get(task)?.asOf === asOf && !stranded && !hasWorktree) continue;
-      this.#known.set(task, { asOf, found: await examine({ dir, store, configuration }, git, task) });
+      const related = task.branch ? family(store, [task]).flatMap((each) => [each, ...store.stepsOf(each.taskId)]) : [];
+      // Work in a worktree changes with no ref moving.
+      const isOpen = related.some((each) => fs.existsSync(workspaceFolders(reader, repository, each).at(-1) ?? ''));
+      const tips = related.map((each) => [each.status, refs.get(refOf(each)), refs.get(`refs/heads/${each.base}`)]);
+      const asOf = `${shared} ${tips} ${isOpen}`;
+      if (this.#known.get(task)?.asOf === asOf && !isOpen) continue;
+      this.#known.set(task, { asOf, found: await examine(reader, git, task) });
       yield;
     }
   }
 
+  readonly #isWanted = (task: Task): boolean =>
+    isFinished(task) && (isRecent(task, Date.now() - DAY) || mayBeUnmerged(task, this.#dropped.commits));
+
   #wanted(): Task[] {
-    const from = Date.now() - DAY;
-    return listedTasks(this.#store).filter(
-      (task) => isFinished(task) && (isRecent(task, from) || mayBeUnmerged(task, this.#dropped.commits)),
-    );
+    return listedTasks(this.#store).filter(this.#isWanted);
   }
 }
