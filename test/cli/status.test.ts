@@ -89,7 +89,7 @@ test('it names an invalid file among the older tasks, even one that it has passe
   const first = await p.ok('status');
   expect(first.stderr).toContain("done10.json:1: 'chain'");
   expect(first.stdout).toContain('9 older tasks');
-  expect((await p.ok('status')).all).toBe(first.all);
+  expect(await p.ok('status')).toMatchObject({ stdout: first.stdout, stderr: first.stderr });
 
   p.queue('done11', { ...done(11), here: 'yes' });
   p.queue('done12', { ...done(12), status: 'pending' });
