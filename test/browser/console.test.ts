@@ -127,7 +127,7 @@ test('a link holds no token, and opens only in a browser that has had it', async
   p.queue('odd name #1?', { prompt: 'a private prompt' });
   const c = await startConsole(p);
   const page = await visit(c.url);
-  await page.getByRole('link', { name: 'a private prompt' }).click();
+  await region(page, 'Waiting').getByRole('link', { name: 'a private prompt' }).click();
   await shows(page.locator('h1'), 'a private prompt');
   expect(page.url()).not.toContain(c.token);
   const tab = await page.context().newPage();
@@ -160,7 +160,7 @@ test('a page from another origin can neither read nor act', async () => {
 });
 
 test('the page recovers from a restart of the console, and of the daemon', async () => {
-  const p = createProject({ providers: { a: 'pause end; echo done' } });
+  const p = createProject({ providers: { a: 'pause end; echo done > work.txt' } });
   const first = await startConsole(p);
   const page = await visit(first.url);
   await shows(page.locator('h1'), 'Nothing is queued');

@@ -9,7 +9,7 @@ const HELD_BYTES = 256 * 1024;
 /** Follows the end of a log, until the reader pages back. */
 export function Log({ taskId, attempt, stream }: { taskId: string; attempt: number; stream: string }) {
   const [pages, setPages] = useState<LogPage[]>();
-  const [position, setPlace] = useState('');
+  const [position, setPosition] = useState('');
   const box = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
   useEffect(() => {
@@ -42,7 +42,7 @@ export function Log({ taskId, attempt, stream }: { taskId: string; attempt: numb
   const [from, last] = [pages?.[0]?.from ?? 0, pages?.at(-1)];
   const entries = joined(pages?.flatMap((page) => page.entries) ?? []);
   const go = (label: string, where: string, disabled: boolean) => (
-    <button type="button" class="quiet" disabled={disabled} onClick={() => setPlace(where)}>
+    <button type="button" class="quiet" disabled={disabled} onClick={() => setPosition(where)}>
       {label}
     </button>
   );
