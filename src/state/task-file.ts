@@ -80,12 +80,20 @@ function serialize({ version, taskId, status, agent, prompt, createdAt, ...rest 
   return `${JSON.stringify({ version, taskId, status, agent, prompt, createdAt, ...rest }, null, 2)}\n`;
 }
 
+let knownFields: object | undefined;
+
+/** Building the fields costs far more than reading a task, so it is done once. */
+function isKnownField(key: string): boolean {
+  knownFields ??= taskFields();
+  return key in knownFields;
+}
+
 function parseJson(text: string, name: string): unknown {
   try {
     const value: unknown = JSON.parse(text);
     if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
     // Other tools write "pid": null for a field that has no value yet. Unknown fields are kept as they are.
-    return Object.fromEntries(Object.entries(value).filter(([key, item]) => item !== null || !(key in taskFields())));
+    return Object.fromEntries(Object.entries(value).filter(([key, item]) => item !== null || !isKnownField(key)));
   } catch {
     // JSON.parse does not always say where.
     const errors: ParseError[] = [];
