@@ -25,7 +25,7 @@ function objection({ dir }: Reader, task: Task): Paragraph[] {
   const index = task.attempts.findLastIndex((each) => (isWork(each) ? each.outcome === 'ok' : isConclusive(each)));
   const attempt = task.attempts[index];
   if (!attempt || (attempt.outcome === 'ok' && attempt.verdict !== 'rejected')) return [];
-  const logs = (['log', 'err'] as const).map((kind) => readTail(dir.attemptFile(task.taskId, index + 1, kind), 12_000));
+  const logs = Object.values(dir.outputFiles(task.taskId, index + 1)).map((file) => readTail(file, 12_000));
   const output = logs.map((text) => plain(text).trim()).join('\n');
   return gateOf(attempt)?.objection?.(task, attempt, output.trim()) ?? [];
 }

@@ -8,7 +8,7 @@ import type { Directory } from '../state/directory.ts';
 import { isWorkflow } from '../state/kinds.ts';
 import { isWork } from '../state/steps.ts';
 import type { Task } from '../state/task.ts';
-import { attemptsOf, isDraft, isFinished, verdictOf } from '../state/task.ts';
+import { attemptsOf, currentAttempts, isDraft, isFinished, verdictOf } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import type { Phase } from '../state/transitions.ts';
 import { phaseOf } from '../state/transitions.ts';
@@ -58,7 +58,7 @@ export interface ViewContext {
 export function summarize(context: ViewContext, task: Task): TaskSummary {
   const steps = context.store.stepsOf(task.taskId);
   const attempts = attemptsOf(task, steps);
-  const counted = isFinished(task) ? attempts : attempts.slice(task.fromAttempt ?? 0);
+  const counted = isFinished(task) ? attempts : currentAttempts({ ...task, attempts });
   const [verify, review] = [lastOf('verify', counted), lastOf('review', counted)];
   const work = context.workOf?.(task);
   return {

@@ -27,7 +27,6 @@ export async function answer(context: Context, request: Change, id?: string): Pr
   };
   // The last holder died between applying it and replying.
   if (id && taskIds.every((taskId) => load(taskId).request === id)) return { taskIds };
-  // A step whose goal or pipeline is gone stands alone.
   for (const task of taskIds.map(load)) {
     // Nothing needs a step whose goal or pipeline is gone.
     const isLeftOver = request.type === 'discard' && !store.get(task.partOf ?? '');

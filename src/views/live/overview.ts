@@ -21,9 +21,10 @@ export function overview(context: ViewContext) {
   const open = store.active().filter((task) => !isForeground(task) && !isFinished(task));
   const from = Date.now() - DAY;
   const current = listedTasks(store).filter((task) => isCurrent(task, workOf?.(task), from));
+  const groups = new Map(current.map((task) => [task, categorize(context, task)?.group]));
   const page = (tasks: readonly Task[]): TaskRows => pageOf(context, tasks, 0, SHOWN);
   const inGroup = (group: Category['group']): Task[] =>
-    newestFirst(current.filter((task) => categorize(context, task)?.group === group));
+    newestFirst(current.filter((task) => groups.get(task) === group));
   return {
     project: path.basename(dir.project),
     daemon: daemon ? { pid: daemon.pid, open: daemon.open } : null,
