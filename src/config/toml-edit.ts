@@ -79,8 +79,8 @@ function removed(text: string, field: string[]): string {
   const lost = comments(text);
   for (const kept of comments(result)) if (lost.includes(kept)) lost.splice(lost.indexOf(kept), 1);
   const [before, after] = [text.split('\n'), result.split('\n')];
-  const place = after.findIndex((line, index) => line !== before[index]);
-  return after.toSpliced(place === -1 ? after.length : place, 0, ...lost).join('\n');
+  const position = after.findIndex((line, index) => line !== before[index]);
+  return after.toSpliced(position === -1 ? after.length : position, 0, ...lost).join('\n');
 }
 
 const STRING_OR_COMMENT = /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*/gs;

@@ -47,8 +47,8 @@ export async function undoCheckout(repository: Repository, move: Range): Promise
     move.to.length,
   );
   for (const { file } of written) {
-    const place = path.join(git.cwd, file);
-    if (!lstatOf(place)?.isDirectory()) removeFile(place);
+    const target = path.join(git.cwd, file);
+    if (!lstatOf(target)?.isDirectory()) removeFile(target);
   }
   for (const { file } of written.filter(({ before }) => !before))
     for (const folder of foldersOf(file).reverse()) removeEmptyFolder(path.join(git.cwd, folder));

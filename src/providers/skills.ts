@@ -58,8 +58,8 @@ export function rating(
     };
   const list = skills ?? USUAL.get(name)?.skills;
   if (!list) return { value: 5, why: 'no skills are set' };
-  const place = list.indexOf(by);
-  return place === -1
+  const position = list.indexOf(by);
+  return position === -1
     ? { value: 1, why: 'not among its skills' }
-    : { value: 10 - 1.5 * place, why: `its skill no. ${place + 1}` };
+    : { value: 10 - 1.5 * position, why: `its skill no. ${position + 1}` };
 }

@@ -10,8 +10,8 @@ import type { Reader, Writer } from './context.ts';
 
 /** A project is known by its place in the repository, which stays the same when the whole is moved or copied. */
 function holdsOf(dir: Directory, { git, common, gitFolder }: Repository): Holds {
-  const place = `${path.relative(common, gitFolder)}:${path.relative(git.cwd, dir.root)}`;
-  return new Holds(git, digestOf(place, 8));
+  const location = `${path.relative(common, gitFolder)}:${path.relative(git.cwd, dir.root)}`;
+  return new Holds(git, digestOf(location, 8));
 }
 
 const shortName = (branch: string): string => branch.slice(branch.indexOf('/') + 1);

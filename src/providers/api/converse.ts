@@ -17,9 +17,9 @@ const failure = (message: string): ProviderEvent => ({ type: 'trouble', message,
 
 /** One conversation with a model API, as events. The last is `success` or a final `trouble`. */
 export async function* converse(options: ApiOptions, briefing: string): AsyncGenerator<ProviderEvent> {
-  const place = `[providers.${options.provider}]`;
+  const section = `[providers.${options.provider}]`;
   if (!options.model)
-    return yield failure(`no model is named. Write ${options.provider}:<model>, or set model under ${place}.`);
+    return yield failure(`no model is named. Write ${options.provider}:<model>, or set model under ${section}.`);
   const { fullStream } = streamText({
     model: modelFor(options, options.model),
     prompt: briefing,
@@ -46,7 +46,7 @@ export async function* converse(options: ApiOptions, briefing: string): AsyncGen
       if (part.invalid) yield { type: 'refused', tool: `a malformed call to ${part.toolName}` };
       if (malformed >= MOST_MALFORMED)
         return yield failure(
-          `${options.model} keeps making malformed tool calls. Choose a model that supports tools, under ${place}.`,
+          `${options.model} keeps making malformed tool calls. Choose a model that supports tools, under ${section}.`,
         );
     } else if (part.type === 'tool-result') yield { type: 'tool-result', text: String(part.output), failed: false };
     else if (part.type === 'tool-error') {
@@ -56,7 +56,7 @@ export async function* converse(options: ApiOptions, briefing: string): AsyncGen
       const trouble = troubleFrom(part.error, options);
       const isMute = /without a finish/.test(trouble.message) && !step.text && step.calls === 0 && tokens.output === 0;
       return yield isMute
-        ? failure(`its server sent no stream of events. Check base_url under ${place}.`)
+        ? failure(`its server sent no stream of events. Check base_url under ${section}.`)
         : { type: 'trouble', ...trouble };
     } else if (part.type === 'finish-step') {
       const cached = part.usage.inputTokenDetails.cacheReadTokens ?? 0;

@@ -7,7 +7,7 @@ import type { ApiOptions } from './options.ts';
 
 /** A failed call, with what the user can do about it. */
 export function troubleFrom(error: unknown, options: ApiOptions): Trouble {
-  const place = `[providers.${options.provider}]`;
+  const section = `[providers.${options.provider}]`;
   const status = APICallError.isInstance(error) ? error.statusCode : undefined;
   if (APICallError.isInstance(error) && status !== undefined && status >= 300) {
     // Google gives the wait, and OpenAI the code that tells billing from a rate limit, only in the body.
@@ -21,20 +21,20 @@ export function troubleFrom(error: unknown, options: ApiOptions): Trouble {
       .filter(Boolean)
       .join(' ');
     const trouble = { message, final: true, resetAt: retryAfter(error.responseHeaders?.['retry-after']) };
-    const key = options.key ? `Check the key in ${options.key}.` : `Name its key with api_key_env under ${place}.`;
+    const key = options.key ? `Check the key in ${options.key}.` : `Name its key with api_key_env under ${section}.`;
     if (status === 401) return { ...trouble, kind: 'auth', message: `${key} ${message}` };
     if (status === 404) {
       const fix =
-        options.api === 'ollama' ? `Run: ollama pull ${options.model}.` : `Check model and base_url under ${place}.`;
+        options.api === 'ollama' ? `Run: ollama pull ${options.model}.` : `Check model and base_url under ${section}.`;
       return { ...trouble, kind: 'model', message: `${fix} ${message}` };
     }
     if (status >= 500) return { ...trouble, kind: 'overloaded' };
     const fix =
-      status === 403 ? ` ${key}` : /support\w* tools/i.test(message) ? ` Choose one that does, under ${place}.` : '';
+      status === 403 ? ` ${key}` : /support\w* tools/i.test(message) ? ` Choose one that does, under ${section}.` : '';
     return { ...trouble, message: message + fix, otherwise: LIKELY[status] };
   }
   if (APICallError.isInstance(error) && status === undefined) {
-    const fix = `${options.api === 'ollama' ? 'Start it with `ollama serve`, or check' : 'Check'} base_url under ${place}.`;
+    const fix = `${options.api === 'ollama' ? 'Start it with `ollama serve`, or check' : 'Check'} base_url under ${section}.`;
     return {
       message: `cannot reach ${new URL(options.url).origin} (${errorCode(error.cause) ?? error.message}). ${fix}`,
       final: true,

@@ -90,15 +90,15 @@ function search(fence: Fence, pattern: RegExp, name?: string): string {
   );
 }
 
-function bytesOf(place: string): Buffer {
-  const stats = fs.statSync(place);
+function bytesOf(target: string): Buffer {
+  const stats = fs.statSync(target);
   if (!stats.isFile()) throw new Error('That is not a file. Use list_files for a folder.');
   if (stats.size > MAX_FILE) throw new Error('That file is over the limit of 4 MB.');
-  return fs.readFileSync(place);
+  return fs.readFileSync(target);
 }
 
-function read(place: string, from: number): string {
-  const text = decode(bytesOf(place), place)
+function read(target: string, from: number): string {
+  const text = decode(bytesOf(target), target)
     .split('\n')
     .slice(from - 1)
     .join('\n');
@@ -108,15 +108,15 @@ function read(place: string, from: number): string {
   return `${shown.join('\n')}\n[Cut here. Go on with from_line ${from + shown.length}.]`;
 }
 
-function write(place: string, content: string): string {
-  fs.mkdirSync(path.dirname(place), { recursive: true });
-  fs.writeFileSync(place, content);
-  return `Wrote ${path.relative('.', place)}.`;
+function write(target: string, content: string): string {
+  fs.mkdirSync(path.dirname(target), { recursive: true });
+  fs.writeFileSync(target, content);
+  return `Wrote ${path.relative('.', target)}.`;
 }
 
-function edit(place: string, old: string, replacement: string): string {
-  const bytes = bytesOf(place);
-  decode(bytes, place);
+function edit(target: string, old: string, replacement: string): string {
+  const bytes = bytesOf(target);
+  decode(bytes, target);
   // Read again so that a byte-order mark is kept.
   const text = bytes.toString();
   // Models write plain newlines, whatever the file has.
@@ -124,5 +124,5 @@ function edit(place: string, old: string, replacement: string): string {
   const parts = text.split(text.includes(old) ? old : fitted(old));
   if (parts.length !== 2)
     throw new Error(`old_text occurs ${parts.length - 1} times. Give text that occurs exactly once.`);
-  return write(place, parts.join(fitted(replacement)));
+  return write(target, parts.join(fitted(replacement)));
 }
