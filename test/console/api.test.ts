@@ -46,7 +46,9 @@ test('the overview follows files, broken settings and git, and leaves foreground
   p.git('merge', '--quiet', 'agents/first');
   await expect.poll(overview).toMatchObject({
     ready: { total: 0 },
-    attention: { tasks: [{ why: expect.stringContaining('conflicts with main in same.txt') }] },
+    attention: {
+      tasks: [{ why: 'it conflicts with main in same.txt; have that resolved with `agents revise second`' }],
+    },
   });
   await p.ok('stop');
   p.write('agents/config.toml', 'parallel = "many"');
