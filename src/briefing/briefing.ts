@@ -3,6 +3,8 @@ import type { Hit } from '../providers/knowledge.ts';
 import type { Provider } from '../providers/roster.ts';
 import { findAgent } from '../rules/configuration.ts';
 import type { Rules } from '../rules/rules.ts';
+import { readsOnly } from '../rules/rules.ts';
+import { isForeground } from '../state/kinds.ts';
 import { ending } from '../state/messages.ts';
 import { NOTES_FILE, readNotes } from '../state/notes.ts';
 import { isWork } from '../state/steps.ts';
@@ -12,6 +14,7 @@ import { filesChanged } from '../workspace/changes.ts';
 import type { Reader } from '../workspace/context.ts';
 import type { Workspace } from '../workspace/locate.ts';
 import { stashesOf } from '../workspace/save.ts';
+import { accountFormat } from './account.ts';
 import { answerFormat, goalState } from './goal.ts';
 
 export interface Subject {
@@ -39,6 +42,7 @@ export async function writeBriefing(reader: Reader, subject: Subject, gates: Fro
   if (task.kind === 'remote' && howToWork) return `${task.prompt}\n${howToWork}\n`;
   const agent = findAgent(review?.agent ?? task.agent, reader.configuration);
   const files = task.attempts.length > 0 ? await filesChanged(reader, workspace, task) : [];
+  const account = isForeground(task) || readsOnly(task, agent) ? [] : accountFormat(task);
   const sections = [
     section('Your role', ((!review && task.instructions) || agent?.instructions)?.trim()),
     section('The goal that this is part of', ...goalState(reader, task)),
@@ -47,6 +51,15 @@ export async function writeBriefing(reader: Reader, subject: Subject, gates: Fro
       'Changes that the user asked for afterwards, oldest first',
       ...(task.revisions ?? []).map((text) => quote(text)),
     ),
+    section(
+      'Questions that the user has answered, oldest first',
+      ...(task.answers ?? []).flatMap(({ question, answer }) => [
+        'Asked:',
+        quote(question),
+        'Answered:',
+        quote(answer),
+      ]),
+    ),
     section('Answers of the tasks that this one follows', ...parentAnswers(reader, task)),
     section('Notes', quote(cutMiddle(readNotes(reader.dir, task), 32_000, '\n[… older notes cut …]\n'))),
     !review && section('Earlier attempts', ...history(task)),
@@ -54,7 +67,7 @@ export async function writeBriefing(reader: Reader, subject: Subject, gates: Fro
     section('Reference material', ...reference(subject.hits)),
     section('Files changed so far', someOf(files, 200)),
     howToWork,
-    review ? section('Your review', ...review.instructions) : section('Your answer', ...answerFormat(task)),
+    review ? section('Your review', ...review.instructions) : section('Your answer', ...answerFormat(task), ...account),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
@@ -138,7 +151,7 @@ function conditions({ task, workspace, holder }: Subject, { expectations }: From
   const points = [
     isChat
       ? 'The user is reading your answer in a terminal, and can reply to it. Be brief. If you need to know something, end with the question.'
-      : 'Nobody is watching, and nobody can answer a question. Where something is unclear, choose sensibly and say what you chose.',
+      : 'Nobody is watching. Decide small things yourself, and say what you chose.',
     writes ? `Work in ${workspace.cwd}.` : `You may read ${workspace.cwd}. You may not change any file.`,
     isChat &&
       !writes &&
@@ -154,7 +167,7 @@ function conditions({ task, workspace, holder }: Subject, { expectations }: From
     writes &&
       !isChat &&
       `You may be stopped at any moment, and another agent will then continue. As you go, keep short notes for it in ${NOTES_FILE}: what is done, what is left, what you learned.`,
-    writes && (isChat ? 'If you change any file, say which.' : 'End with a short account of what you did.'),
+    writes && isChat && 'If you change any file, say which.',
   ];
   const list = points.filter(Boolean).map((point) => `- ${point}`);
   return [list.join('\n'), ...(writes ? expectations : []), ...(provider.adapter?.guidance?.(spec) ?? [])];

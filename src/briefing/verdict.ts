@@ -1,22 +1,51 @@
 import type { Attempt } from '../state/attempt.ts';
-import { plain } from '../text/plain.ts';
+import { afterLabel, linesOf } from '../text/labels.ts';
 
 export const VERDICT_FORMAT =
   'The last line of your answer must be exactly "VERDICT: APPROVED" or "VERDICT: REJECTED", without the quotes.';
 
 export const NO_VERDICT = 'its answer did not end with a verdict';
 
-/** Emphasis, headings, quotes, bullets, rules, fences and emoji. Not `~~`: a verdict that is struck out is none. */
-const DECORATION = /<\/?\w+>|[*_`#>"“”[\]]|^\s*(?:[-+]|\d+[.)]) |^\s*[-=~]{3,}|\p{Extended_Pictographic}|\ufe0f/gu;
+const LABEL = '(?:(?:final|overall|my|review) )?verdict';
+const DECORATION = /<\/?\w+>|[*`#>"“”[\]]|^\s*[-=~]{3,}|\p{Extended_Pictographic}|\ufe0f/gu;
 
-/** Only the last line counts, and it must be the verdict alone, give or take Markdown and letter case. */
-export function readVerdict(answer: string): Attempt['verdict'] {
-  const lines = plain(answer)
-    .split('\n')
-    .map((line) => line.replace(DECORATION, '').trim());
-  const word = lines.findLast(Boolean)?.match(/^verdict\s*:\s*(approved|rejected)\s*[.!]?$/i)?.[1];
-  return word === undefined ? undefined : word.toLowerCase() === 'approved' ? 'approved' : 'rejected';
+const APPROVES = /^(?:approved?|accept(?:ed)?|lgtm|pass(?:ed)?)\b/;
+const REJECTS =
+  /^(?:reject(?:ed)?|request(?:ed|ing|s)? changes?|changes? (?:requested|required|needed)|needs? (?:work|changes?|fixes|revisions?)|(?:not|do not) (?:approved?|accept(?:ed)?)|fail(?:ed)?)\b/;
+/** After an approval, these take it back or make it depend on something. */
+const RESERVATION =
+  /\?|\b(?:if|once|unless|until|when|after|pending|provided|assuming|subject to|conditional\w*|conditions?|but|except|or|must|required|with (?:\w+ )?(?:changes|fixes)|reject\w*|request\w* changes|changes requested|not approved)\b/;
+
+const bare = (text: string): string =>
+  text.replace(DECORATION, '').replace(/[_-]/g, ' ').replace(/\s+/g, ' ').trim().toLowerCase();
+
+/** The last `VERDICT:` line. One in a code fence may be quoted from the diff, so it counts only if it ends the answer. */
+function findVerdict(answer: string): { words: string; lines: number[] } | undefined {
+  const lines = linesOf(answer);
+  const filled = lines.flatMap(({ text }, index) => (bare(text) ? index : []));
+  for (const index of filled.toReversed()) {
+    const { text = '', fenced } = lines[index] ?? {};
+    const rest = afterLabel(text, LABEL);
+    if (rest === undefined) continue;
+    const last = bare(rest) ? index : (filled.find((other) => other > index) ?? index);
+    if (fenced && last !== filled.at(-1)) continue;
+    return { words: bare(rest) || bare(lines[last]?.text ?? ''), lines: [index, last] };
+  }
+  return undefined;
 }
 
-export const withoutVerdict = (answer: string): string =>
-  answer.slice(0, answer.search(/^.*verdict(?![\s\S]*verdict)/im));
+/** Any spelling that has only one meaning. */
+export function readVerdict(answer: string): Attempt['verdict'] {
+  const { words = '' } = findVerdict(answer) ?? {};
+  if (REJECTS.test(words))
+    return /^[\w ]*\?|(?:\bor|[/|]) *(?:verdict: )?approved?\b/.test(words) ? undefined : 'rejected';
+  return APPROVES.test(words) && !RESERVATION.test(words) && !/^\w+ *[/|]/.test(words) ? 'approved' : undefined;
+}
+
+/** With `keepAside`, a verdict that has a remark on its line stays. */
+export function withoutVerdict(answer: string, { keepAside = false } = {}): string {
+  const found = findVerdict(answer);
+  const hasAside = keepAside && /\w/.test(found?.words.replace(APPROVES, '').replace(REJECTS, '') ?? '');
+  const kept = linesOf(answer).filter((_, index) => hasAside || !found?.lines.includes(index));
+  return kept.map(({ text }) => text).join('\n');
+}

@@ -138,6 +138,13 @@ const WATCH: Usage[] = [
     load: async () => (await changes()).note,
   },
   {
+    words: 'answer <id> <text...>',
+    does: "answer a task's question, so that it goes on",
+    example: 'answer k3f9 "use semicolons"',
+    load: async () => (await changes()).answer,
+    flags: WAIT,
+  },
+  {
     words: 'cancel <id...>',
     does: 'stop a task, and keep its work',
     example: 'cancel k3f9',

@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { streamSSE } from 'hono/streaming';
 import * as z from 'zod/mini';
+import { answer } from '../operations/answer.ts';
 import { cancel } from '../operations/cancel.ts';
 import { release, retry } from '../operations/change.ts';
 import { startGoal } from '../operations/goal.ts';
@@ -125,6 +126,7 @@ export function api(live: LiveQueue): Hono {
   action('release', (id) => release(dir, id));
   action('merge', (id) => merge(dir, [id]));
   action('revise', async (id, c) => revise(dir, id, (await body(c, table({ feedback: text }))).feedback));
+  action('answer', async (id, c) => answer(dir, id, (await body(c, table({ text: z.string() }))).text));
   action('note', async (id, c) => {
     note(dir, id, (await body(c, table({ text: z.string() }))).text);
     return { remarks: [] };

@@ -9,7 +9,7 @@ import { isFinished, openAttempt } from '../state/task.ts';
 import type { BackgroundWork } from './background-work.ts';
 import type { Context } from './context.ts';
 import { reconcileForeign } from './foreign.ts';
-import { answer, type Change, subjectsOf } from './requests/answer.ts';
+import { type Change, carryOut, subjectsOf } from './requests/carry-out.ts';
 import type { Scope } from './scheduler-input.ts';
 
 /** What the inbox needs of the lock's holder. */
@@ -156,7 +156,7 @@ export class Inbox {
     }
     this.#inHand = subjects;
     const work = async (): Promise<void> => {
-      const result = await answer(holder, request, id).catch((error: unknown) => ({ refusal: messageOf(error) }));
+      const result = await carryOut(holder, request, id).catch((error: unknown) => ({ refusal: messageOf(error) }));
       if (result) reply(result);
     };
     holder.background.start([REQUEST_JOB, ...subjects], work, () => {

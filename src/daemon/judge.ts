@@ -1,11 +1,14 @@
 // Whether an attempt that ran to its end has done what it was for.
 
+import { mayAsk, questionIn, readSaid, withSaid } from '../briefing/account.ts';
 import { NO_VERDICT, readVerdict } from '../briefing/verdict.ts';
 import { gateOf } from '../gates/table.ts';
 import { unresolved } from '../git/combine.ts';
 import type { Attempt } from '../state/attempt.ts';
+import { isForeground } from '../state/kinds.ts';
 import { isWork } from '../state/steps.ts';
 import type { Task, TaskChange } from '../state/task.ts';
+import { authors } from '../state/task.ts';
 import { count } from '../text/amounts.ts';
 import { someOf } from '../text/plain.ts';
 import { readPlan } from '../workflows/plan.ts';
@@ -32,7 +35,20 @@ export async function judgeAttempt(task: Task, findings: Findings): Promise<Find
   const reason = await whyUnfinished(task, findings);
   if (reason) return judged({ outcome: 'error', reason });
   const summary = plan && { summary: `plan: ${count(plan.length, 'task')}` };
-  return { ...findings, fields: { ...fields, ...summary, result: answer, conflicts: undefined } };
+  const words = ownWords(task, findings);
+  return { ...findings, fields: { ...fields, ...summary, ...words, result: answer, conflicts: undefined } };
+}
+
+function ownWords(task: Task, { attempt, answer }: Findings): TaskChange {
+  if (isForeground(task)) return {};
+  const said = readSaid(answer);
+  const hasWorked = !task.branch || attempt.changed === true || authors(task).length > 0;
+  const question = mayAsk(task) ? questionIn(said, hasWorked) : undefined;
+  if (attempt.access === 'read-only') return { question };
+  const account = withSaid(task.account, question && !said.question ? { ...said, summary: '' } : said);
+  // One that may not wait for the answer has still said that it could not go on.
+  const unanswered = question ? [] : (said.question ?? []).slice(0, 1).map((text) => `it asked: ${text}`);
+  return { question, account: { ...account, left: [...account.left, ...unanswered] } };
 }
 
 async function whyUnfinished(task: Task, findings: Findings): Promise<string | undefined> {

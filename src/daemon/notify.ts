@@ -10,6 +10,7 @@ import type { Context } from './context.ts';
 
 export type Notification = { message: string } & (
   | { event: 'task'; taskId: string; status: Status; branch?: string }
+  | { event: 'question'; taskId: string; question: string }
   | { event: 'provider'; provider: string; outcome: string }
   | { event: 'drained'; waiting: number }
 );

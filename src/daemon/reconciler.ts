@@ -4,7 +4,7 @@
 import type { Lock } from '../process/lock.ts';
 import { type Configuration, loadConfiguration } from '../rules/configuration.ts';
 import { type Decision, decide, type Launch } from '../schedule/decide.ts';
-import { explainRefusal } from '../schedule/explain.ts';
+import { explainRefusal, explainWaitOf } from '../schedule/explain.ts';
 import type { SchedulerInput } from '../schedule/input.ts';
 import { moving } from '../schedule/outlook.ts';
 import { reasonFor } from '../schedule/wait-reason.ts';
@@ -230,6 +230,11 @@ export class Reconciler implements Context {
           message: conclusion(task),
         });
       this.#options.onFinish?.(task);
+    } else if (task.question !== undefined && before.question === undefined) {
+      const { question } = task;
+      const message = explainWaitOf(task, { type: 'question', id, question });
+      this.log(message, id);
+      notify(this, { event: 'question', taskId: id, question, message });
     } else if (last?.endedAt && openAttempt(before)?.startedAt === last.startedAt) this.log(ending(last), id);
   }
 }

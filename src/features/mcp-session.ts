@@ -1,5 +1,6 @@
 import { findDaemon } from '../daemon/find.ts';
 import { briefingFor } from '../gates/briefing.ts';
+import { answer } from '../operations/answer.ts';
 import { ask } from '../operations/ask.ts';
 import { type Assignment, assignmentOf } from '../operations/assignment.ts';
 import { note } from '../operations/note.ts';
@@ -80,6 +81,7 @@ export class McpSession {
         status,
         heldBy,
         waiting: wait && explainWait(wait),
+        question: task.question,
         branch,
         error,
       };
@@ -119,6 +121,11 @@ export class McpSession {
     return note(this.#dir, this.#idOf(typed), text, { origin: this.#origin, author: this.#name }).taskId;
   }
 
+  async answer(typed: string, text: string) {
+    const { task } = await answer(this.#dir, typed, text, { origin: this.#origin });
+    return { taskId: task.taskId, status: task.status, queueIsOpen: findDaemon(this.#dir)?.open ?? false };
+  }
+
   /** Without an id, the oldest task that can be claimed. */
   async claim(typed?: string): Promise<Assignment> {
     const dir = this.#dir;
@@ -128,7 +135,7 @@ export class McpSession {
       new TaskStore(dir)
         .loadAll()
         .active()
-        .filter((task) => task.status === 'pending' && !task.hold && !isForeground(task));
+        .filter((task) => task.status === 'pending' && !task.hold && !task.question && !isForeground(task));
     let refusal: unknown = new Refusal('No task is waiting to be claimed.');
     for (const { taskId } of typed ? [findTask(dir, typed)] : pending()) {
       try {

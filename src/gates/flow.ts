@@ -50,6 +50,8 @@ export function ended(task: Task, rules: Rules, chainLength: number): Task {
     return transition(task, { status: 'complete' });
   if (isFault(outcome) || attempt.lostConversation || attempt.released) return waiting(task);
 
+  if (task.question !== undefined) return waiting({ ...task, tries: undefined, step: undefined });
+
   const consequence = gateOf(attempt)?.consequence(task, attempt) ?? afterWork(attempt);
   const goOn = (fields?: TaskChange): Task => waiting({ ...task, tries: undefined, ...fields });
   switch (consequence.type) {

@@ -1,6 +1,8 @@
 // What `import … from 'nightq'` gives. Callers may have no types, so all that they pass is checked here.
+
 import * as z from 'zod/mini';
 import { discover } from '../config/discover.ts';
+import { answer } from '../operations/answer.ts';
 import { cancel } from '../operations/cancel.ts';
 import { release } from '../operations/change.ts';
 import { events, followOne } from '../operations/follow.ts';
@@ -77,6 +79,7 @@ export const open: Open = async (given) => {
       for (const remark of remarks) onWarning(remark);
       return task;
     },
+    answer: async (id, reply) => (await answer(dir, words('answer', 'id', id), words('answer', 'text', reply))).task,
     release: async (id) => (await release(dir, words('release', 'id', id))).task,
     stop: async (more) => void (await stop(dir, options('stop', { all: flag }, more))),
     close: async () => providerHost?.close(),

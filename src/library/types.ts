@@ -63,6 +63,8 @@ export interface Task {
   branch?: string;
   /** The final answer. */
   result?: string;
+  /** What its agent has asked. The task stays pending until it is answered. */
+  question?: string;
   /** Why it failed. */
   error?: string;
   completedAt?: string;
@@ -149,6 +151,8 @@ export interface Queue {
   /** Oldest first. */
   tasks(): Promise<Task[]>;
   cancel(id: string): Promise<Task>;
+  /** Answers a task's `question`. It then goes on, under `run` or `wait`. */
+  answer(id: string, text: string): Promise<Task>;
   /** Ends the hold on a drafted goal's tasks. */
   release(id: string): Promise<Task>;
   /** Ends the daemon. With `all`, running tasks are cancelled too. */

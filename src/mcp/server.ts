@@ -72,6 +72,14 @@ function createServer(session: McpSession): McpServer {
     (args) => reply(() => ({ taskId: session.note(args.taskId, args.text) })),
   );
   server.registerTool(
+    'answer_task',
+    {
+      description: "Pass the user's answer to a task that has asked a question, so that it goes on.",
+      inputSchema: input({ taskId: z.string().describe("The task's id, or its end."), text: z.string() }),
+    },
+    (args) => reply(() => session.answer(args.taskId, args.text)),
+  );
+  server.registerTool(
     'finish_task',
     {
       description:

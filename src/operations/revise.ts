@@ -1,11 +1,10 @@
 import { identify } from '../process/identity.ts';
 import type { Directory } from '../state/directory.ts';
+import { CATCH_UP } from '../state/requests.ts';
 import { findId } from '../views/find.ts';
 import type { Changed } from './change.ts';
 import { change } from './change.ts';
 import { checkNote } from './note.ts';
-
-const CATCH_UP = 'What this work builds on has changed, and has been merged in. Make sure that the work still fits it.';
 
 /** Continues a finished task on its branch. Without feedback, it is only brought up to date with its base and parents. */
 export function revise(

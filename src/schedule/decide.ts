@@ -27,6 +27,7 @@ export interface Launch extends NextStep {
 export type Wait =
   | { type: 'closed' }
   | { type: 'hold'; id: string }
+  | { type: 'question'; id: string; question: string }
   | { type: 'slot'; parallel: number }
   | { type: 'invalid'; message: string }
   | { type: 'at' | 'until'; time: number }
@@ -129,6 +130,7 @@ export function writesHere(task: Task, input: SchedulerInput): boolean {
 
 export function waitsRegardless(task: Task, input: SchedulerInput): Wait | undefined {
   if (task.hold) return { type: 'hold', id: task.partOf ?? task.taskId };
+  if (task.question !== undefined) return { type: 'question', id: task.taskId, question: task.question };
   const whole = input.find(task.partOf ?? '');
   // A goal that has been retried makes its branch again before its steps go on.
   const ids =

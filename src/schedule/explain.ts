@@ -1,7 +1,7 @@
 import { isDown } from '../providers/rest-policy.ts';
 import { entryName } from '../state/chain.ts';
 import { type Task, title } from '../state/task.ts';
-import { someOf } from '../text/plain.ts';
+import { oneLine, someOf } from '../text/plain.ts';
 import { clock } from '../text/time.ts';
 import type { Obstacle } from './availability.ts';
 import type { WaitReason } from './wait-reason.ts';
@@ -16,6 +16,8 @@ export function explainWait(reason: WaitReason, nameOf = (id: string): string =>
       return 'about to start';
     case 'hold':
       return `on hold, until: agents release ${reason.id}`;
+    case 'question':
+      return `asks "${oneLine(reason.question, 500)}"; answer with: agents answer ${reason.id} "<text>"`;
     case 'closed':
       return 'waits for `agents run`';
     case 'slot':
@@ -49,7 +51,15 @@ export function explainWait(reason: WaitReason, nameOf = (id: string): string =>
 }
 
 /** The words for these go on from the task's name, and the others stand by themselves. */
-const PREDICATES: WaitReason['type'][] = ['closed', 'slot', 'writer', 'parents', 'providers', 'unreadable-step'];
+const PREDICATES: WaitReason['type'][] = [
+  'question',
+  'closed',
+  'slot',
+  'writer',
+  'parents',
+  'providers',
+  'unreadable-step',
+];
 
 export const explainWaitOf = (task: Task, reason: WaitReason): string =>
   `"${title(task)}"${PREDICATES.includes(reason.type) ? '' : ':'} ${explainWait(reason)}`;

@@ -40,6 +40,8 @@ const kindOf = ({ kind, partOf, role }: Task): Kind =>
 export const isForeground = (task: Task): boolean => KINDS[kindOf(task)].runs === 'foreground';
 export const isWorkflow = (task: Task): boolean => KINDS[kindOf(task)].runs === 'workflow';
 export const isScratch = (task: Task): boolean => KINDS[kindOf(task)].scratch === true;
+/** Work that the user, or a goal's plan, asked for. */
+export const isJob = (task: Task): boolean => kindOf(task) === 'job' || kindOf(task) === 'planned';
 export const isPlanned = (task: Task): boolean => kindOf(task) === 'planned';
 
 /** Any other action is open to every kind. */
@@ -77,6 +79,7 @@ function notInItsPhase(task: Task, action: Action): string | false {
     case 'restore':
       return (status === 'running' || (status === 'pending' && !task.hold)) && waitTo('open');
     // Whether these are in time depends on more than the task's own file.
+    case 'answer':
     case 'claim':
     case 'finish':
     case 'release':

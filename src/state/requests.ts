@@ -8,6 +8,10 @@ import { readRecord } from './validate.ts';
 
 const taskId = z.string().check(z.regex(/^[^/]+$/));
 
+/** The feedback of a `revise` that was given none. */
+export const CATCH_UP =
+  'What this work builds on has changed, and has been merged in. Make sure that the work still fits it.';
+
 /** How an external attempt ended. */
 const endSchema = z.object({
   type: z.enum(['answer', 'error', 'release']),
@@ -27,6 +31,7 @@ const requestSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('claim'), taskId, as: z.string(), holder: identitySchema }),
   z.object({ type: z.literal('finish'), taskId, attempt: z.int(), end: endSchema }),
+  z.object({ type: z.literal('answer'), taskId, text: z.string() }),
   z.object({ type: z.literal('release'), taskId }),
   z.object({ type: z.literal('forget'), taskId }),
   z.object({ type: z.literal('restore'), taskId }),

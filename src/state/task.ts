@@ -43,6 +43,10 @@ const requestFields = () => ({
   title: field(z.string(), 'Shown in place of the prompt.'),
   skill: field(word(SKILLS), 'Give it to the free provider in its chain that is best at this, not to the first.'),
   revisions: field(z.array(z.string()), "The user's feedback, oldest first."),
+  answers: field(
+    z.array(z.object({ question: z.string(), answer: z.string() })),
+    "Its questions and the user's answers, oldest first.",
+  ),
   update: field(z.boolean(), 'Bring it up to date with its base and parents before the next attempt.'),
 });
 
@@ -100,6 +104,16 @@ export const workspaceFields = () => ({
 const outcomeFields = () => ({
   status: z._default(word(STATUSES), 'pending').check(z.meta({ enum: STATUSES })),
   result: field(z.string(), 'The final answer. A long one is cut here and whole in the log.'),
+  account: field(
+    z.object({
+      summaries: z.array(z.string()),
+      assumed: z.array(z.string()),
+      left: z.array(z.string()),
+      commit: z.optional(z.string()),
+    }),
+    'What its agents said of the work, over all of their attempts.',
+  ),
+  question: field(z.string(), 'What its agent has asked. A pending task waits for the answer.'),
   error: field(z.string(), 'Why the task failed.'),
   blockedBy: field(z.string(), 'The parent whose failure failed this task.'),
   completedAt: z.optional(time),
@@ -178,9 +192,12 @@ export type NewTask = TaskChange & OwnFields;
 export type Skill = (typeof SKILLS)[number];
 export type Status = (typeof STATUSES)[number];
 export type Stage = NonNullable<Pipeline['stages']>[number];
+export type Account = NonNullable<Task['account']>;
 export type Followed = NonNullable<Task['follows']>[number];
 
 export const isFinished = (task: Task): boolean => task.status !== 'pending' && task.status !== 'running';
+
+export const isAsking = ({ status, question }: Task): boolean => status === 'pending' && question !== undefined;
 
 /** A step whose branch becomes the goal's. */
 export const isMerge = ({ role }: Task): boolean => role === 'merge' || role === 'verify';

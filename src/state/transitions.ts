@@ -35,7 +35,7 @@ export function transition(task: Task, to: Phase, now = Date.now()): Task {
   // The counts are cleared here, so that editing the status back to "pending" works as `retry` does.
   const counts = { tries: undefined, repairs: undefined, fromAttempt: task.attempts.length || undefined };
   const own = status === 'complete' ? { step: undefined } : to;
-  return { ...next, ...counts, ...own, caller: undefined, completedAt: iso(now) };
+  return { ...next, ...counts, ...own, caller: undefined, question: undefined, completedAt: iso(now) };
 }
 
 export function phaseOf(task: Task): Phase {

@@ -1,3 +1,4 @@
+import { answer as answerTask } from '../../operations/answer.ts';
 import { cancel as cancelTask } from '../../operations/cancel.ts';
 import {
   type Changed,
@@ -55,6 +56,16 @@ export async function revise(call: Call<{ update: boolean; wait?: boolean }>): P
   (flags.json ? tell : print)(`Task ${task.taskId} is pending again, to continue from where it ended.`);
   for (const remark of remarks) tell(remark);
   if (flags.wait) return followNow(call, [task], ([revised]) => revised);
+  if (flags.json) printJson(task);
+  tell(whenItStarts(dir));
+}
+
+export async function answer(call: Call<{ wait?: boolean }>): Promise<void> {
+  const { dir, flags } = call;
+  const [typed = '', ...words] = call.args;
+  const { task } = await answerTask(dir, typed, words.join(' '));
+  (flags.json ? tell : print)(`Task ${task.taskId} has its answer.`);
+  if (flags.wait) return followNow(call, [task], ([answered]) => answered);
   if (flags.json) printJson(task);
   tell(whenItStarts(dir));
 }

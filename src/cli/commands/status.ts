@@ -70,7 +70,9 @@ async function taskTable(dir: Directory, shown: readonly Task[], queue: QueueSta
 }
 
 function announce({ daemon, tasks, finished }: QueueStatus, json?: boolean): void {
-  const pending = tasks.filter((task) => task.status === 'pending' && !task.hold && !task.caller).length;
+  const pending = tasks.filter(
+    (task) => task.status === 'pending' && !task.hold && !task.caller && !task.question,
+  ).length;
   if (pending > 0 && !daemon?.open)
     warn(`${count(pending, 'task')} waiting, and no daemon runs the queue. Start it: agents run`);
   for (const task of finished) (json ? tell : print)(`Task ${task.taskId} has been marked as ${task.status}.`);

@@ -18,6 +18,7 @@ const ACTIONS: Record<
   TaskAction,
   { verb: string; done: string; class?: string; asks?: [field: string, label: string] }
 > = {
+  answer: { verb: 'Answer', done: 'Answered.', asks: ['text', 'What is the answer to its question?'] },
   merge: { verb: 'Merge', done: 'Merged.', class: 'primary' },
   retry: { verb: 'Retry', done: 'Queued again.', class: 'primary' },
   release: { verb: 'Release', done: 'Released.', class: 'primary' },
@@ -136,7 +137,7 @@ function Actions({ task: { taskId, actions } }: { task: TaskDetail }) {
         >
           <label>
             {label}
-            <textarea name={name} rows={5} required={asking === 'note'} />
+            <textarea name={name} rows={5} required={asking !== 'revise'} />
           </label>
         </FormDialog>
       )}

@@ -11,8 +11,9 @@ import { explainStale, type Stale } from '../../workspace/parents-work.ts';
 
 const nameOf = (branch: string | undefined): string => branch ?? 'the detached HEAD';
 
-/** The prompt's first line, without a Markdown heading's marks. */
+/** The agent's own, or else the prompt's first line, without a Markdown heading's marks. */
 function subject(task: Task): string {
+  if (task.account?.commit) return oneLine(task.account.commit, 200);
   const [line = ''] = (task.title ?? task.prompt).trim().split('\n', 1);
   return oneLine(line.replace(/^#+\s*/, ''), 72) || title(task, 72);
 }

@@ -2,6 +2,7 @@ import { isEmpty } from '../../git/diff.ts';
 import { findRepository, type Repository } from '../../git/repository.ts';
 import { mergeIdOf } from '../../schedule/parents.ts';
 import type { Request } from '../../state/requests.ts';
+import { CATCH_UP } from '../../state/requests.ts';
 import type { Task, TaskChange } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
 import { waiting } from '../../state/transitions.ts';
@@ -13,7 +14,15 @@ import { hasLostStart, ownChange } from '../../workspace/own-change.ts';
 import { removeIfSaved } from '../../workspace/save.ts';
 import { standingOf } from '../../workspace/standing.ts';
 import type { Context } from '../context.ts';
-import { type Apply, keptReadOnly, NO_COMMITS, refuseIfBlocked, refuseIfCheckedOut, reviveWhole } from './tasks.ts';
+import {
+  type Apply,
+  keptReadOnly,
+  NO_COMMITS,
+  refuseIfBlocked,
+  refuseIfCheckedOut,
+  reviveWhole,
+  withNothingLeft,
+} from './tasks.ts';
 
 export async function revise(
   context: Context,
@@ -38,6 +47,7 @@ export async function revise(
     step: undefined,
     revisions: [...(current.revisions ?? []), feedback],
     update: update || undefined,
+    account: feedback === CATCH_UP ? current.account : withNothingLeft(current),
     ...fields,
     caller,
   }));

@@ -2,8 +2,9 @@ import { failedParent, mergeIdOf } from '../../schedule/parents.ts';
 import { Refusal } from '../../state/errors.ts';
 import { isWork } from '../../state/steps.ts';
 import type { TaskChange } from '../../state/task.ts';
-import { isDraft, isFinished, openAttempt, type Task } from '../../state/task.ts';
+import { isAsking, isDraft, isFinished, openAttempt, type Task } from '../../state/task.ts';
 import { cancelled, resumed, waiting, withAttempt } from '../../state/transitions.ts';
+import { someOf } from '../../text/plain.ts';
 import { checkedOutByUser } from '../../workspace/locate.ts';
 import { prepare } from '../../workspace/prepare.ts';
 import { removeIfSaved } from '../../workspace/save.ts';
@@ -113,3 +114,26 @@ export async function restore(context: Context, task: Task): Promise<string[]> {
   await prepare(context, { ...task, ...keptReadOnly(task) });
   return [];
 }
+
+/** A goal stands for its step, if only one has asked. */
+export function answer(context: Context, apply: Apply, task: Task, text: string): string[] {
+  const [asker, ...others] = [task, ...context.store.stepsOf(task.taskId)].filter(isAsking);
+  if (!asker)
+    throw new Refusal(
+      `Task ${task.taskId} is not waiting for an answer. To tell it something: agents ${isFinished(task) ? 'revise' : 'note'} ${task.taskId} "<text>"`,
+    );
+  if (others.length > 0)
+    throw new Refusal(
+      `Several of its steps have asked. Answer each: ${someOf([asker, ...others].map(({ taskId }) => taskId))}`,
+    );
+  apply(asker.taskId, (current) => ({
+    ...current,
+    question: undefined,
+    answers: [...(current.answers ?? []), { question: current.question ?? '', answer: text }],
+    account: withNothingLeft(current),
+  }));
+  return [];
+}
+
+/** With a new word from the user, it is the next account that says what is left. */
+export const withNothingLeft = ({ account }: Task): Task['account'] => account && { ...account, left: [] };

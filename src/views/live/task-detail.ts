@@ -4,7 +4,7 @@ import { InputError } from '../../state/errors.ts';
 import { isWorkflow, refusalOf } from '../../state/kinds.ts';
 import { ending, holder } from '../../state/messages.ts';
 import { readNotes } from '../../state/notes.ts';
-import { isFinished, type Task, title } from '../../state/task.ts';
+import { isAsking, isFinished, type Task, title } from '../../state/task.ts';
 import { cutMiddle } from '../../text/plain.ts';
 import { findId } from '../find.ts';
 import type { ViewContext } from '../summary.ts';
@@ -14,7 +14,7 @@ import type { TaskRow } from './task-row.ts';
 import { rowOf } from './task-row.ts';
 import { type Bar, stateOf } from './timeline.ts';
 
-export type TaskAction = 'merge' | 'retry' | 'release' | 'revise' | 'note' | 'cancel';
+export type TaskAction = 'answer' | 'merge' | 'retry' | 'release' | 'revise' | 'note' | 'cancel';
 
 export type TaskDetail = TaskRow &
   Pick<Task, 'result' | 'error' | 'branch' | 'base' | 'chain' | 'after' | 'revisions'> & {
@@ -79,6 +79,7 @@ export function taskDetail(context: ViewContext, task: Task): TaskDetail {
 function actionsFor(context: ViewContext, task: Task): TaskAction[] {
   const open = !isFinished(task);
   const offered: [TaskAction, boolean][] = [
+    ['answer', isAsking(task)],
     ['merge', categorize(context, task)?.group === 'ready'],
     ['retry', !refusalOf(task, 'retry')],
     ['release', open && [task, ...context.store.stepsOf(task.taskId)].some(({ hold }) => hold)],

@@ -7,7 +7,7 @@ import { claim, finish } from './external.ts';
 import { merge } from './merge.ts';
 import { discard, forget, prune } from './remove.ts';
 import { revise } from './revise.ts';
-import { type Apply, cancel, releaseHold, restore, retry } from './tasks.ts';
+import { type Apply, answer, cancel, releaseHold, restore, retry } from './tasks.ts';
 
 /** The requests that change tasks, and not what the daemon runs. */
 export type Change = Exclude<Request, { type: 'open' | 'serve' | 'once' }>;
@@ -16,7 +16,7 @@ export const subjectsOf = (request: Change): string[] =>
   'taskId' in request ? [request.taskId] : request.type === 'merge' ? request.taskIds : [];
 
 /** Carries out one request. `id` is absent for a sentinel. With no reply, it is to be read again later. */
-export async function answer(context: Context, request: Change, id?: string): Promise<Partial<Reply> | undefined> {
+export async function carryOut(context: Context, request: Change, id?: string): Promise<Partial<Reply> | undefined> {
   const { store } = context;
   if (request.type === 'prune') return prune(context, request.before);
   const taskIds = subjectsOf(request);
@@ -34,7 +34,7 @@ export async function answer(context: Context, request: Change, id?: string): Pr
   }
   const apply: Apply = (taskId, change) => void context.update(taskId, (task) => ({ ...change(task), request: id }));
 
-  const carryOut = (): string[] | Promise<string[] | undefined> => {
+  const act = (): string[] | Promise<string[] | undefined> => {
     switch (request.type) {
       case 'claim':
         return claim(context, load(request.taskId), request);
@@ -46,6 +46,8 @@ export async function answer(context: Context, request: Change, id?: string): Pr
         return retry(context, apply, load(request.taskId));
       case 'revise':
         return revise(context, apply, load(request.taskId), request);
+      case 'answer':
+        return answer(context, apply, load(request.taskId), request.text);
       case 'release':
         return releaseHold(context, apply, load(request.taskId));
       case 'forget':
@@ -58,6 +60,6 @@ export async function answer(context: Context, request: Change, id?: string): Pr
         return merge(context, taskIds.map(load));
     }
   };
-  const remarks = await carryOut();
+  const remarks = await act();
   return remarks && { taskIds, remarks };
 }
