@@ -19,7 +19,7 @@ const { build } = await import('esbuild');
 
 // Any package that is not named here is loaded from node_modules, where its updates reach it.
 /** Small, and needed by most commands. */
-const INLINE = /^(commander|smol-toml|zod\/mini|fastest-levenshtein|jsonc-parser|parse-duration|pretty-ms)$/;
+const INLINE = /^(commander|smol-toml|zod\/mini|fastest-levenshtein|jsonc-parser|parse-duration|pretty-ms|picomatch)$/;
 /**
  * Each is a file of its own, read only when it is used. The daemon starts with the first four. The rest are ES modules
  * alone, which Node 21 to 22.11 cannot `require`.
@@ -67,7 +67,7 @@ const bundles = await Promise.all([
   bundle({ cli: 'src/cli/launcher.ts' }, { banner: {}, plugins: [lightImports] }),
   bundle({ main: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [lightImports, keepApart] }),
   bundle({ start: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [onlyStart, lightImports, keepApart] }),
-  bundle({ daemon: 'src/daemon/main.ts', library: 'src/library/index.ts' }, { plugins: [lightImports, keepApart] }),
+  bundle({ daemon: 'src/daemon/main.ts', library: 'src/library/index.ts', trial: 'src/workspace/trial/main.ts' }, { plugins: [lightImports, keepApart] }),
   bundle({ api: 'src/providers/api/main.ts' }),
   bundle(
     { page: 'src/console/page/main.tsx' },

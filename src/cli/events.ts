@@ -5,6 +5,7 @@ import { type Task, title, verdictOf } from '../state/task.ts';
 import { indent, print, printJson, STATUS_STYLES, tell, warn } from '../terminal/print.ts';
 import { count } from '../text/amounts.ts';
 import { stepsOf } from '../views/find.ts';
+import { recordedWarnings } from '../views/status.ts';
 import { folderOf } from '../views/work.ts';
 import type { Call } from './call.ts';
 
@@ -58,6 +59,8 @@ async function showResult(dir: Directory, task: Task): Promise<void> {
   const id = task.taskId;
   const folder = await folderOf(dir, task).catch(() => undefined);
   if (task.status === 'complete' && task.result) print(`\n${indent(task.result)}\n`);
+  for (const { message } of task.status === 'complete' ? recordedWarnings(dir, task) : [])
+    print(`  ! ${message}`, 'yellow');
   if (task.branch) print(`  Branch: ${task.branch}`);
   if (folder) print(`  Files:  ${folder}`);
   if (task.status === 'complete' && task.branch && task.head !== task.startCommit)

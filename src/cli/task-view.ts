@@ -1,7 +1,6 @@
 import { totalTokens } from '../state/attempt.ts';
 import type { Directory } from '../state/directory.ts';
 import { ending, handOffs, holder } from '../state/messages.ts';
-import type { Task } from '../state/task.ts';
 import { dotted } from '../terminal/format.ts';
 import { logView } from '../terminal/log-view.ts';
 import { indent, print, printPainted } from '../terminal/print.ts';
@@ -10,11 +9,15 @@ import { tokensText } from '../text/amounts.ts';
 import { cutMiddle } from '../text/plain.ts';
 import { clock, span } from '../text/time.ts';
 import { readLogs } from '../views/logs.ts';
+import type { TaskSummary } from '../views/summary.ts';
+import { explainWarning } from '../views/words.ts';
 
 const LOG_LINES = 15;
 
 /** One task in full. */
-export async function showTask(dir: Directory, task: Task, notes: string, activity?: string): Promise<void> {
+export async function showTask(dir: Directory, summary: TaskSummary, notes: string, activity?: string): Promise<void> {
+  const { task, warnings } = summary;
+  const { proof, assumed, remarks, question } = summary.ownWords();
   const facts = {
     Task: task.taskId,
     Status: dotted(
@@ -33,6 +36,7 @@ export async function showTask(dir: Directory, task: Task, notes: string, activi
     'Hand-offs': handOffs(task)
       .map(({ from, to, outcome }) => `${from} → ${to} (${outcome})`)
       .join(', '),
+    Proof: proof.note,
     Tokens: tokensText(totalTokens(task.attempts)),
   };
   for (const [name, value] of Object.entries(facts)) if (value) print(`${name.padEnd(10)} ${value}`);
@@ -42,6 +46,8 @@ export async function showTask(dir: Directory, task: Task, notes: string, activi
     print(`\n${heading}`, 'bold');
     print(indent(text.trimEnd()));
   };
+  section('Question', question);
+  section('Warnings', warnings.map((each) => `${each.code}: ${explainWarning(each, task)}`).join('\n'));
   section('Prompt', cutMiddle(task.prompt, 4000, `\n[… cut; see ${dir.relative(dir.taskFile(task.taskId))} …]\n`));
   section('Feedback', task.revisions?.join('\n\n'));
   if (task.attempts.length > 0) {
@@ -68,6 +74,8 @@ export async function showTask(dir: Directory, task: Task, notes: string, activi
   }
   section('Notes', notes);
   section('Answer', task.result);
+  section('Assumed', assumed.join('\n'));
+  section("The reviewer's remarks", remarks);
 
   let log = '';
   const view = logView((text) => {

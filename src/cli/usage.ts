@@ -48,6 +48,12 @@ const QUEUE: Usage[] = [
     },
   },
   {
+    words: 'check',
+    does: 'rehearse the night without a model, and say what to change',
+    example: 'check',
+    load: async () => (await import('./commands/check.ts')).check,
+  },
+  {
     words: 'run',
     does: 'start the daemon, and work through the queue',
     example: 'run --until 07:00',
@@ -58,6 +64,7 @@ const QUEUE: Usage[] = [
       '--parallel <n>': 'how many tasks at once',
       '--only <providers>': 'use only these providers',
       '--until <time>': 'start nothing after this time',
+      '--anyway': 'go on even where setup or verify fails on the base',
       '--ollama <model>': 'add this local model as the last resort of the default chains',
     },
   },
@@ -151,10 +158,14 @@ const WATCH: Usage[] = [
     load: async () => (await changes()).cancel,
   },
   {
-    words: 'retry <id...>',
+    words: 'retry [id...]',
     does: 'queue a failed or cancelled task again',
     example: 'retry k3f9',
     load: async () => (await changes()).retry,
+    flags: {
+      '--failed': 'every failed task',
+      '--gates-only': 'check the work again as it is, and call no agent to mend it',
+    },
   },
   {
     words: 'release <id...>',

@@ -104,6 +104,8 @@ const anywhere = {
 const userOnly = {
   providers: named(providerSchema),
   allow_dirs: listOf(filledText),
+  gate_sandbox: word(['auto', 'required', 'off']),
+  gate_network: z.boolean(),
   notify: argv,
   name: filledText,
   tasks_root: filledText,
@@ -122,6 +124,8 @@ const DEFAULTS = {
   patience: 20 * SECOND,
   reset_margin: MINUTE,
   repairs: 2,
+  prove: true,
+  gate_network: true,
   review: false,
   review_wait: HOUR,
 };
@@ -131,7 +135,7 @@ export type ProviderSettings = z.output<typeof providerSchema>;
 /** Durations are in milliseconds. `chains` holds only those that the user wrote. */
 export type Settings = SettingsFile &
   typeof DEFAULTS &
-  Required<Pick<SettingsFile, 'chains' | 'providers' | 'allow_dirs' | 'copy'>>;
+  Required<Pick<SettingsFile, 'chains' | 'providers' | 'allow_dirs' | 'copy' | 'gate_sandbox'>>;
 
 export const DEFAULT_PROVIDER_SETTINGS: ProviderSettings = providerSchema.parse({});
 
@@ -159,6 +163,7 @@ export function loadSettings(
   const settings = {
     ...DEFAULTS,
     copy: [],
+    gate_sandbox: 'auto' as const,
     providers: {},
     ...user,
     ...project,

@@ -19,10 +19,10 @@ import { merge } from './workflow.ts';
 /** Starts an attempt. It starts nothing if the task has changed meanwhile; the next pass decides afresh. */
 export async function launch(context: Context, planned: Launch): Promise<void> {
   const { dir, store, configuration } = context;
-  const { step, entry, chosen, command, onBase, host } = planned;
+  const { step, entry, chosen, command, trial, host } = planned;
   const id = planned.task.taskId;
-  const rules = rulesFor(planned.task, configuration, store);
-  if (typeof rules === 'string') return;
+  const before = rulesFor(planned.task, configuration, store);
+  if (typeof before === 'string') return;
   const files = dir.outputFiles(id, planned.task.attempts.length + 1);
   if (fs.existsSync(files.stdout)) {
     // An attempt with this number has run before, so an old copy of the task was saved over the file.
@@ -31,18 +31,22 @@ export async function launch(context: Context, planned: Launch): Promise<void> {
   }
 
   if (planned.task.role === 'merge' && !planned.task.head)
-    return merge(context, planned.task, firstCheck(planned.task, rules) !== undefined);
+    return merge(context, planned.task, firstCheck(planned.task, before) !== undefined);
   const runner = runnerFor(context, planned);
-  const { task, workspace } = await runner.prepare(context, planned.task);
+  const { task, workspace } = await runner.prepare(context, planned.task, planned);
+  // Only now is the commit known that it is built on.
+  const rules = rulesFor(task, configuration, store);
+  if (typeof rules === 'string') return;
   // A worktree that had to be made again needs its setup again. A worker sees to its own.
-  if (nextStep(host ? { ...task, prepared: true } : task, rules).step !== step) return;
+  const next = nextStep(host ? { ...task, prepared: true } : task, rules);
+  if (next.step !== step || next.trial?.of !== trial?.of) return;
   const { fields, go, abandon } = await runner.start(context, { ...planned, task }, rules, workspace);
   let isOnRecord = false;
   try {
     if (!isSameTask(store.load(id), task) || !isStillFree(context, planned)) return;
     removeSentinel(dir, id, 'done');
     const began = { startedIn: dir.root, startedAt: iso(Date.now()) };
-    const attempt = { step, ...entry, chosen, command, onBase: onBase || undefined, ...fields, ...began };
+    const attempt = { step, ...entry, chosen, command, ...fields, ...began };
     const paths = { planFile: dir.relative(notesFile(dir, task)), logFile: dir.relative(files.stdout) };
     isOnRecord = Boolean(context.update(id, (now) => transition({ ...now, ...paths }, { status: 'running', attempt })));
   } finally {

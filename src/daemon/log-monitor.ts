@@ -1,3 +1,4 @@
+import { checkoutWith } from '../git/repository.ts';
 import type { Dialect } from '../providers/adapter.ts';
 import { type Judgement, lastWord } from '../providers/faults/judge.ts';
 import { Output } from '../providers/output.ts';
@@ -7,6 +8,8 @@ import { findAgent } from '../rules/configuration.ts';
 import { hasAlternative } from '../schedule/decide.ts';
 import type { Attempt } from '../state/attempt.ts';
 import { MB } from '../state/files.ts';
+import type { Logs } from '../state/gate-output.ts';
+import { isTooLong, TOO_MUCH_OUTPUT, totalSize } from '../state/gate-output.ts';
 import { isForeground } from '../state/kinds.ts';
 import type { Task } from '../state/task.ts';
 import { MINUTE, SECOND, span } from '../text/time.ts';
@@ -26,11 +29,14 @@ const SMOKE_TIMEOUT = 2 * MINUTE;
 
 /** Reads one attempt's log as it grows, and says when it should be stopped. */
 export class LogMonitor {
-  readonly transcript = new Transcript();
+  readonly transcript: Transcript;
   readonly dialect: Dialect;
   readonly #context: Context;
   readonly #attempt: Attempt;
+  readonly #logs: Logs;
   readonly #output: Output;
+  /** Of a gate's logs, which are only measured. */
+  #size = 0;
   #lastLook = performance.now();
   /** Time awake since this daemon began to watch. The marks below are on this clock. */
   #age = 0;
@@ -43,11 +49,13 @@ export class LogMonitor {
     this.#context = context;
     this.#attempt = attempt;
     this.dialect = dialectOf(attempt, context.configuration.roster);
-    this.#output = new Output(this.dialect, context.dir.outputFiles(task.taskId, task.attempts.length));
+    this.transcript = new Transcript(task.branch && checkoutWith(context.dir.project));
+    this.#logs = context.dir.outputFiles(task.taskId, task.attempts.length);
+    this.#output = new Output(this.dialect, this.#logs);
   }
 
-  readToEnd(): Promise<void> {
-    return this.#output.read(this.transcript.take, { ended: true, upTo: MAX_LOG + MB });
+  async readToEnd(): Promise<void> {
+    if (this.#attempt.provider) await this.#output.read(this.transcript.take, { ended: true, upTo: MAX_LOG + MB });
   }
 
   /** The outcome to stop the attempt with, if it should be stopped. */
@@ -58,7 +66,8 @@ export class LogMonitor {
     const now = performance.now();
     this.#age += Math.min(LONGEST_TICK, now - this.#lastLook);
     this.#lastLook = now;
-    await this.#readMore();
+    if (this.#attempt.provider) await this.#readMore();
+    else if (this.#measure()) return { outcome: 'error', reason: TOO_MUCH_OUTPUT };
 
     const agent = findAgent(task.agent, configuration);
     const timeout = Math.min(
@@ -76,12 +85,19 @@ export class LogMonitor {
     return silence >= idle ? { outcome: 'timeout', reason: `no output for ${span(idle)}` } : undefined;
   }
 
+  /** Whether a gate has printed too much. Its output is never read for faults. */
+  #measure(): boolean {
+    const size = totalSize(this.#logs);
+    if (size !== this.#size) this.#lastOutput = this.#age;
+    this.#size = size;
+    return isTooLong(this.#logs);
+  }
+
   async #readMore(): Promise<void> {
     const before = this.#output.bytesRead;
     await this.#output.read(this.transcript.take, { upTo: Math.min(before + 32 * MB, MAX_LOG + 1) });
     if (this.#output.bytesRead === before) return;
     this.#lastOutput = this.#age;
-    // The output of setup and verify is never read for faults.
     const provider = this.#context.configuration.roster.get(this.#attempt.provider ?? '');
     if (!provider) return;
     const found = lastWord(this.transcript, { now: Date.now(), patterns: provider.settings.patterns });

@@ -11,6 +11,7 @@ import type { Context } from './context.ts';
 export type Notification = { message: string } & (
   | { event: 'task'; taskId: string; status: Status; branch?: string }
   | { event: 'question'; taskId: string; question: string }
+  | { event: 'gate'; gate: string; base: string }
   | { event: 'provider'; provider: string; outcome: string }
   | { event: 'drained'; waiting: number }
 );

@@ -9,9 +9,9 @@ import { environmentFor, hideKeys } from '../providers/roster.ts';
 import type { Transcript } from '../providers/transcript.ts';
 import type { Attempt, Tokens } from '../state/attempt.ts';
 import { isFault, totalTokens } from '../state/attempt.ts';
+import { isTooLong, TOO_MUCH_OUTPUT, whyFailed } from '../state/gate-output.ts';
 import { ending } from '../state/messages.ts';
 import type { Task } from '../state/task.ts';
-import { oneLine } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import type { Context } from './context.ts';
 import { notify } from './notify.ts';
@@ -20,6 +20,7 @@ import { runnerOf } from './runners/table.ts';
 /** For an attempt that ended by itself. `exitCode` is absent when its supervisor died without a word. */
 export function naturalOutcome(
   context: Context,
+  task: Task,
   attempt: Attempt,
   transcript: Transcript,
   dialect: Dialect,
@@ -31,10 +32,11 @@ export function naturalOutcome(
   if (exitCode === undefined) return { outcome: 'lost', reason: runnerOf(attempt).lostReason };
   const { roster } = context.configuration;
   if (!attempt.provider) {
-    const last = transcript.lines.at(-1) ?? transcript.answer.split('\n').at(-1);
+    const logs = context.dir.outputFiles(task.taskId, task.attempts.length);
+    if (isTooLong(logs)) return { outcome: 'error', reason: TOO_MUCH_OUTPUT };
     return exitCode === 0
       ? { outcome: 'ok' }
-      : { outcome: 'error', reason: `exit ${exitCode}${last ? `: ${hideKeys(oneLine(last), roster)}` : ''}` };
+      : { outcome: 'error', reason: hideKeys(whyFailed(exitCode, logs), roster) };
   }
   const provider = roster.get(attempt.provider);
   const judgement = judge(transcript, dialect, exitCode, { now: printedAt, patterns: provider?.settings.patterns });

@@ -5,8 +5,8 @@ import type { Lock } from '../process/lock.ts';
 import { type Configuration, loadConfiguration } from '../rules/configuration.ts';
 import { type Decision, decide, type Launch } from '../schedule/decide.ts';
 import { explainRefusal, explainWaitOf } from '../schedule/explain.ts';
-import type { SchedulerInput } from '../schedule/input.ts';
-import { moving } from '../schedule/outlook.ts';
+import type { Launching, SchedulerInput } from '../schedule/input.ts';
+import { moving, waitingForPerson } from '../schedule/outlook.ts';
 import { reasonFor } from '../schedule/wait-reason.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
@@ -19,12 +19,14 @@ import { iso } from '../text/time.ts';
 import { advance } from '../workflows/advance.ts';
 import { AttemptTracker } from './attempt-tracker.ts';
 import { BackgroundWork } from './background-work.ts';
+import { spentChecks, tryBasesAgain } from './base-checks.ts';
 import type { Context } from './context.ts';
 import { reconcileForeign } from './foreign.ts';
 import { Inbox } from './inbox.ts';
 import { launch } from './launch.ts';
 import { logEvent } from './log.ts';
 import { notify } from './notify.ts';
+import { forget } from './requests/remove.ts';
 import { CLOSED, isOrphan, readSchedulerInput, type Scope } from './scheduler-input.ts';
 import { begin, makeMove } from './workflow.ts';
 
@@ -57,7 +59,7 @@ export class Reconciler implements Context {
   readonly trackers = new Map<string, AttemptTracker>();
   #brokenSettings = '';
   readonly #woken = new Set<string>();
-  readonly #launching = new Map<string, { provider?: string; host?: string } | undefined>();
+  readonly #launching = new Map<string, Launching | undefined>();
   readonly #options: ReconcilerOptions;
 
   constructor(options: ReconcilerOptions) {
@@ -132,16 +134,26 @@ export class Reconciler implements Context {
         isFinished(current) ? current : failed(current, explainRefusal(reasonFor(task, wait, input))),
       );
     if (decision.blocked.length + decision.revived.length + decision.refused.length > 0) this.wake();
+    // A file that was written by hand then says, to whoever reads the directory in the morning, that it is pending.
+    for (const id of waitingForPerson(decision))
+      if (this.store.lacksStatus(id)) this.update(id, (task) => ({ ...task }));
     for (const planned of decision.launches) this.launch(planned);
     for (const task of decision.begun) this.#start(task.taskId, () => begin(this, task));
     const moves = advance(input);
     for (const { task, move } of moves) this.#start(task.taskId, () => makeMove(this, task, move));
+    for (const task of spentChecks(input.tasks).filter(({ taskId }) => this.background.isFree(taskId)))
+      this.background.start(
+        [task.taskId],
+        async () => void (await forget(this, task)),
+        () => this.wake(),
+      );
+    if (this.role === 'daemon') tryBasesAgain(this, input, decision);
     this.inbox.acknowledge();
     return { input, decision, moving: () => moving(input, decision, moves) };
   }
 
   /** A move of a goal or a pipeline counts as a launch too, since its steps are what `run` has to report. */
-  #start(id: string, work: () => Promise<void>, where?: { provider?: string; host?: string }): void {
+  #start(id: string, work: () => Promise<void>, where?: Launching): void {
     if (!this.background.isFree(id)) return;
     this.#launching.set(id, where);
     const then = (): void => {
@@ -207,7 +219,7 @@ export class Reconciler implements Context {
       const attempt = task && openAttempt(task);
       if (attempt) this.trackers.set(id, new AttemptTracker(this, task, attempt, { launched: true }));
     };
-    this.#start(id, work, { provider: planned.entry?.provider, host: planned.host });
+    this.#start(id, work, { provider: planned.entry?.provider, host: planned.host, trial: planned.trial });
   }
 
   get isLaunching(): boolean {

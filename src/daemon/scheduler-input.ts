@@ -11,6 +11,7 @@ import { isForeground } from '../state/kinds.ts';
 import { readRunOptions } from '../state/run-state.ts';
 import { isFinished, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
+import { brokenGatesNow } from './broken-gates.ts';
 
 /** Which tasks a daemon may launch. */
 export interface Scope {
@@ -68,6 +69,8 @@ export function readSchedulerInput(
     firstCheck,
     providers,
     launching: new Map(),
+    ...brokenGatesNow(dir, store, configuration),
+    anyway: options.anyway,
     cluster: clusterOf(dir, configuration),
     parallel: options.parallel ?? configuration.settings.parallel,
     only: options.only,

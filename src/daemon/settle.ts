@@ -3,17 +3,23 @@ import { rulesFor } from '../rules/rules.ts';
 import { inputFor } from '../schedule/availability.ts';
 import type { Attempt } from '../state/attempt.ts';
 import { statOf } from '../state/files.ts';
+import { cutFlood, TOO_MUCH_OUTPUT } from '../state/gate-output.ts';
+import { isForeground } from '../state/kinds.ts';
 import type { Done } from '../state/sentinel.ts';
 import { isReview } from '../state/steps.ts';
 import type { Task } from '../state/task.ts';
-import { isFinished } from '../state/task.ts';
+import { isFinished, openAttempt } from '../state/task.ts';
 import { failed, withAttempt } from '../state/transitions.ts';
 import { cutMiddle, someOf } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import { holdCommits } from '../workspace/holds.ts';
 import { locate } from '../workspace/locate.ts';
 import { removeIfSaved } from '../workspace/save.ts';
+import { hideSecrets, knownSecrets } from '../workspace/secrets.ts';
+import { strayedWrites } from '../workspace/strayed-writes.ts';
+import { noteGate } from './broken-gates.ts';
 import type { Context } from './context.ts';
+import { inspect } from './inspect.ts';
 import type { Findings } from './judge.ts';
 import { judgeAttempt } from './judge.ts';
 import type { LogMonitor } from './log-monitor.ts';
@@ -31,9 +37,12 @@ export async function settle(
   monitor: LogMonitor,
   done: Done | undefined,
 ): Promise<(task: Task) => Task> {
-  const { attempt, fields, workspace } = await judgeAttempt(task, await collect(context, task, open, monitor, done));
+  const findings = await collect(context, task, open, monitor, done);
+  const { attempt, fields: judged, workspace } = await judgeAttempt(task, findings);
+  const fields = { ...judged, ...(await inspect(context, withAttempt({ ...task, ...judged }, attempt), attempt)) };
   const change = (current: Task): Task =>
     moveOn(context, forgetOldWords(withAttempt({ ...current, ...fields }, attempt)));
+  if (attempt.settings) noteGate(context, change(task), attempt);
   if (workspace.repository && isFinished(change(task))) {
     const kept = await removeIfSaved(context, { ...task, ...fields });
     if (kept.length > 0) context.log(`its worktree is kept, for ${someOf(kept)}`, task.taskId);
@@ -58,11 +67,19 @@ async function collect(
     exitCode: done?.exitCode,
     startedIn: undefined,
     ...(!open.outcome &&
-      naturalOutcome(context, open, transcript, dialect, done?.exitCode, lastPrinted(context, task) ?? endedAt)),
+      naturalOutcome(context, task, open, transcript, dialect, done?.exitCode, lastPrinted(context, task) ?? endedAt)),
     sessionId: transcript.sessionId ?? open.sessionId,
     tokens: tokensUsed(task, transcript),
     said: (open.provider && cutMiddle(transcript.lastMessages.join('\n\n'), 4000)) || undefined,
   };
+  if (attempt.reason === TOO_MUCH_OUTPUT) {
+    // Saved first, since the logs will no longer show it.
+    context.update(task.taskId, (current) =>
+      openAttempt(current)?.outcome ? current : withAttempt(current, { outcome: 'error', reason: TOO_MUCH_OUTPUT }),
+    );
+    cutFlood(context.dir.outputFiles(task.taskId, task.attempts.length));
+    context.wake(task.taskId);
+  }
   await recordUsage(context, attempt, transcript, endedAt);
 
   const workspace = await locate(context, task);
@@ -78,11 +95,21 @@ async function collect(
   };
   if (workspace.repository && head !== task.head)
     await holdCommits(context, workspace.repository, { ...task, ...fields });
+  const strayed = await strayedWrites(context.dir, workspace, transcript.watchedWrites, open.startedAt);
+  const { reason, said, ...rest } = { ...attempt, ...collected.attempt, changed };
+  // The report repeats these words, and a secret must not be among them.
+  const secrets = isForeground(task) || !task.branch ? undefined : knownSecrets(context, task);
+  const hidden = (text: string): string => (secrets ? hideSecrets(text, secrets) : text);
   return {
-    attempt: { ...attempt, ...collected.attempt, changed },
+    attempt: {
+      ...rest,
+      reason: reason && hidden(reason),
+      said: said && hidden(said),
+      ...(strayed.length > 0 && { wroteInCheckout: strayed.slice(0, 50) }),
+    },
     fields,
     workspace,
-    answer,
+    answer: hidden(answer),
     refused: [...transcript.refused],
   };
 }
@@ -109,7 +136,9 @@ function lastPrinted({ dir }: Context, task: Task): number | undefined {
 
 /** Keeps a task's file small through a night of hand-offs. */
 function forgetOldWords(task: Task): Task {
-  const recent = task.attempts.filter(({ said }) => said).slice(-4);
+  const spoken = task.attempts.filter(({ said }) => said);
+  // A reviewer is shown the earlier reviews.
+  const recent = [...spoken.slice(-4), ...spoken.filter(({ verdict }) => verdict).slice(-3)];
   return {
     ...task,
     attempts: task.attempts.map((attempt) => (recent.includes(attempt) ? attempt : { ...attempt, said: undefined })),

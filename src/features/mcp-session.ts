@@ -22,6 +22,7 @@ import { findId, findTask } from '../views/find.ts';
 import { reconcile } from '../views/snapshot.ts';
 import { selectTasks, status } from '../views/status.ts';
 import { watchTasks } from '../views/watch.ts';
+import { showWarning } from '../views/words.ts';
 import { readerOf } from '../workspace/context.ts';
 import { locate } from '../workspace/locate.ts';
 
@@ -72,7 +73,7 @@ export class McpSession {
     const queue = await status(this.#dir);
     return selectTasks(queue.tasks, { only }).shown.map((task) => {
       const { taskId, agent, status, branch, error } = task;
-      const { phase, wait } = queue.summaryOf(task);
+      const { phase, wait, warnings } = queue.summaryOf(task);
       const heldBy = phase.status === 'running' && phase.attempt ? holder(phase.attempt) : undefined;
       return {
         taskId,
@@ -84,6 +85,7 @@ export class McpSession {
         question: task.question,
         branch,
         error,
+        warnings: warnings.length > 0 ? warnings.map((warning) => showWarning(warning, task)) : undefined,
       };
     });
   }

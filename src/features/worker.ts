@@ -28,7 +28,7 @@ import { DEFAULT_AGENT, isFinished, lastChange, PLANNER, type Task } from '../st
 import { createTasks, readTask } from '../state/task-file.ts';
 import { userSettingsFile } from '../state/user-folders.ts';
 import { count } from '../text/amounts.ts';
-import { SECOND } from '../text/time.ts';
+import { iso, SECOND } from '../text/time.ts';
 
 export interface WorkerOptions {
   name?: string;
@@ -133,7 +133,21 @@ function wasUnavailable(dir: Directory, entry: string, at: number): boolean {
 }
 
 function taskFor(job: RemoteJob): Task {
-  const { id, title, commit, entry, briefing, readOnly, confined, conflicts, setup, verify } = job;
+  const {
+    id,
+    title,
+    commit,
+    entry,
+    briefing,
+    readOnly,
+    confined,
+    conflicts,
+    setup,
+    setupInputs,
+    install,
+    verify,
+    trial,
+  } = job;
   const taskId = `remote_${id}`;
   return newForegroundTask({
     kind: 'remote',
@@ -142,11 +156,16 @@ function taskFor(job: RemoteJob): Task {
     agent: readOnly ? PLANNER : DEFAULT_AGENT,
     prompt: briefing,
     chain: entry ? [entry] : undefined,
-    // Whichever check it is, its command runs here as verify.
-    step: entry ? undefined : 'verify',
+    // Any other check's command runs here as verify.
+    step: entry ? undefined : job.step === 'install' ? 'install' : 'verify',
     branch: readOnly ? undefined : branchName(taskId),
     head: commit,
     startCommit: commit,
+    baseCommit: job.userCommit,
+    retriedAt: job.afresh ? iso(Date.now()) : undefined,
+    trial,
+    setupInputs,
+    install,
     confined,
     conflicts,
     setup,

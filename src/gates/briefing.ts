@@ -1,12 +1,10 @@
 import type { Paragraph, Subject } from '../briefing/briefing.ts';
 import { writeBriefing } from '../briefing/briefing.ts';
-import { readTail } from '../state/files.ts';
 import type { Step } from '../state/steps.ts';
 import { isWork } from '../state/steps.ts';
 import type { Task } from '../state/task.ts';
-import { plain } from '../text/plain.ts';
 import type { Reader } from '../workspace/context.ts';
-import { isConclusive } from './gate.ts';
+import { endOfOutput, isConclusive } from './gate.ts';
 import { GATES, gateOf } from './table.ts';
 
 /** A step's briefing, with what the gates have to say in it. */
@@ -25,7 +23,5 @@ function objection({ dir }: Reader, task: Task): Paragraph[] {
   const index = task.attempts.findLastIndex((each) => (isWork(each) ? each.outcome === 'ok' : isConclusive(each)));
   const attempt = task.attempts[index];
   if (!attempt || (attempt.outcome === 'ok' && attempt.verdict !== 'rejected')) return [];
-  const logs = Object.values(dir.outputFiles(task.taskId, index + 1)).map((file) => readTail(file, 12_000));
-  const output = logs.map((text) => plain(text).trim()).join('\n');
-  return gateOf(attempt)?.objection?.(task, attempt, output.trim()) ?? [];
+  return gateOf(attempt)?.objection?.(task, attempt, endOfOutput(dir, task, index)) ?? [];
 }

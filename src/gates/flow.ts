@@ -11,6 +11,7 @@ import type { Task, TaskChange } from '../state/task.ts';
 import { cancelled, failed, transition, waiting } from '../state/transitions.ts';
 import { count } from '../text/amounts.ts';
 import type { Consequence } from './gate.ts';
+import { lastOf } from './gate.ts';
 import { gateOf } from './table.ts';
 
 const firstDue = (steps: Step[], task: Task, rules: Rules): Step | undefined =>
@@ -19,8 +20,18 @@ const firstDue = (steps: Step[], task: Task, rules: Rules): Step | undefined =>
 const PREPARATIONS = STEPS.filter((step) => isPreparation({ step }));
 
 export function nextStep(task: Task, rules: Rules): NextStep {
-  const step = firstDue(PREPARATIONS, task, rules) ?? (task.step && isCheck(task) ? task.step : 'work');
-  return { step, ...gateOf({ step })?.command?.(task, rules) };
+  const planned = (step: Step): NextStep => ({ step, ...gateOf({ step })?.command?.(task, rules) });
+  const next = planned(task.step && isCheck(task) ? (hasMovedSinceVerify(task) ? 'verify' : task.step) : 'work');
+  // A trial has a checkout of its own, so the worktree need not be got ready for it.
+  if (next.trial) return task.kind === 'remote' ? { ...next, trial: task.trial ?? next.trial } : next;
+  const preparation = firstDue(PREPARATIONS, task, rules);
+  return preparation ? planned(preparation) : next;
+}
+
+/** A commit made by hand, while the task waited for a later gate, must pass too. */
+function hasMovedSinceVerify({ step = 'work', attempts, head }: Task): boolean {
+  const commit = STEPS.indexOf(step) > STEPS.indexOf('verify') ? lastOf('verify', attempts)?.trial?.commit : undefined;
+  return commit !== undefined && commit !== head;
 }
 
 const COMMAND_CHECKS = STEPS.filter((step) => isCheck({ step }) && gateOf({ step })?.command);
@@ -52,7 +63,7 @@ export function ended(task: Task, rules: Rules, chainLength: number): Task {
 
   if (task.question !== undefined) return waiting({ ...task, tries: undefined, step: undefined });
 
-  const consequence = gateOf(attempt)?.consequence(task, attempt) ?? afterWork(attempt);
+  const consequence = gateOf(attempt)?.consequence(task, attempt, rules) ?? afterWork(attempt);
   const goOn = (fields?: TaskChange): Task => waiting({ ...task, tries: undefined, ...fields });
   switch (consequence.type) {
     case 'pass': {
@@ -63,7 +74,7 @@ export function ended(task: Task, rules: Rules, chainLength: number): Task {
         : transition({ ...task, ...consequence.fields }, { status: 'complete' });
     }
     case 'again':
-      return goOn();
+      return goOn(isCheck(attempt) ? { step } : {});
     case 'retry': {
       const tries = (task.tries ?? 0) + 1;
       if (tries < (isForeground(task) ? 1 : 2) * Math.max(1, chainLength)) return goOn({ tries });
@@ -74,6 +85,7 @@ export function ended(task: Task, rules: Rules, chainLength: number): Task {
     }
     case 'repair': {
       const used = task.repairs ?? 0;
+      if (task.gatesOnly) return failed({ ...task, step: undefined }, consequence.why);
       if (used < rules.repairs) return goOn({ step: undefined, repairs: used + 1 });
       return failed({ ...task, step: undefined }, `after ${count(used, 'repair')}, ${consequence.why}`);
     }

@@ -1,9 +1,13 @@
 import type { Paragraph } from '../briefing/briefing.ts';
 import type { Rules } from '../rules/rules.ts';
+import type { TrialPlan } from '../schedule/input.ts';
 import type { Attempt } from '../state/attempt.ts';
+import type { Directory } from '../state/directory.ts';
+import { readTail } from '../state/files.ts';
 import type { GateName } from '../state/steps.ts';
 import { isCheck, isWork } from '../state/steps.ts';
 import type { Task, TaskChange } from '../state/task.ts';
+import { plain } from '../text/plain.ts';
 import type { Reader } from '../workspace/context.ts';
 import type { Workspace } from '../workspace/locate.ts';
 
@@ -14,8 +18,8 @@ export type Consequence =
 export interface Gate {
   /** A gate before the work is asked this before every step, and one after it when its turn comes. */
   isDue(task: Task, rules: Rules): boolean;
-  /** The shell command that it runs. With `onBase`, that runs on the commit that the task started from. */
-  command?(task: Task, rules: Rules): { command: string; onBase?: boolean };
+  /** The shell command that it runs. With `trial`, that runs in a clean checkout, and not in the task's workspace. */
+  command?(task: Task, rules: Rules): { command: string; trial?: TrialPlan };
   /** In place of a command, a provider that did none of the work is given this to do. */
   review?: {
     agent: string;
@@ -24,7 +28,7 @@ export interface Gate {
     judge(answer: string): Partial<Attempt>;
   };
   /** It is not asked about a provider's fault or a cancel. `attempt` is the task's last. */
-  consequence(task: Task, attempt: Attempt): Consequence;
+  consequence(task: Task, attempt: Attempt, rules: Rules): Consequence;
   /** What the agent is told before it works. */
   expectation?(rules: Rules): Paragraph;
   /** What the agent is told when the gate has sent the work back. `output` is the end of the attempt's logs. */
@@ -47,4 +51,10 @@ export function lastOf(gate: GateName, attempts: readonly Attempt[]): Attempt | 
   return attempts
     .slice(attempts.findLastIndex(isWork) + 1)
     .findLast((attempt) => attempt.step === gate && attempt.command !== SWITCHED_OFF && isConclusive(attempt));
+}
+
+/** `index` is the attempt's place in the task's list. */
+export function endOfOutput(dir: Directory, { taskId }: Task, index: number): string {
+  const logs = Object.values(dir.outputFiles(taskId, index + 1)).map((file) => plain(readTail(file, 12_000)).trim());
+  return logs.join('\n').trim();
 }

@@ -1,50 +1,58 @@
 import { quote } from '../briefing/briefing.ts';
 import type { Attempt } from '../state/attempt.ts';
-import { isPreparation } from '../state/steps.ts';
+import { hasFailed } from '../state/attempt.ts';
+import { explainStopped } from '../state/messages.ts';
 import type { Task } from '../state/task.ts';
-import { currentAttempts } from '../state/task.ts';
-import type { Gate } from './gate.ts';
+import type { Consequence, Gate } from './gate.ts';
 import { SWITCHED_OFF } from './gate.ts';
+import { failureOnBase, isInDoubt, ownTrial } from './trials.ts';
 
 export const verify: Gate = {
   isDue: (_task, { gates }) => Boolean(gates.verify),
 
-  command: (task, { gates }) => ({ command: gates.verify || SWITCHED_OFF, onBase: awaitsBaseCheck(task) }),
+  command(task, { gates: { verify: command }, trials }) {
+    if (task.kind === 'check') {
+      const alone = task.attempts.some(isInDoubt) || undefined;
+      return { command: command || SWITCHED_OFF, trial: { of: 'base', alone } };
+    }
+    if (!command || !trials) return { command: command || SWITCHED_OFF };
+    return { command, trial: ownTrial(task, command, trials.userCommit).next ?? { of: 'work' } };
+  },
 
-  consequence(task, { outcome, onBase }) {
-    if (!onBase && outcome === 'ok') return { type: 'pass' };
-    if (!onBase && outcome === 'lost') return { type: 'retry' };
-    if (awaitsBaseCheck(task)) return { type: 'again' };
-    const alsoOnBase = failsOnBase(task.attempts);
+  consequence(task, attempt, { trials }) {
+    if (attempt.outcome === 'lost') return { type: 'retry' };
+    if (task.kind === 'check') return afterBaseCheck(attempt);
+    const found = attempt.trial ? ownTrial(task, attempt.command ?? '', trials?.userCommit) : undefined;
+    if (found?.next || (attempt.onBase && !found)) return { type: 'again' };
+    const { own = attempt, startFails = false } = found ?? {};
+    if (!hasFailed(own)) return { type: 'pass' };
+    if (own.trial?.failedIn === 'checkout') return { type: 'fail', why: `verify could not be run: ${own.reason}` };
     // It may pass only when all of the goal is done, and the goal's last step sees to that.
-    if (task.partOf && alsoOnBase) return { type: 'pass' };
-    const own = task.attempts.findLast((attempt) => attempt.step === 'verify' && !attempt.onBase);
+    if (task.partOf && startFails) return { type: 'pass' };
     return {
       type: 'repair',
-      why: `verify fails${alsoOnBase ? ', as it does on the base commit' : ''}: ${own?.reason}`,
+      why: `verify fails${startFails ? ', as it does on the base commit' : ''}: ${whyItFailed(own)}`,
     };
   },
 
-  expectation: ({ gates }) => gates.verify && `When you finish, this command must pass:\n\n${quote(gates.verify)}`,
+  expectation: ({ gates, trials }) =>
+    gates.verify &&
+    `When you finish, this command must pass${trials ? ', in a clean checkout of your work that has none of the files that git ignores but those that setup makes' : ''}:\n\n${quote(gates.verify)}`,
 
-  objection: (task, { reason }, output) => [
-    `The work does not pass its verify command (${reason}). Make it pass, without weakening or deleting tests. The end of its output:`,
+  objection: (task: Task, attempt, output) => [
+    `The work does not pass its verify command (${whyItFailed(attempt)}). Make it pass, without weakening or deleting tests. The end of its output:`,
     quote(output),
-    failsOnBase(task.attempts) &&
+    attempt.trial &&
+      'It ran in a clean checkout of your work, so it cannot use a file that git ignores, or a package that the manifest does not list.',
+    failureOnBase(task) &&
       'The same command also fails on the base commit, without this work, so some failures may not be yours. If so, say which.',
   ],
 };
 
-const hasFailed = (attempt?: Attempt): boolean => attempt?.outcome === 'error' || attempt?.outcome === 'timeout';
+export const whyItFailed = ({ reason = '', trial, stopped }: Attempt): string =>
+  `${trial?.failedIn === 'setup' ? 'setup failed first: ' : ''}${reason}${stopped ? `. Note that ${explainStopped(stopped)}` : ''}`;
 
-/** The first time that verify fails, it is also run on the commit that the task started from. */
-function awaitsBaseCheck(task: Task): boolean {
-  const attempts = currentAttempts(task);
-  const last = attempts.findLast((attempt) => !isPreparation(attempt));
-  const isFirstFailure = last?.step === 'verify' && hasFailed(last) && !attempts.some(({ onBase }) => onBase);
-  return isFirstFailure && task.branch !== undefined && task.role !== 'verify';
+function afterBaseCheck(attempt: Attempt): Consequence {
+  if (isInDoubt(attempt)) return { type: 'again' };
+  return hasFailed(attempt) ? { type: 'fail', why: whyItFailed(attempt) } : { type: 'pass' };
 }
-
-/** Whether verify failed on the base too, in which case the task's own work may not be at fault. */
-export const failsOnBase = (attempts: readonly Attempt[]): boolean =>
-  hasFailed(attempts.findLast(({ onBase }) => onBase));

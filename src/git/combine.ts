@@ -56,8 +56,20 @@ export async function unresolved(git: Git, commit: string, files: readonly strin
 export async function withFilesOf(git: Git, tree: string, source: string, files: readonly string[]): Promise<string> {
   const changes = (await fileChanges(git, { from: tree, to: source })).filter(({ file }) => files.includes(file));
   if (changes.length === 0) return tree;
+  return withEntries(
+    git,
+    tree,
+    changes.map(({ file, after }) => ({ file, entry: after })),
+  );
+}
+
+/** The tree of a tree or a commit, with some files set or taken out. */
+export async function withEntries(
+  git: Git,
+  tree: string,
+  entries: readonly { file: string; entry?: string }[],
+): Promise<string> {
   const index = path.resolve(git.cwd, await git.text(['rev-parse', '--git-path', `index.${randomUUID()}`]));
-  const entries = changes.map(({ file, after }) => ({ file, entry: after }));
   return git.withIndex(index, async (aside) => {
     await aside.text(['read-tree', tree]);
     await setEntries(aside, entries, tree.length);

@@ -1,3 +1,4 @@
+import { MB } from '../state/files.ts';
 import type { Git } from './git.ts';
 
 /** The user's own diff drivers and prefixes would change what a reviewer, or `git apply`, sees. */
@@ -18,12 +19,19 @@ export interface Range {
   to: string;
 }
 
+const PATHSPEC_MAGIC = { GIT_LITERAL_PATHSPECS: '0' };
+const excluding = (files: readonly string[]): string[] =>
+  files.slice(0, 1000).map((file) => `:(exclude,literal,top)${file}`);
+
 export function patch(
   git: Git,
   { from, to }: Range,
-  { stat = false, limit }: { stat?: boolean; limit?: number } = {},
+  { stat = false, limit, without = [] }: { stat?: boolean; limit?: number; without?: readonly string[] } = {},
 ): Promise<string> {
-  return git.text([...DIFF, ...(stat ? ['--stat'] : []), from, to], { limit });
+  return git.text([...DIFF, ...(stat ? ['--stat'] : []), from, to, '--', ...excluding(without)], {
+    limit,
+    env: PATHSPEC_MAGIC,
+  });
 }
 
 /** Byte for byte and with binary files, for `git apply`. */
@@ -86,4 +94,41 @@ export async function fileChanges(git: Git, { from, to }: Range, { renames = fal
 export async function isEmpty(git: Git, { from, to }: Range): Promise<boolean> {
   const [before, after] = await Promise.all([git.tree(from), git.tree(to)]);
   return before === after;
+}
+
+/** A file's text in a commit. Nothing if it is not a file there. */
+export async function readBlob(git: Git, commit: string, file: string): Promise<string | undefined> {
+  const { code, stdout } = await git.result(['cat-file', 'blob', `${commit}:${file}`], {
+    allow: [128],
+    limit: 32 * MB,
+  });
+  return code === 0 ? stdout : undefined;
+}
+
+/** The lines that each file gains, binary files included. */
+export async function addedText(
+  git: Git,
+  { from, to }: Range,
+  skipped: readonly string[],
+): Promise<Map<string, string>> {
+  const args = [
+    ...DIFF,
+    '--text',
+    '--unified=0',
+    '--no-renames',
+    '--diff-filter=d',
+    from,
+    to,
+    '--',
+    ...excluding(skipped),
+  ];
+  const text = await git.text(args, { env: PATHSPEC_MAGIC, limit: 200 * MB });
+  const added = new Map<string, string>();
+  for (const part of text.split(/(?<=^|\n)diff --git /)) {
+    const [head = '', ...hunks] = part.split('\n@@');
+    const file = head.match(/\n\+\+\+ "?b\/(.*?)"?\t?$/)?.[1];
+    const lines = hunks.flatMap((hunk) => hunk.split('\n')).filter((line) => line.startsWith('+'));
+    if (file) added.set(file, lines.map((line) => line.slice(1)).join('\n'));
+  }
+  return added;
 }

@@ -100,10 +100,18 @@ export function addWorktree(
     await clear(repository, top);
     // Whatever is still there is not known to git, so it may be someone's work.
     if (listFolder(top).length > 0) fs.renameSync(top, `${top}.kept-${Date.now()}`);
-    await repository.git.text(['worktree', 'add', '--quiet', top, checkout]);
+    // git-crypt looks for its keys in the worktree's own git folder, so they must be there before any file is.
+    const keys = [repository.gitFolder, repository.common]
+      .map((each) => path.join(each, 'git-crypt'))
+      .find(fs.existsSync);
+    await repository.git.text(['worktree', 'add', '--quiet', ...(keys ? ['--no-checkout'] : []), top, checkout]);
     const admin = findAdmin(repository, top);
     if (!admin) throw new Error(`git did not register the worktree ${top}`);
     const worktree = new Worktree(top, admin);
+    if (keys) {
+      fs.symlinkSync(path.relative(admin, keys), path.join(admin, 'git-crypt'));
+      await worktree.git.text(['reset', '--quiet', '--hard']);
+    }
     worktree.excluded = await prepare();
     return worktree;
   });

@@ -14,7 +14,7 @@ import { stop } from '../operations/stop.ts';
 import type { Task } from '../state/task.ts';
 import { filledText, listOf, table, validate } from '../state/validate.ts';
 import { findTask } from '../views/find.ts';
-import { status, taskStatus } from '../views/status.ts';
+import { recordedWarnings, status, taskStatus } from '../views/status.ts';
 import { ProviderHost } from './provider-host.ts';
 import type { Open, QueueEvent } from './types.ts';
 
@@ -52,7 +52,7 @@ export const open: Open = async (given) => {
     run: async (more) => {
       const { launched, warnings } = await run(
         dir,
-        options('run', { parallel: z.int(), only: texts, until: text }, more),
+        options('run', { parallel: z.int(), only: texts, until: text, anyway: flag }, more),
       );
       for (const warning of warnings) onWarning(warning);
       return { launched };
@@ -73,6 +73,7 @@ export const open: Open = async (given) => {
       return runPipeline(dir, words('pipeline', 'request', request), { ...own, ...forQueue });
     },
     task: async (id) => (await taskStatus(dir, words('task', 'id', id))).task,
+    warnings: async (id) => recordedWarnings(dir, (await taskStatus(dir, words('warnings', 'id', id))).task),
     tasks: async () => (await status(dir)).tasks,
     cancel: async (id) => {
       const { task, remarks } = await cancel(dir, words('cancel', 'id', id));

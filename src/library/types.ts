@@ -70,6 +70,13 @@ export interface Task {
   completedAt?: string;
 }
 
+export interface Warning {
+  /** Such as `old-tests-fail` or `secret`. Later releases may add codes. */
+  code: string;
+  message: string;
+  files: string[];
+}
+
 /** `message` is the line that the CLI prints. Later releases may add types. */
 export type QueueEvent = { message: string } & (
   | { type: 'attempt' | 'waiting' | 'finished'; task: Task }
@@ -102,6 +109,8 @@ export interface RunOptions {
   only?: readonly string[];
   /** As `--until` takes it. */
   until?: string;
+  /** Go on even where setup or verify fails on the base. */
+  anyway?: boolean;
 }
 
 export interface WaitOptions {
@@ -148,6 +157,8 @@ export interface Queue {
   /** Rejects if the pipeline reaches no verdict. */
   pipeline(request: string, options?: PipelineOptions): Promise<PipelineResult>;
   task(id: string): Promise<Task>;
+  /** What the gates have found in its work. */
+  warnings(id: string): Promise<Warning[]>;
   /** Oldest first. */
   tasks(): Promise<Task[]>;
   cancel(id: string): Promise<Task>;

@@ -17,9 +17,6 @@ export async function change(dir: Directory, request: Extract<Request, { taskId:
   return { task: readTask(dir, request.taskId), remarks };
 }
 
-export const retry = (dir: Directory, typed: string): Promise<Changed> =>
-  change(dir, { type: 'retry', taskId: findId(dir, typed) });
-
 export const release = (dir: Directory, typed: string): Promise<Changed> =>
   change(dir, { type: 'release', taskId: findId(dir, typed) });
 

@@ -6,7 +6,7 @@ import { explainWait } from '../schedule/explain.ts';
 import { chainSchema, parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
-import { isForeground } from '../state/kinds.ts';
+import { isBaseCheck, isForeground } from '../state/kinds.ts';
 import { readRunOptions, writeRunOptions } from '../state/run-state.ts';
 import { isFinished, type Task } from '../state/task.ts';
 import { TaskStore } from '../state/task-store.ts';
@@ -14,6 +14,7 @@ import { clock, iso } from '../text/time.ts';
 import { takeSnapshot } from '../views/snapshot.ts';
 import { basesBehind, explainBehind } from '../views/upstream.ts';
 import { ask } from './ask.ts';
+import { startBaseChecks } from './base-checks.ts';
 import { preflightWarnings } from './preflight.ts';
 
 export interface RunFlags {
@@ -24,6 +25,8 @@ export interface RunFlags {
   until?: string;
   /** A local model, as the last resort of the default chains. */
   ollama?: string;
+  /** Go on even where a gate fails on the base. */
+  anyway?: boolean;
 }
 
 export interface Run {
@@ -34,6 +37,8 @@ export interface Run {
   /** Those that wait for something other than their turn. */
   waiting: { task: Task; reason: string }[];
   warnings: string[];
+  /** The trials of the bases that it has begun. */
+  checks: Task[];
 }
 
 /** Opens the queue. */
@@ -60,23 +65,33 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
     only: only?.map(({ provider }) => provider),
     until,
     ollama,
+    anyway: flags.anyway || undefined,
   });
   const store = new TaskStore(dir).loadAll();
   const queued = store.active().filter((task) => !isFinished(task) && !task.hold && !isForeground(task));
   const reply = await ask(dir, flags.once ? { type: 'once' } : { type: 'open', path: process.env.PATH ?? '' });
 
+  const daemon = findDaemon(dir);
+  // In a cluster the tools may be on the workers alone. Trouble with git fails the tasks, with the reason.
+  const checks =
+    daemon?.open && !configuration.cluster
+      ? await startBaseChecks(dir, configuration, queued, {
+          caller: { pid: daemon.pid, start: daemon.start },
+          afresh: false,
+        }).catch(() => [])
+      : [];
   const { problems, waitOf, isQueued, isMoving } = takeSnapshot(dir, store.loadAll({ quick: true }));
   // Only a warning: a repository that git cannot read fails its tasks with the reason.
   const behind = await basesBehind(dir, queued).catch(() => []);
-  const pid = findDaemon(dir)?.pid;
   return {
-    daemon: pid ? { pid } : null,
+    daemon: daemon ? { pid: daemon.pid } : null,
+    checks,
     launched: reply.taskIds
       .flatMap((id) => [store.get(id) ?? [], store.stepsOf(id)].flat())
       .filter(({ attempts }) => attempts.length > 0),
     queued,
     waiting: store.active().flatMap((task) => {
-      const reason = (!isQueued(task) || !(isMoving(task) || task.partOf)) && waitOf(task);
+      const reason = !isBaseCheck(task) && (!isQueued(task) || !(isMoving(task) || task.partOf)) && waitOf(task);
       return reason ? [{ task, reason: explainWait(reason) }] : [];
     }),
     warnings: [

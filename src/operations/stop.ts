@@ -4,6 +4,7 @@ import { stopOrphans } from '../daemon/take-over.ts';
 import { isAlive, signal } from '../process/identity.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
+import { isBaseCheck } from '../state/kinds.ts';
 import { recordStop } from '../state/run-state.ts';
 import type { Task } from '../state/task.ts';
 import { openAttempt } from '../state/task.ts';
@@ -22,7 +23,10 @@ export async function stop(dir: Directory, { all = false } = {}): Promise<Stoppe
   if (!dir.exists()) return { running: [], cancelled: [] };
   dir.create();
   const pid = await stopDaemon(dir);
-  const running = new TaskStore(dir).loadAll().active().filter(openAttempt);
+  const active = new TaskStore(dir).loadAll().active();
+  // A check of a base is of use only to the daemon. It may have ended, and been removed, meanwhile.
+  await Promise.allSettled(active.filter(isBaseCheck).map(({ taskId }) => cancel(dir, taskId)));
+  const running = active.filter((task) => openAttempt(task) && !isBaseCheck(task));
   if (!all) return { pid, running, cancelled: [] };
   const results = await Promise.allSettled(running.map(({ taskId }) => cancel(dir, taskId)));
   // A refusal means that the task finished first.

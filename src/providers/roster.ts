@@ -179,12 +179,16 @@ export function environmentFor(
   return { ...env, ...provider?.settings.env };
 }
 
-/** Vendors quote a rejected key in their error, which must not reach a task file or the daemon's log. */
-export function hideKeys(text: string, roster: Roster): string {
+/** The keys themselves. One that is very short would be found in any text. */
+export function keyValues(roster: Roster): string[] {
   const sources = [process.env, ...[...roster.values()].flatMap(({ settings, keys }) => [settings.env, keys])];
   const values = allKeys(roster).flatMap((name) => sources.flatMap((env) => env[name] ?? []));
-  return values.filter((value) => value.length >= 8).reduce((result, value) => result.replaceAll(value, '[key]'), text);
+  return values.filter((value) => value.length >= 8);
 }
+
+/** Vendors quote a rejected key in their error, which must not reach a task file or the daemon's log. */
+export const hideKeys = (text: string, roster: Roster): string =>
+  keyValues(roster).reduce((result, value) => result.replaceAll(value, '[key]'), text);
 
 const probes = new Map<string, { advice?: string; until: number }>();
 

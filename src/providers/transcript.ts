@@ -6,6 +6,10 @@ const MAX_ANSWER = 64_000;
 const KEPT_LINES = 120;
 const KEPT_MESSAGES = 3;
 
+const WRITING_TOOL = /write|edit|replace|patch|create|delete|remove|move/i;
+const WRITING_COMMAND =
+  /(?<![\d&=-])>(?!&|\s*\/dev\/)|\b(?:tee|cp|mv|rm|ln|touch|install|patch|truncate|(?:sed|perl) +-\w*i|git .*(?:apply|checkout|restore))\b|\bwrite|\bopen\(/;
+
 /** What is worth keeping of an attempt's events. Its size does not grow with the log. */
 export class Transcript {
   sessionId?: string;
@@ -25,10 +29,17 @@ export class Transcript {
   alerts: string[] = [];
   /** Grows each time that the model gets through. */
   recoveries = 0;
+  /** The tool calls that could write, and that name the watched folder. */
+  watchedWrites: string[] = [];
+  readonly #watched?: string;
   #messages: string[] = [];
   /** Whether the last message is still the last thing that the model did. */
   #speaking = false;
   #answer?: string;
+
+  constructor(watched?: string) {
+    this.#watched = watched;
+  }
 
   get answer(): string {
     return cutMiddle((this.#answer ?? this.#messages.at(-1) ?? '').trim(), MAX_ANSWER);
@@ -51,6 +62,7 @@ export class Transcript {
         break;
       case 'tool':
       case 'tool-result':
+        if (event.type === 'tool') this.#watch(event.name, event.detail);
         this.#speaking = false;
         this.#recover();
         break;
@@ -91,6 +103,11 @@ export class Transcript {
     this.#messages.push(whole.length > 2 * MAX_ANSWER ? cutMiddle(whole, MAX_ANSWER) : whole);
     if (this.#messages.length > KEPT_MESSAGES) this.#messages.shift();
     this.#speaking = true;
+  }
+
+  #watch(tool: string, detail: string): void {
+    if (!this.#watched || !detail.includes(this.#watched) || this.watchedWrites.length >= 200) return;
+    if (WRITING_TOOL.test(tool) || WRITING_COMMAND.test(detail)) this.watchedWrites.push(detail.slice(0, 8000));
   }
 
   #recover(): void {

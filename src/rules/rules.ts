@@ -4,7 +4,7 @@ import type { Entry } from '../state/chain.ts';
 import { InputError } from '../state/errors.ts';
 import { isForeground } from '../state/kinds.ts';
 import type { Skill, Task } from '../state/task.ts';
-import { authors, isMerge, PLANNER, REVIEWER } from '../state/task.ts';
+import { authors, isMerge, PLANNER, REVIEWER, userCommit } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import type { Configuration } from './configuration.ts';
 import { findAgent, unknownAgent } from './configuration.ts';
@@ -20,6 +20,8 @@ export interface Rules {
   readOnly: boolean;
   /** Empty for a task that has no gates. */
   gates: Partial<GateSettings>;
+  /** Absent when the gates run in its workspace: outside git, and with `--here`. */
+  trials?: { userCommit?: string };
   repairs: number;
   reviewWait: number;
 }
@@ -54,13 +56,30 @@ function unnamedModel(chain: readonly Entry[], roster: Configuration['roster']):
 /** A goal's step starts from the goal's branch, which agents wrote, so it is the goal's base that counts. */
 export function gatesOf(task: Task, configuration: Configuration, store?: TaskStore): GateSettings {
   const { base } = task.partOf ? (store?.get(task.partOf) ?? {}) : task;
-  return configuration.gates(task.here ? undefined : base, findAgent(task.agent, configuration));
+  return configuration.gates(
+    task.here ? undefined : base,
+    task.kind === 'check' ? undefined : findAgent(task.agent, configuration),
+  );
 }
+
+/** A worker runs the coordinator's commands, with its own clone's `copy` files. */
+const sentGates = (
+  { setup, setupInputs, install, verify }: Extract<Task, { kind: 'remote' }>,
+  { copy }: GateSettings,
+): Rules['gates'] => ({
+  setup,
+  setup_inputs: setupInputs,
+  install,
+  verify,
+  copy,
+});
 
 /** The task's own fields beat its agent, which beats the settings. Text says why it cannot run. A step needs `store`. */
 export function rulesFor(task: Task, configuration: Configuration, store?: TaskStore): Rules | string {
   try {
-    return rulesWith(gatesOf(task, configuration, store), task, configuration);
+    const rules = rulesWith(gatesOf(task, configuration, store), task, configuration);
+    const hasTrials = typeof rules === 'object' && configuration.inGit && !task.here && rules.gates.copy;
+    return hasTrials ? { ...rules, trials: { userCommit: userCommit(task, store?.get(task.partOf ?? '')) } } : rules;
   } catch (error) {
     if (error instanceof InputError) return error.message;
     throw error;
@@ -69,6 +88,7 @@ export function rulesFor(task: Task, configuration: Configuration, store?: TaskS
 
 function rulesWith(gates: GateSettings, task: Task, configuration: Configuration): Rules | string {
   const { settings, roster, agents, inGit } = configuration;
+  if (task.kind === 'check') return { chain: [], readOnly: false, gates, repairs: 0, reviewWait: 0 };
   const agent = findAgent(task.agent, configuration);
   if (!agent) return unknownAgent(task.agent, configuration);
   const writes = !readsOnly(task, agent);
@@ -88,7 +108,7 @@ function rulesWith(gates: GateSettings, task: Task, configuration: Configuration
       reviewChain,
       rankBy: rankBy(task, agent, configuration),
       readOnly: !writes,
-      gates: task.kind === 'remote' ? { setup: task.setup, verify: task.verify } : gated ? { ...gates, ...own } : {},
+      gates: task.kind === 'remote' ? sentGates(task, gates) : gated ? { ...gates, ...own } : {},
       repairs: gates.repairs,
       reviewWait: settings.review_wait,
     }

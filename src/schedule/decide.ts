@@ -1,10 +1,12 @@
 import type { Identity } from '../process/identity.ts';
 import { needsPerson } from '../providers/rest-policy.ts';
+import type { BrokenGate } from '../state/broken-gates.ts';
 import type { Entry } from '../state/chain.ts';
 import { isForeground, isWorkflow } from '../state/kinds.ts';
 import { openAttempt, type Task } from '../state/task.ts';
 import { currentLoad, type Obstacle } from './availability.ts';
 import { choose } from './choose.ts';
+import { GateWaits } from './gate-waits.ts';
 import type { NextStep, SchedulerInput } from './input.ts';
 import { chooseMachine, type Machine, mayTravel, workerMachines } from './machines.ts';
 import { failedParent, unfinishedParents } from './parents.ts';
@@ -25,7 +27,9 @@ export interface Launch extends NextStep {
 
 /** Why a pending task is not being launched. */
 export type Wait =
-  | { type: 'closed' }
+  | { type: 'closed' | 'trial' }
+  | { type: 'one-at-a-time'; broken: BrokenGate }
+  | { type: 'paused'; broken: BrokenGate; isBeingTried: boolean }
   | { type: 'hold'; id: string }
   | { type: 'question'; id: string; question: string }
   | { type: 'slot'; parallel: number }
@@ -67,6 +71,10 @@ export function decide(input: SchedulerInput, { hurried = false } = {}): Decisio
     slots: input.parallel - running.filter(needsSlot).filter(isHere).length,
   };
   const workers = workerMachines(input);
+  const gateWaits = new GateWaits(
+    input,
+    running.filter((task) => !isWorkflow(task)),
+  );
 
   const isClosed = (task: Task): boolean => input.serving?.has(task.taskId) === false;
   const consider = (task: Task): Launch | Wait | undefined => {
@@ -79,10 +87,13 @@ export function decide(input: SchedulerInput, { hurried = false } = {}): Decisio
     if (typeof rules === 'string') return { type: 'invalid', message: rules };
     if (isWorkflow(task)) return isClosed(task) ? { type: 'closed' } : undefined;
     if (writer && writesHere(task, input)) return { type: 'writer', id: writer.taskId };
+    const held = gateWaits.forBase(task, rules);
+    if (held) return held;
     const launch = chooseMachine(task, rules, here, workers, hasSlot);
     if ('type' in launch) return launch;
     if (isClosed(task)) return { type: 'closed' };
-    return hasSlot || launch.host ? launch : { type: 'slot', parallel: input.parallel };
+    if (!hasSlot && !launch.host) return { type: 'slot', parallel: input.parallel };
+    return gateWaits.forTrial(launch) ?? launch;
   };
 
   for (const task of [...input.tasks.filter(isForeground), ...input.tasks.filter((each) => !isForeground(each))]) {
@@ -100,11 +111,14 @@ export function decide(input: SchedulerInput, { hurried = false } = {}): Decisio
       if ('type' in result) {
         if (isForeground(task) && isHopeless(result)) decision.refused.push({ task, wait: result });
         decision.waits.set(task.taskId, result);
+        // It keeps its slot, or agents would begin new tasks while the gates are still in doubt.
+        if (result.type === 'trial' && needsSlot(task)) here.slots--;
         const times = wakeTimes(result).filter((time) => time > input.now);
         if (times.length > 0) decision.wakeAt = Math.min(decision.wakeAt ?? Infinity, ...times);
         continue;
       }
       decision.launches.push(result);
+      gateWaits.add(task, result);
       const machine = workers.find(({ host }) => host === result.host) ?? here;
       if (needsSlot(task)) machine.slots--;
       if (writesHere(task, input)) writer = task;

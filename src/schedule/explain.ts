@@ -1,4 +1,5 @@
 import { isDown } from '../providers/rest-policy.ts';
+import type { BrokenGate } from '../state/broken-gates.ts';
 import { entryName } from '../state/chain.ts';
 import { type Task, title } from '../state/task.ts';
 import { oneLine, someOf } from '../text/plain.ts';
@@ -20,6 +21,14 @@ export function explainWait(reason: WaitReason, nameOf = (id: string): string =>
       return `asks "${oneLine(reason.question, 500)}"; answer with: agents answer ${reason.id} "<text>"`;
     case 'closed':
       return 'waits for `agents run`';
+    case 'trial':
+      return 'waits for a trial that must run alone';
+    case 'one-at-a-time':
+      return `waits its turn, since ${reason.broken.gate} fails on ${reason.broken.base} and its tasks run one at a time`;
+    case 'paused': {
+      const { gate, base, reason: why, stoppedBy } = reason.broken;
+      return `paused, since ${gate} fails on ${base} (${oneLine(why, 160)}) and ${stoppedBy} has failed at it; mend that (agents check), or go on with: agents run --anyway`;
+    }
     case 'slot':
       return `waits for a free slot (${reason.parallel} at once)`;
     case 'invalid':
@@ -53,6 +62,8 @@ export function explainWait(reason: WaitReason, nameOf = (id: string): string =>
 /** The words for these go on from the task's name, and the others stand by themselves. */
 const PREDICATES: WaitReason['type'][] = [
   'question',
+  'trial',
+  'one-at-a-time',
   'closed',
   'slot',
   'writer',
@@ -63,6 +74,9 @@ const PREDICATES: WaitReason['type'][] = [
 
 export const explainWaitOf = (task: Task, reason: WaitReason): string =>
   `"${title(task)}"${PREDICATES.includes(reason.type) ? '' : ':'} ${explainWait(reason)}`;
+
+export const explainBroken = ({ gate, base, reason }: BrokenGate): string =>
+  `${gate} fails on ${base} before any agent has touched it (${reason}). To see why: agents check`;
 
 /** Why a foreground task has failed. */
 export const explainRefusal = (reason: WaitReason): string =>

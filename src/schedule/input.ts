@@ -1,13 +1,27 @@
 import type { Rated } from '../providers/skills.ts';
 import type { Rules } from '../rules/rules.ts';
+import type { TrialSubject } from '../state/attempt.ts';
+import type { BrokenGate } from '../state/broken-gates.ts';
 import type { Step } from '../state/steps.ts';
 import type { Task } from '../state/task.ts';
+
+export interface TrialPlan {
+  of: TrialSubject;
+  /** No other trial may run beside it. */
+  alone?: boolean;
+}
 
 export interface NextStep {
   step: Step;
   /** Absent for a step that goes to a provider. */
   command?: string;
-  onBase?: boolean;
+  trial?: TrialPlan;
+}
+
+export interface Launching {
+  provider?: string;
+  host?: string;
+  trial?: TrialPlan;
 }
 
 export interface ProviderState extends Rated {
@@ -36,7 +50,12 @@ export interface SchedulerInput {
   firstCheck(task: Task, rules: Rules): Step | undefined;
   providers: ReadonlyMap<string, ProviderState>;
   /** Tasks that are being launched, and so count as running. */
-  launching: ReadonlyMap<string, { provider?: string; host?: string } | undefined>;
+  launching: ReadonlyMap<string, Launching | undefined>;
+  /** The gates that fail on a base as it now stands, and the one that a task would meet. */
+  brokenGates: readonly BrokenGate[];
+  brokenGateOf(task: Task, rules: Rules): BrokenGate | undefined;
+  /** The user has said to go on, whatever those do. */
+  anyway?: boolean;
   /** The workers that can take jobs. `unsettled` while the daemon has yet to hear of them, or cannot. */
   cluster?: {
     hosts: { name: string; slots: number; providers: ReadonlyMap<string, ProviderState> }[];

@@ -46,5 +46,17 @@ function endsByItself(wait: Wait, deadline: number): boolean {
     return wait.obstacles.some(
       ({ type, until }) => type === 'busy' || type === 'away' || (until ?? Infinity) < deadline,
     );
-  return wait.type === 'slot' || wait.type === 'at' || wait.type === 'writer';
+  if (wait.type === 'paused') return wait.isBeingTried;
+  return ['slot', 'at', 'writer', 'trial', 'one-at-a-time'].includes(wait.type);
+}
+
+/** The tasks that a question or a pause holds up, with all that follow them. */
+export function waitingForPerson({ waits }: Decision): Set<string> {
+  const ids = new Set([...waits].flatMap(([id, { type }]) => (type === 'question' || type === 'paused' ? id : [])));
+  for (let size = 0; size !== ids.size; ) {
+    size = ids.size;
+    for (const [id, wait] of waits)
+      if (wait.type === 'parents' && wait.ids.some((parent) => ids.has(parent))) ids.add(id);
+  }
+  return ids;
 }

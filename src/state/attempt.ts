@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { FieldsOf } from './fields.ts';
-import { field, identitySchema, pid, time } from './fields.ts';
+import { commitSchema, field, identitySchema, pid, time } from './fields.ts';
 import { STEPS } from './steps.ts';
 
 /** Outcomes that are the provider's trouble, not the task's. */
@@ -10,6 +10,29 @@ const OUTCOMES = ['ok', ...FAULTS, 'context', 'error', 'timeout', 'lost', 'cance
 export type Fault = (typeof FAULTS)[number];
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** `start` is where the task began, when that holds other agents' work and so is not the `base`. */
+export const trialSubject = () => z.enum(['work', 'base', 'start', 'old-tests', 'new-tests']);
+
+/** `unfit` is outside it, because the base passes only there. */
+export const sandboxUse = () => z.enum(['on', 'off', 'missing', 'unfit']);
+
+export type TrialSubject = z.output<ReturnType<typeof trialSubject>>;
+export type SandboxUse = z.output<ReturnType<typeof sandboxUse>>;
+
+const trialFields = () => ({
+  of: trialSubject(),
+  commit: commitSchema,
+  key: z.string().check(z.regex(/^\w+$/), z.describe('Stands for the tree, the commands and the settings.')),
+  alone: field(z.boolean(), 'No other trial ran beside it.'),
+  kept: field(z.boolean(), 'The same tree had passed already, so nothing ran.'),
+  overlapped: field(z.boolean(), 'It failed while another trial was running.'),
+  failedIn: field(z.enum(['checkout', 'setup']), 'Absent when it got as far as its own command.'),
+  rewroteTests: field(z.boolean(), 'Its setup changed test files that git tracks.'),
+  setupMs: field(z.int(), 'How long the copy and setup took.'),
+});
+
+export type Trial = FieldsOf<typeof trialFields>;
+
 /** What was launched. */
 export const launchFields = () => ({
   step: z._default(z.enum(STEPS), 'work'),
@@ -18,7 +41,9 @@ export const launchFields = () => ({
   access: z.optional(z.enum(['read-only', 'sandboxed-auto', 'full-host-unattended'])),
   api: field(z.string(), 'The model API that it called, in place of a CLI.'),
   command: field(z.string(), "The gate's command."),
-  onBase: field(z.boolean(), 'A verify run on the commit that the task started from.'),
+  onBase: field(z.boolean(), 'A check on the commit that the task started from, or on its base.'),
+  trusted: field(z.boolean(), "A gate's command that ran on the user's own commit."),
+  settings: field(z.string(), "Stands for the project's settings, if a gate's command ran with those."),
   resumed: field(z.boolean(), 'Whether it continued an earlier conversation.'),
   chosen: field(z.string(), "Why this provider was given a goal's task."),
   warning: field(z.string(), 'Trouble that did not stop it.'),
@@ -45,6 +70,11 @@ export const endFields = () => ({
   reason: z.optional(z.string()),
   resetAt: field(time, 'The reset time that the provider printed.'),
   cappedModel: field(z.string(), 'The one model that a limit applies to.'),
+  trial: field(z.object(trialFields()), 'For a command that ran in a clean checkout.'),
+  sandbox: field(sandboxUse(), "Whether a gate's command ran in the sandbox or, if not, why."),
+  stopped: field(z.array(z.string()), 'The programs that setup left running, and that were stopped.'),
+  leftRunning: field(z.array(z.string()), 'The same, for verify.'),
+  wroteInCheckout: field(z.array(z.string()), "Files in the user's checkout that its tools wrote."),
   changed: field(z.boolean(), 'Whether it changed any file.'),
   said: field(z.string(), "The model's last messages, for the next briefing. Kept for recent attempts only."),
   tokens: field(
@@ -69,6 +99,8 @@ export type Attempt = FieldsOf<typeof attemptFields>;
 export type Tokens = NonNullable<Attempt['tokens']>;
 
 export const isFault = (outcome: Outcome | undefined): outcome is Fault => FAULTS.some((fault) => fault === outcome);
+
+export const hasFailed = (attempt?: Attempt): boolean => attempt?.outcome === 'error' || attempt?.outcome === 'timeout';
 
 export function totalTokens(attempts: readonly Attempt[]): Tokens {
   const sum = (kind: keyof Tokens): number => attempts.reduce((total, a) => total + (a.tokens?.[kind] ?? 0), 0);

@@ -8,7 +8,7 @@ import { commitSchema } from './fields.ts';
 import { writeAtomic } from './files.ts';
 import { recordSchema } from './provider-record.ts';
 import { STEPS } from './steps.ts';
-import { SKILLS } from './task.ts';
+import { remoteFields, SKILLS } from './task.ts';
 import { readRecord } from './validate.ts';
 
 export const hostFields = () => ({
@@ -66,7 +66,12 @@ export const remoteJobSchema = z.lazy(() =>
     readOnly: z.boolean(),
     confined: z.optional(z.boolean()),
     conflicts: z.optional(z.array(z.string())),
+    userCommit: z.optional(commitSchema),
+    trial: remoteFields().trial,
+    afresh: z.optional(z.boolean()),
     setup: z.optional(z.string()),
+    setupInputs: z.optional(z.array(z.string())),
+    install: z.optional(z.string()),
     verify: z.optional(z.string()),
   }),
 );

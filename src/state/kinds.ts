@@ -31,6 +31,7 @@ const KINDS: Record<Kind, Traits> = {
   chat: { runs: 'foreground', may: ['revise', 'discard', 'forget'] },
   eval: { runs: 'foreground', scratch: true, may: ['revise', 'discard', 'forget'] },
   smoke: { runs: 'foreground', scratch: true, may: ['revise', 'discard', 'forget'] },
+  check: { runs: 'foreground', may: ['forget'] },
   remote: { runs: 'foreground', may: ['revise', 'merge', 'discard', 'forget'] },
 };
 
@@ -42,6 +43,8 @@ export const isWorkflow = (task: Task): boolean => KINDS[kindOf(task)].runs === 
 export const isScratch = (task: Task): boolean => KINDS[kindOf(task)].scratch === true;
 /** Work that the user, or a goal's plan, asked for. */
 export const isJob = (task: Task): boolean => kindOf(task) === 'job' || kindOf(task) === 'planned';
+/** A trial of a base, which nightq makes for itself and which no list shows. */
+export const isBaseCheck = (task: Task): boolean => task.kind === 'check';
 export const isPlanned = (task: Task): boolean => kindOf(task) === 'planned';
 
 /** Any other action is open to every kind. */

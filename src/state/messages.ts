@@ -1,4 +1,4 @@
-import { oneLine } from '../text/plain.ts';
+import { oneLine, someOf } from '../text/plain.ts';
 import { clock } from '../text/time.ts';
 import type { Attempt, Outcome } from './attempt.ts';
 import { entryName } from './chain.ts';
@@ -21,14 +21,26 @@ const STOPPED: Record<Outcome, string> = {
   cancelled: 'was cancelled',
 };
 
-export const holder = ({ provider, model, step, onBase, host }: Attempt): string =>
-  (provider ? entryName({ provider, model }) : onBase ? `${step} on the base` : step) + (host ? `@${host}` : '');
+function commandName({ step, onBase, trial }: Attempt): string {
+  if (onBase) return `${step === 'proof' ? 'verify' : step} on the base`;
+  return step === 'proof' && trial ? `proof with the ${trial.of === 'old-tests' ? 'old' : 'new'} tests` : step;
+}
+
+export function holder(attempt: Attempt): string {
+  const { provider, model, host } = attempt;
+  return (provider ? entryName({ provider, model }) : commandName(attempt)) + (host ? `@${host}` : '');
+}
+
+export const explainStopped = (programs: readonly string[]): string =>
+  `setup left ${someOf(programs, 5)} running, which was stopped. A service that the tests need must start in verify, as in: verify = "./start-service & trap 'kill $!' EXIT; npm test"`;
 
 /** How an attempt ended, as in `codex hit its quota (back at 19:20)`. */
 export function ending(attempt: Attempt): string {
   const { outcome = 'lost', verdict, resetAt, reason, provider } = attempt;
   const who = holder(attempt);
   if (verdict) return `${who} ${verdict} the work`;
+  if (attempt.trial?.of === 'new-tests' && (outcome === 'ok' || outcome === 'error'))
+    return `the new tests ${outcome === 'ok' ? 'pass' : 'fail'} without the change`;
   if (outcome === 'ok') return `${who} ${provider ? 'finished' : 'passed'}`;
   if (attempt.invalidPlan) return `${who}'s plan is invalid (${oneLine(reason ?? '', 200)})`;
   if (attempt.released) return `${who} gave it back${reason ? ` (${oneLine(reason, 300)})` : ''}`;

@@ -21,7 +21,7 @@ const endSchema = z.object({
 
 const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('cancel'), taskId }),
-  z.object({ type: z.literal('retry'), taskId }),
+  z.object({ type: z.literal('retry'), taskId, gatesOnly: z.optional(z.boolean()) }),
   z.object({
     type: z.literal('revise'),
     taskId,

@@ -8,6 +8,7 @@ const optionsSchema = z.lazy(() =>
     parallel: z.optional(z.int()),
     only: z.optional(z.array(z.string())),
     until: z.optional(z.string()),
+    anyway: z.optional(z.boolean()),
     ollama: z.optional(z.string()),
   }),
 );

@@ -5,7 +5,7 @@ import { isInside } from './files.ts';
 import { filledText, listOf } from './validate.ts';
 
 /** In the order in which they run. */
-export const STEPS = ['setup', 'work', 'verify', 'review'] as const;
+export const STEPS = ['setup', 'work', 'install', 'verify', 'proof', 'review'] as const;
 
 const command = z.string().check(z.trim());
 
@@ -19,8 +19,12 @@ const insideProject = filledText.check(
 
 export const gateSettings = {
   setup: command,
+  setup_inputs: listOf(filledText),
   copy: listOf(insideProject),
+  install: command,
   verify: command,
+  tests: listOf(filledText),
+  prove: z.boolean(),
   repairs: z.int().check(z.gte(0)),
   review: z.boolean(),
 };

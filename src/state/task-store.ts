@@ -2,7 +2,7 @@ import { iso } from '../text/time.ts';
 import type { Directory } from './directory.ts';
 import { InputError, messageOf } from './errors.ts';
 import { MB, readTail, signature, writeAtomic } from './files.ts';
-import { inStepOrder, isFinished, lastChange, oldestFirst, openAttempt, type Task } from './task.ts';
+import { inStepOrder, isFinished, lastChange, MAX_TASK_FILE, oldestFirst, openAttempt, type Task } from './task.ts';
 import { listTaskIds, readTask, writeTask } from './task-file.ts';
 
 /** A file that cannot be used. It is reported and left untouched. */
@@ -20,6 +20,7 @@ export class TaskStore {
   /** Tasks that something may still happen to, so that finished ones cost a pass nothing. */
   readonly #active = new Map<string, Task>();
   readonly #steps = new Map<string, Set<string>>();
+  readonly #withStatus = new WeakSet<Task>();
   readonly #passedOver = new Set<string>();
   /** Replaced and never changed, since a caller may be walking it. */
   #order: readonly Task[] | undefined;
@@ -66,6 +67,15 @@ export class TaskStore {
 
   hasUnreadableStep(id: string): boolean {
     return [...this.#problems.keys()].some((other) => other.startsWith(`${id}.`) || this.#steps.get(id)?.has(other));
+  }
+
+  /** Whether its file leaves the status to the default. Each version of a file is looked at once. */
+  lacksStatus(id: string): boolean {
+    const task = this.get(id);
+    if (!task || this.#withStatus.has(task)) return false;
+    if (!/"status"\s*:/.test(readTail(this.#dir.taskFile(id), MAX_TASK_FILE))) return true;
+    this.#withStatus.add(task);
+    return false;
   }
 
   problems(): Problem[] {
@@ -147,7 +157,8 @@ export class TaskStore {
 
   #remember(task: Task): void {
     const id = task.taskId;
-    const active = !isFinished(task) || task.blockedBy !== undefined || openAttempt(task) !== undefined;
+    const active =
+      !isFinished(task) || task.blockedBy !== undefined || openAttempt(task) !== undefined || task.kind === 'check';
     this.#setActive(id, active ? task : undefined);
     if (task.partOf) this.#steps.set(task.partOf, (this.#steps.get(task.partOf) ?? new Set<string>()).add(id));
     this.#tasks.set(id, task);

@@ -3,11 +3,12 @@
 import * as z from 'zod/mini';
 import { oneLine } from '../text/plain.ts';
 import type { Attempt } from './attempt.ts';
-import { attemptFields } from './attempt.ts';
+import { attemptFields, trialSubject } from './attempt.ts';
 import { chainSchema } from './chain.ts';
 import type { FieldsOf } from './fields.ts';
 import { commitSchema as commit, field, identitySchema, pid, time } from './fields.ts';
 import { MB } from './files.ts';
+import { findingFields } from './findings.ts';
 import { isWork, STEPS } from './steps.ts';
 import { filledText, listOf, word } from './validate.ts';
 
@@ -75,6 +76,7 @@ export const progressFields = () => ({
   prepared: field(z.boolean(), 'Whether setup has passed in the present worktree.'),
   tries: field(z.int(), 'Failed tries in this step.'),
   repairs: field(z.int(), 'Repairs used.'),
+  gatesOnly: field(z.boolean(), 'A gate that fails ends the task, and sends nothing back to its agent.'),
 });
 
 /** Where its work is. */
@@ -118,6 +120,7 @@ const outcomeFields = () => ({
   blockedBy: field(z.string(), 'The parent whose failure failed this task.'),
   completedAt: z.optional(time),
   fromAttempt: field(z.int(), 'How many attempts there were when the task last finished.'),
+  retriedAt: field(time, 'When it was last retried. No pass from before then is taken as kept.'),
   merged: field(
     z.object({ commit, head: commit, at: time, into: z.optional(z.string()) }),
     'The commit that `merge` made, the tip that it took, and the branch that it landed on.',
@@ -133,6 +136,7 @@ const commonFields = () => ({
   ...creatorFields(),
   ...progressFields(),
   ...workspaceFields(),
+  ...findingFields(),
   ...outcomeFields(),
 });
 
@@ -158,13 +162,19 @@ const pipelineFields = () => ({
   build: field(z.boolean(), 'Make a goal of an approved pipeline.'),
 });
 
-const remoteFields = () => ({
+export const remoteFields = () => ({
   setup: field(z.string(), "On a worker: the coordinator's setup command."),
+  install: field(z.string(), "On a worker: the coordinator's install command."),
+  setupInputs: field(z.array(z.string()), "On a worker: the coordinator's setup_inputs."),
+  trial: field(
+    z.object({ of: trialSubject(), alone: z.optional(z.boolean()), outside: z.optional(z.boolean()) }),
+    'On a worker: the trial that it was sent.',
+  ),
 });
 
 export const taskFields = () => ({
   ...commonFields(),
-  kind: field(z.enum(['goal', 'pipeline', 'smoke', 'eval', 'chat', 'remote']), 'Absent for an ordinary task.'),
+  kind: field(z.enum(['goal', 'pipeline', 'smoke', 'eval', 'chat', 'remote', 'check']), 'Absent for an ordinary task.'),
   ...goalFields(),
   ...pipelineFields(),
   ...remoteFields(),
@@ -175,7 +185,7 @@ export const taskSchema = z.lazy(() => z.looseObject(taskFields()));
 type Common = FieldsOf<typeof commonFields> & { taskId: string; createdAt: string };
 
 type OwnFields =
-  | { kind?: 'smoke' | 'eval' | 'chat' }
+  | { kind?: 'smoke' | 'eval' | 'chat' | 'check' }
   | ({ kind: 'goal' } & FieldsOf<typeof goalFields>)
   | ({ kind: 'pipeline' } & FieldsOf<typeof pipelineFields>)
   | ({ kind: 'remote' } & FieldsOf<typeof remoteFields>);
@@ -199,8 +209,22 @@ export const isFinished = (task: Task): boolean => task.status !== 'pending' && 
 
 export const isAsking = ({ status, question }: Task): boolean => status === 'pending' && question !== undefined;
 
+/** The user's own commit that the task is built on, if that is known. A goal's step is built on its goal's. */
+export function userCommit(task: Task, goal?: Task): string | undefined {
+  const { base, baseCommit } = task.partOf ? (goal ?? {}) : task;
+  return base?.startsWith('agents/') ? undefined : baseCommit;
+}
+
 /** A step whose branch becomes the goal's. */
 export const isMerge = ({ role }: Task): boolean => role === 'merge' || role === 'verify';
+
+/** Whether an agent has finished its work, or the task is a merge that needed none. */
+export function hasWorkToCheck(task: Task): boolean {
+  const last = task.attempts.findLast(isWork);
+  return (
+    !task.discarded && !task.conflicts && (last ? last.outcome === 'ok' && last.access !== 'read-only' : isMerge(task))
+  );
+}
 
 /** The attempt that has begun and not yet been reconciled. */
 export function openAttempt(task: Task): Attempt | undefined {

@@ -33,9 +33,16 @@ export function transition(task: Task, to: Phase, now = Date.now()): Task {
       : open;
   }
   // The counts are cleared here, so that editing the status back to "pending" works as `retry` does.
-  const counts = { tries: undefined, repairs: undefined, fromAttempt: task.attempts.length || undefined };
+  const counts = {
+    tries: undefined,
+    repairs: undefined,
+    gatesOnly: undefined,
+    fromAttempt: task.attempts.length || undefined,
+  };
   const own = status === 'complete' ? { step: undefined } : to;
-  return { ...next, ...counts, ...own, caller: undefined, question: undefined, completedAt: iso(now) };
+  // A check of a base is removed once its caller has gone.
+  const caller = task.kind === 'check' ? task.caller : undefined;
+  return { ...next, ...counts, ...own, caller, question: undefined, completedAt: iso(now) };
 }
 
 export function phaseOf(task: Task): Phase {

@@ -1,17 +1,25 @@
 // What only git and a task's folders can tell of its work. This is the slow half of a summary.
 
+import { failureOnBase } from '../gates/trials.ts';
 import type { DiffSize } from '../git/diff.ts';
-import { diffSize } from '../git/diff.ts';
+import { changedFiles, diffSize } from '../git/diff.ts';
 import type { Git } from '../git/git.ts';
 import { onNoLastingBranch } from '../git/repository.ts';
+import { rulesFor } from '../rules/rules.ts';
+import { settingsKey, trialKey } from '../rules/trial-keys.ts';
 import { Refusal } from '../state/errors.ts';
+import type { Inspection } from '../state/findings.ts';
 import { isForeground } from '../state/kinds.ts';
 import type { Task } from '../state/task.ts';
-import { isFinished, lastChange } from '../state/task.ts';
+import { attemptsOf, isFinished, lastChange } from '../state/task.ts';
 import type { Problem, TaskStore } from '../state/task-store.ts';
+import { readTrialRecord } from '../state/trial-records.ts';
+import { baseTip } from '../workspace/ancestry.ts';
 import type { Reader } from '../workspace/context.ts';
+import { inspectChange } from '../workspace/inspect.ts';
 import { isReadOnly, locate } from '../workspace/locate.ts';
 import { LostStart, ownChange } from '../workspace/own-change.ts';
+import { knownSecrets } from '../workspace/secrets.ts';
 import type { Standing } from '../workspace/standing.ts';
 import { standingOf, strandedWork } from '../workspace/standing.ts';
 
@@ -23,6 +31,12 @@ export interface WorkState {
   tip?: string;
   /** Says what a merge would leave behind. */
   stranded?: string;
+  /** What its branch holds, while that waits to be merged. */
+  inspection?: Inspection;
+  /** The same, for each parent that a merge would bring. */
+  parents: { task: Task; inspection?: Inspection }[];
+  /** Verify failed on its base, and has since passed there. */
+  baseHasPassed?: boolean;
   /** Where its files are, outside git. */
   folder?: string;
 }
@@ -56,6 +70,11 @@ export async function examine(reader: Reader, git: Git | undefined, task: Task):
       writes: !isReadOnly(reader, task),
       diff: git && change && (await diffSize(git, change)),
       tip: change?.to,
+      inspection: git && standing.state === 'unmerged' ? await inspectionOf(reader, git, task) : undefined,
+      parents: await Promise.all(
+        brings.map(async (parent) => ({ task: parent, inspection: git && (await inspectionOf(reader, git, parent)) })),
+      ),
+      baseHasPassed: git && (await baseHasPassed(reader, git, task)),
       stranded: isFinished(task) ? await strandedWork(reader, task, brings) : undefined,
       folder: kind === 'folder' ? dir.relative(top) : undefined,
     };
@@ -64,6 +83,37 @@ export async function examine(reader: Reader, git: Git | undefined, task: Task):
     const message = error instanceof LostStart ? error.message : `Task ${task.taskId}: ${error.message}`;
     return { file: dir.relative(dir.taskFile(task.taskId)), message };
   }
+}
+
+/** The daemon has looked already, unless there are commits by hand or the task is a goal or an earlier release's. */
+async function inspectionOf(reader: Reader, git: Git, task: Task): Promise<Inspection | undefined> {
+  const change = await ownChange(git, reader.store, task);
+  if (!change || task.inspection?.head === change.to) return task.inspection;
+  const found = await inspectChange(git, change, knownSecrets(reader, task));
+  // The daemon may know of keys that this command's environment lacks.
+  const earlier = [task, ...reader.store.stepsOf(task.taskId)].flatMap(({ inspection }) =>
+    inspection?.secrets ? [{ head: inspection.head, files: inspection.secrets }] : [],
+  );
+  const secrets = new Set(found.secrets);
+  for (const { head, files } of earlier) {
+    const changed = (await git.commit(head)) ? await changedFiles(git, { from: head, to: change.to }) : [];
+    for (const file of files) if (!changed.includes(file)) secrets.add(file);
+  }
+  return { ...found, secrets: secrets.size > 0 ? [...secrets] : undefined };
+}
+
+async function baseHasPassed({ dir, store, configuration }: Reader, git: Git, task: Task): Promise<boolean> {
+  const failure = failureOnBase(task, attemptsOf(task, store.stepsOf(task.taskId)));
+  const rules = failure && rulesFor(task, configuration, store);
+  const tip = typeof rules === 'object' && (await baseTip(git, task.base));
+  if (!failure || !tip) return false;
+  const key = trialKey(
+    await git.tree(tip),
+    settingsKey(dir, rules.gates, configuration.settings),
+    rules.gates.verify ?? '',
+  );
+  const record = readTrialRecord(dir, key);
+  return record?.passed === true && record.at > failure.startedAt;
 }
 
 /** Whether the morning is about this task: it is recent, or its branch still waits. */

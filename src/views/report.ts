@@ -15,7 +15,7 @@ import { reconcile, takeSnapshot } from './snapshot.ts';
 import type { TaskSummary } from './summary.ts';
 import { summarize } from './summary.ts';
 import { basesBehind } from './upstream.ts';
-import { explainCategory, explainWarning } from './words.ts';
+import { explainCategory, explainWarning, showWarning } from './words.ts';
 
 export type TaskReport = ReturnType<typeof reportRow>;
 
@@ -76,6 +76,7 @@ const timeIn = (attempts: readonly Attempt[]): number =>
 
 function reportRow(summary: TaskSummary, store: TaskStore) {
   const { task, category, warnings, diff = null, verify = null, verdict = null, reviewer = null, attempts } = summary;
+  const { account = null, assumed, remarks = null, question = null, proof } = summary.ownWords();
   return {
     taskId: task.taskId,
     title: title(task, 72),
@@ -88,6 +89,13 @@ function reportRow(summary: TaskSummary, store: TaskStore) {
     verdict,
     reviewer,
     flags: warnings.map((warning) => explainWarning(warning, task)),
+    warnings: warnings.map((warning) => showWarning(warning, task)),
+    summary: account,
+    assumed,
+    remarks,
+    question,
+    proof: { newTests: proof.newTests ?? null, oldTests: proof.oldTests ?? null },
+    proofNote: proof.note ?? null,
     providers: summary.providers,
     handOffs: [task, ...store.stepsOf(task.taskId)].flatMap(handOffs),
     tokens: totalTokens(attempts),

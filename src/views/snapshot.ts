@@ -6,13 +6,15 @@ import { isOrphan, readSchedulerInput } from '../daemon/scheduler-input.ts';
 import { type Configuration, loadConfiguration } from '../rules/configuration.ts';
 import { withDaemonKeys } from '../rules/keys.ts';
 import { decide } from '../schedule/decide.ts';
+import { explainBroken } from '../schedule/explain.ts';
 import { moving } from '../schedule/outlook.ts';
 import type { WaitReason } from '../schedule/wait-reason.ts';
 import { progressOf, reasonFor } from '../schedule/wait-reason.ts';
+import type { BrokenGate } from '../state/broken-gates.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, isShortage } from '../state/errors.ts';
 import { ifPresent, listFolder } from '../state/files.ts';
-import { isWorkflow } from '../state/kinds.ts';
+import { isBaseCheck, isWorkflow } from '../state/kinds.ts';
 import { sentinelOf } from '../state/sentinel.ts';
 import { openAttempt, type Task } from '../state/task.ts';
 import { type Problem, TaskStore } from '../state/task-store.ts';
@@ -25,6 +27,8 @@ export interface QueueSnapshot {
   /** Absent while the settings are broken and a daemon runs on the last good ones. */
   configuration?: Configuration;
   problems: Problem[];
+  /** Those that no task has passed. They are among the problems too. */
+  brokenGates: BrokenGate[];
   /** Why a pending task waits. */
   waitOf(task: Task): WaitReason | undefined;
   /** Whether it waits only for its turn. */
@@ -33,7 +37,12 @@ export interface QueueSnapshot {
   isMoving(task: Task): boolean;
 }
 
-export const WITHOUT_SETTINGS = { waitOf: () => undefined, isQueued: () => true, isMoving: () => true };
+export const WITHOUT_SETTINGS = {
+  brokenGates: [],
+  waitOf: () => undefined,
+  isQueued: () => true,
+  isMoving: () => true,
+};
 
 /** With `reuse`, the last good configuration is taken as it is, since reading it again is the costly part. */
 export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Configuration, reuse = false): QueueSnapshot {
@@ -58,9 +67,12 @@ export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Config
   const input = readSchedulerInput(dir, store, configuration, daemon ?? { open: true, serving: [] });
   const decision = decide(input);
   const movers = moving(input, decision, advance(input));
+  const brokenGates = input.brokenGates.filter(({ waived }) => !waived);
+  problems.push(...brokenGates.map((each) => ({ file: dir.relative(dir.settingsFile), message: explainBroken(each) })));
   return {
     daemon,
     configuration,
+    brokenGates,
     problems,
     waitOf(task) {
       const wait = decision.waits.get(task.taskId);
@@ -69,7 +81,7 @@ export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Config
       if (!daemon && (!wait || wait.type === 'slot')) return { type: 'closed' };
       return wait ? reasonFor(task, wait, input) : { type: 'starting' };
     },
-    isQueued: (task) => ['slot', 'parents', undefined].includes(decision.waits.get(task.taskId)?.type),
+    isQueued: (task) => ['slot', 'trial', 'parents', undefined].includes(decision.waits.get(task.taskId)?.type),
     isMoving: (task) => movers.has(task.taskId),
   };
 }
@@ -108,7 +120,13 @@ function needsReconciling(dir: Directory, store: TaskStore): boolean {
         !isHeld(dir, task.taskId, attempt) ||
         isOrphan(task)
       );
-    return task.status === 'running' || isOrphan(task) || task.after !== undefined || task.partOf !== undefined;
+    return (
+      task.status === 'running' ||
+      isOrphan(task) ||
+      isBaseCheck(task) ||
+      task.after !== undefined ||
+      task.partOf !== undefined
+    );
   };
   const hasRequests = listFolder(dir.path('requests')).some((name) => name.endsWith('.json'));
   return (

@@ -1,16 +1,19 @@
 import { treeOf } from '../process/attempt-tree.ts';
 import type { Usage } from '../process/usage.ts';
 import type { Directory } from '../state/directory.ts';
-import { isForeground, isWorkflow } from '../state/kinds.ts';
+import { isBaseCheck, isForeground, isWorkflow } from '../state/kinds.ts';
 import { readNotes } from '../state/notes.ts';
 import { type RunOptions, readRunOptions } from '../state/run-state.ts';
 import { authors, inStepOrder, isFinished, lastChange, openAttempt, type Status, type Task } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
 import { type Problem, TaskStore } from '../state/task-store.ts';
-import { findId } from './find.ts';
+import { findId, stepsOf } from './find.ts';
 import { reconcile, takeSnapshot } from './snapshot.ts';
 import type { TaskSummary } from './summary.ts';
 import { summarize } from './summary.ts';
+import { warningsOf } from './warnings.ts';
+import type { ShownWarning } from './words.ts';
+import { showWarning } from './words.ts';
 
 export interface QueueStatus {
   daemon: { pid: number; open: boolean } | null;
@@ -22,7 +25,7 @@ export interface QueueStatus {
   options: RunOptions;
   /** The tasks that this call found had ended. */
   finished: Task[];
-  /** It does not ask git, so a finished task's has no category and no warnings. */
+  /** It does not ask git, so a finished task's has no category, and only the warnings that its file shows. */
   summaryOf(task: Task): TaskSummary;
 }
 
@@ -33,14 +36,18 @@ export async function status(dir: Directory, { recent = false } = {}): Promise<Q
   const { daemon, problems } = snapshot;
   return {
     daemon: daemon ? { pid: daemon.pid, open: daemon.open } : null,
-    tasks: store.all(),
+    tasks: store.all().filter((task) => !isBaseCheck(task)),
     leftOut: [...store.passedOver],
     problems,
     options: readRunOptions(dir),
-    finished,
+    finished: finished.filter((task) => !isBaseCheck(task)),
     summaryOf: (task) => summarize({ dir, store, snapshot }, task),
   };
 }
+
+/** The warnings that the task's own file shows. */
+export const recordedWarnings = (dir: Directory, task: Task): ShownWarning[] =>
+  warningsOf(task, isWorkflow(task) ? stepsOf(dir, task.taskId) : []).map((warning) => showWarning(warning, task));
 
 const RECENT = 20;
 

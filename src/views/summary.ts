@@ -14,9 +14,11 @@ import type { Phase } from '../state/transitions.ts';
 import { phaseOf } from '../state/transitions.ts';
 import type { Stale } from '../workspace/parents-work.ts';
 import type { WorkState } from './examine.ts';
+import type { OwnWords } from './own-words.ts';
+import { ownWordsOf } from './own-words.ts';
 import type { QueueSnapshot } from './snapshot.ts';
-import type { Warning } from './warnings.ts';
-import { isUnchanged, warningsOf } from './warnings.ts';
+import type { Warning, WarningCode } from './warnings.ts';
+import { isUnchanged, warningsOf, warningsOfWork } from './warnings.ts';
 
 /** A task is `ready` to merge, needs the user's `attention`, is still `open`, or is `done` with nothing left to do. */
 export type Category =
@@ -24,6 +26,7 @@ export type Category =
   | { group: 'open'; reason: 'under-way' }
   | { group: 'attention'; reason: 'stuck' | 'needs-run' | 'rejected' | 'unchanged' }
   | { group: 'attention'; reason: 'failed'; error: string }
+  | { group: 'attention'; reason: 'warned'; codes: WarningCode[]; parent?: string }
   | { group: 'attention'; reason: 'stranded'; what: string }
   | { group: 'attention'; reason: 'stale'; stale: Stale }
   | { group: 'attention'; reason: 'conflicts' | 'undecided'; files: string[] }
@@ -46,6 +49,8 @@ export interface TaskSummary {
   attempts: Attempt[];
   /** Those who worked on it, in order. */
   providers: string[];
+  /** Read only when asked for, since most lists do not show them. */
+  ownWords(): OwnWords;
 }
 
 export interface ViewContext {
@@ -66,7 +71,8 @@ export function summarize(context: ViewContext, task: Task): TaskSummary {
     phase: phaseOf(task),
     category: categorize(context, task),
     wait: context.snapshot.waitOf(task),
-    warnings: work ? warningsOf(task, steps, work) : [],
+    warnings: warningsOf(task, steps, work),
+    ownWords: () => ownWordsOf(task, steps, review),
     diff: work?.diff,
     verify: verify && (verify.outcome === 'ok' ? 'passed' : 'failed'),
     verdict: verdictOf(task) ?? review?.verdict,
@@ -79,7 +85,7 @@ export function summarize(context: ViewContext, task: Task): TaskSummary {
 export function categorize({ store, snapshot, workOf }: ViewContext, task: Task): Category | undefined {
   if (isFinished(task)) {
     const work = workOf?.(task);
-    return work && whenFinished(task, work, isUnchanged(attemptsOf(task, store.stepsOf(task.taskId)), work));
+    return work && whenFinished(store, task, work);
   }
   const needsNobody = task.hold || isDraft(task) || (task.status === 'running' && !isWorkflow(task));
   if (!needsNobody && !snapshot.isMoving(task)) return { group: 'attention', reason: 'stuck' };
@@ -87,7 +93,19 @@ export function categorize({ store, snapshot, workOf }: ViewContext, task: Task)
   return needsNobody || isServed ? { group: 'open', reason: 'under-way' } : { group: 'attention', reason: 'needs-run' };
 }
 
-function whenFinished(task: Task, { standing, stranded, writes, folder }: WorkState, unchanged: boolean): Category {
+/** Its own warnings first, and then those of a parent that a merge would bring. */
+function whenWarned(store: TaskStore, task: Task, { inspection, parents }: WorkState): Category | undefined {
+  for (const each of [{ task, inspection }, ...parents]) {
+    const found = warningsOfWork(each.task, store.stepsOf(each.task.taskId), each.inspection);
+    const codes = [...new Set(found.flatMap(({ code, needsAttention }) => (needsAttention ? code : [])))];
+    if (codes.length > 0)
+      return { group: 'attention', reason: 'warned', codes, parent: each.task === task ? undefined : each.task.taskId };
+  }
+  return undefined;
+}
+
+function whenFinished(store: TaskStore, task: Task, work: WorkState): Category {
+  const { standing, stranded, writes, folder } = work;
   const phase = phaseOf(task);
   if (stranded) return { group: 'attention', reason: 'stranded', what: stranded };
   if (task.discarded) return { group: 'done', reason: 'discarded' };
@@ -97,14 +115,17 @@ function whenFinished(task: Task, { standing, stranded, writes, folder }: WorkSt
   if (phase.status === 'failed') return { group: 'attention', reason: 'failed', error: phase.error };
   if (phase.status === 'cancelled')
     return { group: 'done', reason: standing.state === 'unmerged' ? 'kept' : 'cancelled' };
-  if (unchanged) return { group: 'attention', reason: 'unchanged' };
+  if (isUnchanged(attemptsOf(task, store.stepsOf(task.taskId)), work))
+    return { group: 'attention', reason: 'unchanged' };
   if (standing.state === 'unmerged') {
     const { stale, conflicts, undecided } = standing;
     if (stale) return { group: 'attention', reason: 'stale', stale };
     if (conflicts.length > 0) return { group: 'attention', reason: 'conflicts', files: conflicts };
     if (undecided.length > 0) return { group: 'attention', reason: 'undecided', files: undecided };
-    return { group: 'ready', reason: 'ready' };
+    return whenWarned(store, task, work) ?? { group: 'ready', reason: 'ready' };
   }
+  const warned = whenWarned(store, task, work);
+  if (warned) return warned;
   if (!writes || (task.kind === 'goal' && !task.branch)) return { group: 'done', reason: 'answered' };
   if (task.here) return { group: 'done', reason: 'here' };
   return folder ? { group: 'done', reason: 'in-folder', folder } : { group: 'done', reason: 'merged' };

@@ -1,12 +1,14 @@
 // The words for a summary's reason and warnings.
+import { HOW_TO_GET_A_SANDBOX } from '../process/sandbox.ts';
 import { explainWait } from '../schedule/explain.ts';
 import { endsWithRun } from '../schedule/wait-reason.ts';
 import { commitSchema } from '../state/fields.ts';
+import { explainStopped } from '../state/messages.ts';
 import type { Task } from '../state/task.ts';
-import { someOf } from '../text/plain.ts';
+import { oneLine, someOf } from '../text/plain.ts';
 import { explainStale } from '../workspace/parents-work.ts';
 import type { TaskSummary } from './summary.ts';
-import type { Warning } from './warnings.ts';
+import type { Warning, WarningCode } from './warnings.ts';
 
 /** Why a task is in its group. Nothing for one that is ready. `nameOf` gives the name of a task that it waits for. */
 export function explainCategory(
@@ -31,6 +33,11 @@ export function explainCategory(
       return `it finished without changing anything; ${answer}`;
     case 'failed':
       return category.error;
+    case 'warned': {
+      const codes = category.codes.join(', ');
+      if (category.parent) return `merging it brings ${category.parent}, which needs you first (${codes})`;
+      return `it needs a look (${codes}); ${task.branch ? `read \`agents diff ${id}\`, then merge, revise or discard it` : answer}`;
+    }
     case 'stranded':
       return `${task.error ? `${task.error}; ` : ''}${category.what}`;
     case 'stale': {
@@ -63,17 +70,54 @@ export function explainCategory(
   }
 }
 
-const WARNINGS: Record<Warning['code'], (names: string, task: Task) => string> = {
-  'not-verified': () => 'not verified',
-  'no-changes': () => 'no changes',
-  'deleted-tests': (files) => `deleted test files: ${files}`,
-  'base-fails': () => 'verify also fails on the base commit',
-  'self-reviewed': (name) => `reviewed by its own author, ${name}, since no other provider was free`,
-  'later-commits': () => 'has commits made after it was checked',
-  'brings-parents': (ids) => `merging it brings the work of ${ids} too`,
-  'merged-elsewhere': (branches, { base }) => `merged into ${branches}, but not into ${base}`,
-  'merged-detached': () => 'merged only on a detached HEAD, which no branch holds',
+export const UNSANDBOXED = {
+  missing: `outside the sandbox, since there is none here: ${HOW_TO_GET_A_SANDBOX}`,
+  unfit:
+    'outside the sandbox, since the base passes only there. To forbid that, set gate_sandbox = "required" in your own settings',
 };
 
-export const explainWarning = (warning: Warning, task: Task): string =>
-  WARNINGS[warning.code]('names' in warning ? someOf(warning.names, 5) : '', task);
+type Details = Pick<Warning, 'cause'> & { files: string; names: string; all: string[] };
+
+const WARNINGS: Record<WarningCode, (details: Details, task: Task) => string> = {
+  'not-verified': () => 'not verified',
+  'no-changes': () => 'no changes',
+  'deleted-tests': ({ files }) => `deleted test files: ${files}`,
+  'base-fails': () => 'verify also fails on the base commit',
+  'self-reviewed': ({ names }) => `reviewed by its own author, ${names}, since no other provider was free`,
+  'later-commits': () => 'has commits made after it was checked',
+  'brings-parents': ({ names }) => `merging it brings the work of ${names} too`,
+  'merged-elsewhere': ({ names }, { base }) => `merged into ${names}, but not into ${base}`,
+  'merged-detached': () => 'merged only on a detached HEAD, which no branch holds',
+  'old-tests-fail': ({ files }) => `the old tests fail on the new code, so it passes only with its changes to ${files}`,
+  'gate-changed': ({ files, cause }) =>
+    cause ? `verify failed before it, and it changes only tests: ${files}` : `it changes what verify runs, in ${files}`,
+  'tests-unproven': () => 'its new tests pass without its change to the code',
+  partial: ({ all }) => `not finished: ${oneLine(all.join('; '), 600)}`,
+  secret: ({ files }) => `it adds a secret to ${files}`,
+  'large-file': ({ files }) => `it adds a file of over 10 MB: ${files}`,
+  'link-outside': ({ files }) => `it adds a link that leads out of the project: ${files}`,
+  'checkout-changed': ({ files }) => `its agent wrote in your checkout: ${files}`,
+  dependencies: ({ all }) => `dependencies: ${someOf(all, 12)}`,
+  flaky: ({ cause }) =>
+    cause
+      ? 'verify failed beside another trial, and passed alone on the same code'
+      : 'verify both failed and passed on the same code',
+  unsandboxed: ({ cause }) => `its gates ran ${UNSANDBOXED[cause === 'unfit' ? cause : 'missing']}`,
+  'service-stopped': ({ all }) => explainStopped(all),
+  'left-running': ({ names }) => `verify left ${names} running, which was stopped`,
+};
+
+export const explainWarning = ({ code, cause, files = [], names = [] }: Warning, task: Task): string =>
+  WARNINGS[code]({ cause, files: someOf(files, 5), names: someOf(names, 5), all: names }, task);
+
+export interface ShownWarning {
+  code: WarningCode;
+  message: string;
+  files: string[];
+}
+
+export const showWarning = (warning: Warning, task: Task): ShownWarning => ({
+  code: warning.code,
+  message: explainWarning(warning, task),
+  files: warning.files ?? [],
+});

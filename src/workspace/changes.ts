@@ -1,4 +1,5 @@
 // What a task has changed, wherever it works.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { writeTree } from '../git/checkpoint.ts';
@@ -10,6 +11,7 @@ import { NOTES_FILE } from '../state/notes.ts';
 import type { Task } from '../state/task.ts';
 import type { Reader } from './context.ts';
 import type { Workspace } from './locate.ts';
+import { isLockFile } from './manifests.ts';
 import { ownChange } from './own-change.ts';
 
 /** Without a branch, changes are known by the files' times, which the kernel takes from a clock that lags a little. */
@@ -48,27 +50,47 @@ export async function filesChanged(reader: Reader, workspace: Workspace, task: T
   return first ? filesTouched(reader, workspace, first.startedAt) : [];
 }
 
-/** The diff for a reviewer, of at most `limit` characters. Outside git it is the text of the files that were written. */
+const GENERATED =
+  /\.min\.(?:js|css)$|\.(?:js|css)\.map$|\.pb(?:\.\w+)?\.go$|_pb2(?:_grpc)?\.pyi?$|[._]generated\.\w+$|(?:^|\/)(?:dist|__generated__)\//;
+
+/** The attributes are those of the user's checkout, so that an agent cannot hide a file by marking it. */
+async function generatedAmong(git: Git, files: readonly string[]): Promise<string[]> {
+  const input = files.map((file) => `${file}\0`).join('');
+  const fields = await git.list(['check-attr', '-z', '--stdin', 'linguist-generated'], { input });
+  const marks = new Map(fields.flatMap((file, index) => (index % 3 === 0 ? [[file, fields[index + 2] ?? '']] : [])));
+  return files.filter((file) => {
+    const mark = marks.get(file) ?? '';
+    return /^(?:set|true)$/.test(mark) || (mark === 'unspecified' && (isLockFile(file) || GENERATED.test(file)));
+  });
+}
+
+/**
+ * The diff for a reviewer, of at most `limit` characters, and the generated files and lock files that it leaves out.
+ * Outside git it is the text of the files that were written.
+ */
 export async function changesToReview(
   reader: Reader,
   workspace: Workspace,
   task: Task,
   limit: number,
-): Promise<string> {
+): Promise<{ diff: string; listed: string[] }> {
   const { repository, top } = workspace;
   if (repository) {
     const range =
       (await ownChange(repository.git, reader.store, task)) ??
       (await uncommittedRange(reader, repository, await filesChanged(reader, workspace, task)));
-    return patch(repository.git, range, { limit });
+    const listed = await generatedAmong(repository.git, await changedFiles(repository.git, range));
+    return { diff: await patch(repository.git, range, { limit, without: listed }), listed };
   }
   let text = '';
-  for (const file of await filesChanged(reader, workspace, task)) {
+  const files = await filesChanged(reader, workspace, task);
+  const listed = files.filter((file) => isLockFile(file) || GENERATED.test(file));
+  for (const file of files.filter((each) => !listed.includes(each))) {
     if (text.length >= limit) break;
     const content = fs.lstatSync(path.join(top, file)).isFile() ? readTail(path.join(top, file), limit) : '';
     text += `+++ ${file}\n${content.includes('\0') ? '(binary)' : content.trimEnd().replace(/^/gm, '+')}\n`;
   }
-  return text.slice(0, limit);
+  return { diff: text.slice(0, limit), listed };
 }
 
 /** For `--here`. It uses an index of its own, so the user's is untouched. */

@@ -24,7 +24,7 @@ import {
   writeAtomic,
 } from '../state/files.ts';
 import { ownerFile, ownerOf } from '../state/owner.ts';
-import { expandHome, worktreesFolder } from '../state/user-folders.ts';
+import { expandHome, stateFolder, worktreesFolder } from '../state/user-folders.ts';
 import { digestOf } from '../text/digest.ts';
 import type { Reader } from './context.ts';
 
@@ -53,6 +53,31 @@ function projectFolder({ project, root }: Directory): string {
     .replace(/[^\w-]+/g, '-')
     .slice(0, 40);
   return path.join(realPath(worktreesFolder()), `${name}-${key}`);
+}
+
+/** Where a task's trial has its checkout. Each task has one at a time, and the `worktrees` setting may lie in the project. */
+export const trialFolder = (dir: Directory, id: string): string =>
+  path.join(projectFolder(dir), `${digestOf(id, 8)}.trial`);
+
+/** What the project's sandboxed commands keep between runs. */
+export const cachesFolder = (dir: Directory): string =>
+  path.join(realPath(stateFolder('caches')), path.basename(projectFolder(dir)));
+
+export async function removeTrialFolder(folder: string): Promise<void> {
+  // What cannot be removed, such as files that a container made as root, is no reason to fail finished work.
+  await removeFolder(folder).catch(() => undefined);
+  removeEmptyFolder(path.dirname(folder));
+}
+
+/** Clears the checkouts of all but the tasks in `busy` and, if there are none, the caches too. */
+export async function clearTrials(dir: Directory, busy: readonly string[]): Promise<void> {
+  const inUse = busy.map((id) => trialFolder(dir, id));
+  for (const name of listFolder(projectFolder(dir))) {
+    const folder = path.join(projectFolder(dir), name);
+    if (/^[0-9a-f]{8}\.trial$/.test(name) && !inUse.includes(folder) && !ownerOf(folder))
+      await removeTrialFolder(folder);
+  }
+  if (busy.length === 0) await removeFolder(cachesFolder(dir));
 }
 
 const linkTarget = (file: string): string | undefined =>

@@ -33,7 +33,7 @@ export const workspaceFolders = (
     workspaceFolder(reader, repository, workspaceName({ taskId, generation: each })),
   );
 
-/** The checkout in which verify is run on the base. */
+/** The worktree in which an earlier release ran verify on the base, and which it may have left behind. */
 export const baseFolder = (reader: Reader, repository: Repository | undefined, id: string): string =>
   workspaceFolder(reader, repository, `${id}.base`);
 

@@ -1,6 +1,5 @@
 // Makes a task's branch and workspace, or finds them again. Each step is saved before the next, and is safe to repeat.
 import fs from 'node:fs';
-import path from 'node:path';
 import { checkpoint, unsavedWork } from '../git/checkpoint.ts';
 import { applyChange, commitMerge } from '../git/combine.ts';
 import { changedFiles } from '../git/diff.ts';
@@ -17,7 +16,7 @@ import type { Writer } from './context.ts';
 import { copyInto } from './copy.ts';
 import { makeWorktree } from './folders.ts';
 import { saveCommits } from './holds.ts';
-import { baseFolder, checkedOutByUser, locate, type Workspace } from './locate.ts';
+import { checkedOutByUser, locate, type Workspace } from './locate.ts';
 import { startingPoint } from './start.ts';
 
 /** Gives a task its branch, up to date if that was asked for, and makes no worktree. Returns the task as it then stands. */
@@ -71,12 +70,14 @@ export async function prepare(context: Writer, given: Task): Promise<{ task: Tas
       task = { ...task, prepared: undefined };
       context.update(task.taskId, (current) => ({ ...current, prepared: undefined }));
     }
-    workspace.worktree = await checkOut(
+    const names = task.branch ? gatesOf(task, context.configuration, context.store).copy : [];
+    const copy = async () => (await copyInto(top, repository, context.dir, names)).copied;
+    workspace.worktree = await makeWorktree(
       context,
       repository,
-      task,
       top,
       task.branch ? branchOf(task) : (task.head ?? ''),
+      copy,
     );
   }
   // A new subfolder, or one with only ignored files, is not in the checkout.
@@ -88,7 +89,7 @@ const mayHoldHandwork = async (task: Task, worktree: Worktree): Promise<boolean>
   task.update || currentAttempts(task).length === 0 || (await unsavedWork(worktree)).length > 0;
 
 /** Moves the branch to the head that the task's file already names. All of the worktree's work must be on the branch. */
-async function moveBranch({ git }: Repository, task: Task, worktree?: Worktree): Promise<TaskChange> {
+export async function moveBranch({ git }: Repository, task: Task, worktree?: Worktree): Promise<TaskChange> {
   const { movingFrom: from = '', head: saved = '' } = task;
   const tip = (await tipOf(git, task)) ?? saved;
   // After a crash, the user may have committed on the old tip.
@@ -103,29 +104,4 @@ async function moveBranch({ git }: Repository, task: Task, worktree?: Worktree):
   await git.text(['update-ref', refOf(task), head]);
   const conflicts = [...(task.conflicts ?? []), ...(merged?.conflicts ?? [])];
   return { head, movingFrom: undefined, conflicts: conflicts.length > 0 ? conflicts : undefined };
-}
-
-/** A throwaway checkout of the commit that the task started from. */
-export async function prepareBase(
-  context: Writer,
-  repository: Repository,
-  task: Task,
-  commit: string,
-): Promise<Workspace> {
-  const top = baseFolder(context, repository, task.taskId);
-  const worktree = await checkOut(context, repository, task, top, commit);
-  const cwd = path.join(top, repository.prefix);
-  fs.mkdirSync(cwd, { recursive: true });
-  return { kind: 'worktree', cwd, top, repository, worktree };
-}
-
-function checkOut(
-  context: Writer,
-  repository: Repository,
-  task: Task,
-  top: string,
-  checkout: string,
-): Promise<Worktree> {
-  const names = task.branch ? gatesOf(task, context.configuration, context.store).copy : [];
-  return makeWorktree(context, repository, top, checkout, () => copyInto(top, repository.prefix, context.dir, names));
 }

@@ -74,13 +74,16 @@ export class Project {
     this.write(path.join(this.home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n');
   }
 
-  /** Writes the user's settings. */
+  /** Writes the user's settings. The sandbox is off unless they say otherwise, since a gate could leave no mark from it. */
   configure({ providers = {}, settings = {} }) {
     const entries = Object.entries(providers).map(([name, value]) => {
       const { script, ...rest } = typeof value === 'string' ? { script: value } : value;
       return [name, script === undefined ? rest : { command: ['sh', '-c', PRELUDE + script], ...rest }];
     });
-    this.write(this.userSettings, stringify({ ...settings, providers: Object.fromEntries(entries) }));
+    this.write(
+      this.userSettings,
+      stringify({ gate_sandbox: 'off', ...settings, providers: Object.fromEntries(entries) }),
+    );
   }
 
   /** Puts a shell script on the PATH. */

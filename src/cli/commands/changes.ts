@@ -1,15 +1,12 @@
 import { answer as answerTask } from '../../operations/answer.ts';
 import { cancel as cancelTask } from '../../operations/cancel.ts';
-import {
-  type Changed,
-  discard as discardTask,
-  release as releaseTask,
-  retry as retryTask,
-} from '../../operations/change.ts';
+import { type Changed, discard as discardTask, release as releaseTask } from '../../operations/change.ts';
 import { note as addNote } from '../../operations/note.ts';
 import { prune as pruneTasks } from '../../operations/prune.ts';
+import { type RetryOptions, retryFailed, retry as retryTask } from '../../operations/retry.ts';
 import { revise as reviseTask } from '../../operations/revise.ts';
 import type { Directory } from '../../state/directory.ts';
+import { InputError } from '../../state/errors.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';
 import { findId } from '../../views/find.ts';
@@ -44,9 +41,20 @@ export async function release(call: Call): Promise<void> {
   tell(whenItStarts(call.dir));
 }
 
-export async function retry(call: Call): Promise<void> {
-  const [first] = await each(call, retryTask, 'is pending again.');
-  tell(whenItStarts(call.dir, first?.task));
+export async function retry(call: Call<RetryOptions & { failed?: boolean }>): Promise<void> {
+  const { dir, args, flags } = call;
+  if (Boolean(flags.failed) === args.length > 0)
+    throw new InputError('Either name the tasks, as in `agents retry k3f9`, or take all with `agents retry --failed`.');
+  if (!flags.failed) {
+    const [first] = await each(call, (_, id) => retryTask(dir, id, flags), 'is pending again.');
+    return tell(whenItStarts(dir, first?.task));
+  }
+  const { tasks, remarks } = await retryFailed(dir, flags);
+  if (flags.json) printJson(tasks);
+  else for (const { taskId } of tasks) print(`Task ${taskId} is pending again.`);
+  for (const remark of remarks) tell(remark);
+  if (tasks.length > 0) tell(whenItStarts(dir));
+  else if (remarks.length === 0) tell('No task has failed.');
 }
 
 export async function revise(call: Call<{ update: boolean; wait?: boolean }>): Promise<void> {

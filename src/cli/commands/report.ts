@@ -2,7 +2,7 @@ import { dotted, quotaText, stateText } from '../../terminal/format.ts';
 import { paint, print, printJson, printPainted } from '../../terminal/print.ts';
 import { table, wrap } from '../../terminal/table.ts';
 import { count, tokensText } from '../../text/amounts.ts';
-import { plain } from '../../text/plain.ts';
+import { oneLine, plain } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
 import { report as makeReport, type Report, type TaskReport } from '../../views/report.ts';
 import { explainBehind } from '../../views/upstream.ts';
@@ -24,6 +24,18 @@ export async function report({ dir, flags }: Call<{ since?: string; markdown?: b
   else printPainted(await forTerminal(result));
 }
 
+/** The agent's and the reviewer's own words. */
+function said({ summary: account, assumed, remarks }: TaskReport): string[] {
+  return [
+    ...(account ? [`"${oneLine(account, 201)}"`] : []),
+    ...assumed.map((each) => `Assumed: ${each}`),
+    ...(remarks ? [`Reviewer: ${oneLine(remarks, 201)}`] : []),
+  ];
+}
+
+const warningLines = ({ warnings }: TaskReport): string[] =>
+  warnings.map(({ code, message }) => `${message} [${code}]`);
+
 function facts(task: TaskReport): string[] {
   const { diff, verify, verdict, reviewer, handOffs, providers } = task;
   const passes = handOffs.slice(0, 4).map(({ from, to, outcome }) => `${from} → ${to} (${outcome})`);
@@ -33,6 +45,7 @@ function facts(task: TaskReport): string[] {
       verify && `verify ${verify}`,
       verdict && `${verdict} by ${reviewer}`,
     ),
+    task.proofNote ?? '',
     dotted(
       handOffs.length > 0
         ? `${count(handOffs.length, 'hand-off')}: ${passes.join(', ')}${handOffs.length > 4 ? ', …' : ''}`
@@ -87,8 +100,8 @@ async function forTerminal(result: Report): Promise<string[]> {
     lines.push('', paint(heading, style));
     for (const task of tasks) {
       lines.push(...wrap(task.title, 2).map((line) => paint(line, 'bold')));
-      for (const text of [task.why ?? '', ...facts(task)]) lines.push(...wrap(text, 4));
-      for (const flag of task.flags) lines.push(...wrap(`! ${flag}`, 4).map((line) => paint(line, 'yellow')));
+      for (const text of [task.why ?? '', ...said(task), ...facts(task)]) lines.push(...wrap(text, 4));
+      for (const flag of warningLines(task)) lines.push(...wrap(`! ${flag}`, 4).map((line) => paint(line, 'yellow')));
       lines.push(paint(`    ${nextCommand(task) ?? task.taskId}`, 'dim'));
     }
     for (const text of others) lines.push(...wrap(text, 2));
@@ -108,8 +121,8 @@ function markdown(result: Report): string {
   for (const { heading, tasks, others } of sections(result)) {
     lines.push('', `## ${heading}`, '');
     for (const task of tasks) {
-      const details = [task.why, ...facts(task)].flatMap((text) => (text ? escaped(text) : []));
-      const flags = task.flags.map((flag) => `**${escaped(flag)}**`);
+      const details = [task.why, ...said(task), ...facts(task)].flatMap((text) => (text ? escaped(text) : []));
+      const flags = warningLines(task).map((flag) => `**${escaped(flag)}**`);
       lines.push(
         `- **${escaped(task.title)}**`,
         ...[...details, ...flags, `\`${(nextCommand(task) ?? task.taskId).replaceAll('`', "'")}\``].map(

@@ -1,17 +1,20 @@
+import { awaitBaseChecks } from '../../operations/base-checks.ts';
 import { follow, fromNow } from '../../operations/follow.ts';
 import { run as openQueue, type RunFlags } from '../../operations/run.ts';
 import { title } from '../../state/task.ts';
 import { print, printJson, tell, warn } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';
+import { SECOND } from '../../text/time.ts';
 import { findTask } from '../../views/find.ts';
 import type { Call } from '../call.ts';
 import { showProgress } from '../events.ts';
 
 const MOST_WAITS = 5;
+const STAY_FOR_THE_BASE = 10 * SECOND;
 
 export async function run({ dir, flags }: Call<RunFlags & { wait?: boolean }>): Promise<void> {
   const before = fromNow(dir);
-  const { daemon, launched, queued, waiting, warnings } = await openQueue(dir, flags);
+  const { daemon, launched, queued, waiting, warnings, checks } = await openQueue(dir, flags);
   for (const warning of warnings) warn(warning);
   if (queued.length === 0) tell('No task is waiting. Queue one with: agents start coder-agent "<what to do>"');
   if (flags.wait)
@@ -30,6 +33,12 @@ export async function run({ dir, flags }: Call<RunFlags & { wait?: boolean }>): 
   const more = rest > 0 ? `, with ${count(rest, 'more task')} queued` : '';
   if (daemon) tell(`The daemon (PID ${daemon.pid}) runs until \`agents stop\`${more}. Watch with: agents status`);
   else if (launched.length > 0) tell('No daemon runs, so a hand-off or a next step waits for another `agents run`.');
+  if (checks.length === 0 || !process.stderr.isTTY) return;
+
+  tell('Trying setup and verify on the base…');
+  const broken = await awaitBaseChecks(dir, checks, STAY_FOR_THE_BASE);
+  for (const message of broken ?? []) warn(message);
+  if (!broken?.length) tell(broken ? 'They pass.' : 'That goes on, and `agents status` will say if it fails.');
 }
 
 export async function wait({ dir, args, flags }: Call): Promise<void> {

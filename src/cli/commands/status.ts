@@ -13,6 +13,7 @@ import { count } from '../../text/amounts.ts';
 import { oneLine } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
 import { type QueueStatus, status as queueStatus, selectTasks, taskStatus, usageOfTasks } from '../../views/status.ts';
+import { explainWarning } from '../../views/words.ts';
 import type { Call } from '../call.ts';
 
 export async function status({ dir, args: [subject], flags }: Call<{ all?: boolean; watch?: boolean }>): Promise<void> {
@@ -29,7 +30,12 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
     announce(queue, flags.json);
     if (flags.json) return printJson(task);
     const { showTask } = await import('../task-view.ts');
-    await showTask(dir, task, notes, activity(task, queue, (await usageOfTasks(dir, [task])).get(task.taskId)));
+    await showTask(
+      dir,
+      queue.summaryOf(task),
+      notes,
+      activity(task, queue, (await usageOfTasks(dir, [task])).get(task.taskId)),
+    );
     const steps = queue.tasks.filter(({ partOf }) => partOf === task.taskId).sort(inStepOrder);
     return printPainted(steps.length > 0 ? ['', ...(await taskTable(dir, steps, queue))] : []);
   }
@@ -64,10 +70,17 @@ async function taskTable(dir: Directory, shown: readonly Task[], queue: QueueSta
       String(task.pid ?? '-'),
       title(task, 200),
     ],
-    notes: [activity(task, queue, usage.get(task.taskId))],
+    notes: [activity(task, queue, usage.get(task.taskId)), ...pressingWarnings(task, queue)],
   }));
   return table(['Task ID', 'Agent', 'Status', 'Created At', 'PID', 'Prompt'], rows);
 }
+
+const pressingWarnings = (task: Task, queue: QueueStatus): string[] =>
+  task.status === 'complete' && !task.merged
+    ? queue
+        .summaryOf(task)
+        .warnings.flatMap((each) => (each.needsAttention ? `! ${oneLine(explainWarning(each, task), 240)}` : []))
+    : [];
 
 function announce({ daemon, tasks, finished }: QueueStatus, json?: boolean): void {
   const pending = tasks.filter(
@@ -102,12 +115,13 @@ function shortIds(ids: readonly string[]): (taskId: string) => string {
     /^task_\w{16}_\w{4}$/.test(taskId) && uses.get(taskId.slice(-4)) === 1 ? taskId.slice(-4) : taskId;
 }
 
-function footer({ daemon, options: { parallel, only, until, ollama } }: QueueStatus, hidden: number): string {
+function footer({ daemon, options: { parallel, only, until, ollama, anyway } }: QueueStatus, hidden: number): string {
   const flags = [
     parallel && `--parallel ${parallel}`,
     only && `--only ${only.join()}`,
     until && `--until ${clock(until)}`,
     ollama && `--ollama ${ollama}`,
+    anyway && '--anyway',
   ].filter(Boolean);
   return dotted(
     daemon && `Daemon running (PID ${daemon.pid})`,

@@ -38,7 +38,13 @@ export function TaskList({ tasks, mergeable }: { tasks: TaskRow[]; mergeable?: b
               <Activity task={task} />
               {task.diff && <DiffSize {...task.diff} />}
               {task.status === 'complete' && <Gates task={task} />}
-              {mergeable && !task.verify && <span class="tag warn">not verified</span>}
+              {task.status === 'complete' &&
+                !task.merged &&
+                task.warnings.map(({ code, message }) => (
+                  <span key={message} class="tag warn" title={message}>
+                    {code.replaceAll('-', ' ')}
+                  </span>
+                ))}
             </p>
           </div>
           {task.status !== 'running' && (

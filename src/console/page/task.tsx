@@ -76,10 +76,20 @@ export function TaskPage({ id, attempt }: { id: string; attempt?: number }) {
           </span>
         </p>
       )}
+      {task.warnings.map(({ code, message }) => (
+        <p key={message} class="banner">
+          <span>
+            <code>{code}</code> {message}
+          </span>
+        </p>
+      ))}
       {task.steps.length > 0 && <Graph nodes={task.steps} />}
       <div class="columns">
         <div>
+          {prose('Question', task.ownWords.question)}
           {prose('Answer', task.result)}
+          {prose('Assumed', task.ownWords.assumed.map((each) => `- ${each}`).join('\n'))}
+          {prose("The reviewer's remarks", task.ownWords.remarks)}
           {task.attempts.length > 0 ? <Attempts task={task} first={attempt} /> : prose('Prompt', task.prompt)}
           {task.branch && <Diff taskId={task.taskId} />}
         </div>
@@ -173,6 +183,7 @@ function Facts({ task }: { task: TaskDetail }) {
     )),
     Branch: task.branch && <code>{task.branch}</code>,
     Base: task.base,
+    Proof: task.ownWords.proof.note,
     Queued: clock(task.createdAt),
     Finished: task.completedAt && clock(task.completedAt),
     Host: task.running?.host,

@@ -6,8 +6,9 @@ import type { Context } from '../context.ts';
 import { claim, finish } from './external.ts';
 import { merge } from './merge.ts';
 import { discard, forget, prune } from './remove.ts';
+import { retry } from './retry.ts';
 import { revise } from './revise.ts';
-import { type Apply, answer, cancel, releaseHold, restore, retry } from './tasks.ts';
+import { type Apply, answer, cancel, releaseHold, restore } from './tasks.ts';
 
 /** The requests that change tasks, and not what the daemon runs. */
 export type Change = Exclude<Request, { type: 'open' | 'serve' | 'once' }>;
@@ -43,7 +44,7 @@ export async function carryOut(context: Context, request: Change, id?: string): 
       case 'cancel':
         return cancel(context, apply, load(request.taskId));
       case 'retry':
-        return retry(context, apply, load(request.taskId));
+        return retry(context, apply, load(request.taskId), request);
       case 'revise':
         return revise(context, apply, load(request.taskId), request);
       case 'answer':

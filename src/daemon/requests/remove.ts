@@ -6,8 +6,9 @@ import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
 import { isFinished, lastChange, type Task } from '../../state/task.ts';
 import { cancelled } from '../../state/transitions.ts';
+import { removeTrialRecords } from '../../state/trial-records.ts';
 import { family, tipOf } from '../../workspace/ancestry.ts';
-import { removeWorkspace, shownAs } from '../../workspace/folders.ts';
+import { clearTrials, removeWorkspace, shownAs } from '../../workspace/folders.ts';
 import { dropBranch, holdCommits, releaseUnused } from '../../workspace/holds.ts';
 import { baseFolder, checkedOutByUser, workspaceFolders } from '../../workspace/locate.ts';
 import { removeIfSaved } from '../../workspace/save.ts';
@@ -39,6 +40,10 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
     conflicts: undefined,
     prepared: undefined,
     step: undefined,
+    account: undefined,
+    inspection: undefined,
+    sides: undefined,
+    proof: undefined,
   };
   if (repository && task.merged) await holdCommits(context, repository, { ...task, ...gone });
   if (context.store.get(task.partOf ?? '')?.status === 'failed') reviveWhole(context, task);
@@ -106,6 +111,12 @@ export async function prune(context: Context, before: number): Promise<Partial<R
 
   const taskIds = await erase(context, repository, old);
   if (repository) await releaseUnused(context, repository);
+  removeTrialRecords(dir, before);
+  // A task that has begun may be using a checkout, or packages in the caches.
+  await clearTrials(
+    dir,
+    store.active().flatMap((task) => (!isFinished(task) && task.head ? task.taskId : [])),
+  );
   return { taskIds, remarks };
 }
 

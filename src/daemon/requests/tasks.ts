@@ -1,9 +1,9 @@
-import { failedParent, mergeIdOf } from '../../schedule/parents.ts';
+import { failedParent } from '../../schedule/parents.ts';
 import { Refusal } from '../../state/errors.ts';
 import { isWork } from '../../state/steps.ts';
 import type { TaskChange } from '../../state/task.ts';
 import { isAsking, isDraft, isFinished, openAttempt, type Task } from '../../state/task.ts';
-import { cancelled, resumed, waiting, withAttempt } from '../../state/transitions.ts';
+import { cancelled, resumed, withAttempt } from '../../state/transitions.ts';
 import { someOf } from '../../text/plain.ts';
 import { checkedOutByUser } from '../../workspace/locate.ts';
 import { prepare } from '../../workspace/prepare.ts';
@@ -43,28 +43,6 @@ export async function cancel(context: Context, apply: Apply, task: Task): Promis
   apply(id, (current) => cancelled(current));
   await removeIfSaved(context, task);
   return task.pid ? [`Process ${task.pid} was not started by nightq, so it has been left running.`] : [];
-}
-
-export async function retry(context: Context, apply: Apply, task: Task): Promise<string[]> {
-  const id = task.taskId;
-  refuseIfBlocked(context, task);
-  await refuseIfCheckedOut(context, task, 'retry');
-  for (const step of context.store.stepsOf(id))
-    if (
-      !step.discarded &&
-      !isOvertaken(context, step) &&
-      (step.status === 'cancelled' || (step.status === 'failed' && !step.blockedBy))
-    )
-      context.update(step.taskId, waiting);
-  reviveWhole(context, task);
-  apply(id, waiting);
-  return [];
-}
-
-/** The merge of a task that has been revised since. */
-function isOvertaken({ store }: Context, { taskId, role, after = [] }: Task): boolean {
-  const task = role === 'merge' && store.get(after[0] ?? '');
-  return Boolean(task && mergeIdOf(task) !== taskId);
 }
 
 /** A goal or pipeline that has ended goes on when one of its steps does. */

@@ -9,10 +9,13 @@ import { environmentFor, extraDirs, missingSandbox } from '../../providers/roste
 import type { Rules } from '../../rules/rules.ts';
 import type { Launch } from '../../schedule/decide.ts';
 import type { Attempt } from '../../state/attempt.ts';
-import { isWork } from '../../state/steps.ts';
+import type { Directory } from '../../state/directory.ts';
+import { isPreparation, isWork } from '../../state/steps.ts';
 import type { Task } from '../../state/task.ts';
 import { packageFile } from '../../state/user-folders.ts';
+import { cachesFolder } from '../../workspace/folders.ts';
 import type { Workspace } from '../../workspace/locate.ts';
+import { cacheFolder, packageVariables } from '../../workspace/trial/caches.ts';
 import type { Context } from '../context.ts';
 import { referenceFor } from '../reference.ts';
 
@@ -38,7 +41,10 @@ export async function providerProgram(
   const reads = rules.readOnly || !isWork({ step });
   const access = reads ? 'read-only' : task.confined ? 'sandboxed-auto' : provider.settings.permissions;
   const { adapter } = provider;
-  const reach = { extraDirs: extraDirs(settings), env: environmentFor(roster, provider) };
+  const reach = {
+    extraDirs: extraDirs(settings),
+    env: { ...environmentFor(roster, provider), ...packagesOf(dir, task), ...provider.settings.env },
+  };
   const conversation = isWork({ step }) && adapter ? conversationOf(task, provider.name) : undefined;
   const spec: Omit<RunSpec, 'briefing'> = {
     ...reach,
@@ -74,6 +80,12 @@ export async function providerProgram(
       resumed: spec.resume ? true : undefined,
     },
   };
+}
+
+/** Where the last setup put the packages that do not go in the worktree, if it ran in the sandbox. */
+function packagesOf(dir: Directory, { attempts }: Task): NodeJS.ProcessEnv {
+  const { sandbox, trusted = false } = attempts.findLast(isPreparation) ?? {};
+  return sandbox === 'on' ? packageVariables(cacheFolder(cachesFolder(dir), trusted)) : {};
 }
 
 function whyNotStarted({ adapter }: Provider, task: Task, spec: Omit<RunSpec, 'briefing'>): string | undefined {

@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { briefingFor } from '../../gates/briefing.ts';
 import { preparationsOf } from '../../gates/flow.ts';
+import { sawUnfit } from '../../gates/trials.ts';
 import { join } from '../../git/combine.ts';
 import { currentBase, findRepository } from '../../git/repository.ts';
 import { entryName } from '../../state/chain.ts';
@@ -24,6 +25,7 @@ import { removeIfSaved } from '../../workspace/save.ts';
 import type { Context } from '../context.ts';
 import { referenceFor } from '../reference.ts';
 import type { Runner } from './runner.ts';
+import { trialFields } from './trial.ts';
 
 export const remote: Runner = {
   /** All of the task's work goes on its branch, and no worktree stays here that the result would leave behind. */
@@ -39,10 +41,13 @@ export const remote: Runner = {
   },
 
   /** Writes the job, which the cluster sends once the attempt is on record. */
-  async start(context, { task, step, entry, command, onBase, host }, rules, workspace) {
+  async start(context, launch, rules, workspace) {
+    const { task, step, entry, command, trial, host } = launch;
     const file = (kind: 'prompt' | 'order'): string =>
       context.dir.attemptFile(task.taskId, task.attempts.length + 1, kind);
-    const commit = onBase ? task.startCommit : await commitToSend(context, task);
+    const fields =
+      trial && workspace.repository && (await trialFields(context, launch, trial, rules, workspace.repository));
+    const commit = fields?.trial.commit ?? (await commitToSend(context, task));
     if (!commit)
       throw new InputError('it has no commit to start from. Set "base" in its file to a branch, then retry it.');
     const { hits, warning } = entry ? await referenceFor(context, task) : {};
@@ -51,8 +56,14 @@ export const remote: Runner = {
     const job: RemoteJob = {
       id: `j${randomBytes(8).toString('hex')}`,
       title: title(task, 72),
-      step,
+      // A worker needs to know only whether the command is an install.
+      step: step === 'proof' ? 'verify' : step,
       commit,
+      userCommit: rules.trials?.userCommit,
+      trial: trial && { ...trial, outside: sawUnfit(task, command ?? '') || undefined },
+      afresh: task.retriedAt !== undefined || undefined,
+      setupInputs: rules.gates.setup_inputs,
+      install: step === 'install' ? command : rules.gates.install || undefined,
       entry: entry && entryName(entry),
       briefing,
       readOnly: rules.readOnly || reviews,
@@ -64,7 +75,15 @@ export const remote: Runner = {
     if (entry) fs.writeFileSync(file('prompt'), briefing);
     writeAtomic(file('order'), JSON.stringify(job));
     const offered = context.configuration.cluster?.hosts.find(({ name }) => name === host)?.providers;
-    return { fields: { warning, api: offered?.find(({ name }) => name === entry?.provider)?.api, host, job: job.id } };
+    return {
+      fields: {
+        ...fields,
+        warning,
+        api: offered?.find(({ name }) => name === entry?.provider)?.api,
+        host,
+        job: job.id,
+      },
+    };
   },
 
   // Only the cluster can tell that a worker has gone, and it leaves a sentinel when one has.
@@ -80,15 +99,17 @@ export const remote: Runner = {
     const notes = result.notes.replace(/^## .*\n+/, '');
     if (notes && !readNotes(dir, task).endsWith(notes))
       addNote(dir, task, `${attempt.provider}@${attempt.host}`, notes);
-    const neverRan = isPreparation(result.attempt) && !attempt.onBase;
+    const neverRan = isPreparation(result.attempt) && !attempt.trial;
     const unjudged = { reason: undefined, resetAt: undefined, cappedModel: undefined, said: undefined };
     const own = neverRan ? { provider: undefined, model: undefined } : { step: attempt.step };
+    const trial = attempt.trial && { ...result.attempt.trial, ...attempt.trial };
     const collected = {
-      attempt: { ...unjudged, ...result.attempt, ...own },
+      attempt: { ...unjudged, ...result.attempt, ...own, trial },
       answer: result.answer,
       changed: result.attempt.changed,
     };
-    if (!isWork(collected.attempt) || !task.branch || !result.head || !repository) return collected;
+    const commits = isWork(collected.attempt) || (attempt.step === 'install' && trial?.of === 'work');
+    if (!commits || !task.branch || !result.head || !repository) return collected;
     const { git } = repository;
     // The user may have committed to the branch meanwhile.
     const { head, conflicts } = await join(

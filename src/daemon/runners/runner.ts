@@ -1,6 +1,7 @@
 import type { Stopping } from '../../process/tree.ts';
 import type { Rules } from '../../rules/rules.ts';
 import type { Launch } from '../../schedule/decide.ts';
+import type { NextStep } from '../../schedule/input.ts';
 import type { Attempt } from '../../state/attempt.ts';
 import type { Directory } from '../../state/directory.ts';
 import type { Done } from '../../state/sentinel.ts';
@@ -36,7 +37,7 @@ export interface Collected extends Saved {
 /** One way in which an attempt can run. */
 export interface Runner {
   /** Gives the task its branch, and as much of a workspace as this machine needs. */
-  prepare(context: Context, task: Task): Promise<{ task: Task; workspace: Workspace }>;
+  prepare(context: Context, task: Task, next: NextStep): Promise<{ task: Task; workspace: Workspace }>;
   start(context: Context, launch: Launch, rules: Rules, workspace: Workspace): Promise<Prepared>;
   isAlive(dir: Directory, id: string, attempt: Attempt): boolean;
   /** The limits that this daemon holds it to. With none, its log is not read until it ends. */

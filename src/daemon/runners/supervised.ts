@@ -1,26 +1,26 @@
 // The usual attempt: a process tree on this machine, under a supervisor that outlives the daemon.
 
 import path from 'node:path';
-import { preparationsOf } from '../../gates/flow.ts';
 import { markerOf, treeOf } from '../../process/attempt-tree.ts';
 import { MARKER } from '../../process/environment.ts';
 import { isAlive } from '../../process/identity.ts';
 import { supervise } from '../../process/supervisor.ts';
 import { stopTree } from '../../process/tree.ts';
-import { environmentFor } from '../../providers/roster.ts';
-import type { Rules } from '../../rules/rules.ts';
-import type { Launch } from '../../schedule/decide.ts';
-import type { Workspace } from '../../workspace/locate.ts';
+import { trialFolder } from '../../workspace/folders.ts';
 import { locate } from '../../workspace/locate.ts';
-import { prepare, prepareBase } from '../../workspace/prepare.ts';
+import { prepare, prepareBranch } from '../../workspace/prepare.ts';
 import { saveWork } from '../../workspace/save.ts';
-import type { Context } from '../context.ts';
-import type { Program } from './program.ts';
+import { gateProgram } from './gate-program.ts';
+import { collectGate } from './gate-result.ts';
 import { providerProgram } from './program.ts';
 import type { Runner } from './runner.ts';
 
 export const supervised: Runner = {
-  prepare,
+  async prepare(context, given, { trial }) {
+    if (!trial) return prepare(context, given);
+    const task = await prepareBranch(context, given);
+    return { task, workspace: await locate(context, task) };
+  },
 
   async start(context, launch, rules, workspace) {
     const { dir, configuration } = context;
@@ -31,7 +31,10 @@ export const supervised: Runner = {
     const { argv, cwd, stdin, fields, ...program } = await (provider
       ? providerProgram(context, launch, provider, rules, workspace)
       : gateProgram(context, launch, rules, workspace));
-    const ceilings = [path.dirname(workspace.top), program.env.GIT_CEILING_DIRECTORIES ?? []].flat();
+    const ceilings = [
+      launch.trial ? trialFolder(dir, id) : path.dirname(workspace.top),
+      program.env.GIT_CEILING_DIRECTORIES ?? [],
+    ].flat();
     const env = {
       ...program.env,
       // Without its own .git, which an agent can delete, git would climb to whatever repository lies above the folder.
@@ -54,21 +57,16 @@ export const supervised: Runner = {
   async stop(context, task, attempt, { justSeen, ...how }) {
     // Trouble with git must not leave the attempt running.
     const found = await locate(context, task).catch(() => undefined);
-    const workspace = found?.kind === 'project' ? undefined : found?.top;
+    const own = found?.kind === 'project' ? undefined : found?.top;
+    const workspace = attempt.trial ? trialFolder(context.dir, task.taskId) : own;
     await stopTree({ ...treeOf(context.dir, task.taskId, attempt), justSeen, workspace }, how);
   },
 
-  collect: (context, { workspace, task, attempt }) => saveWork(context, workspace, task, attempt),
+  async collect(context, ended) {
+    const { workspace, task, attempt } = ended;
+    const saved = attempt.trial ? {} : await saveWork(context, workspace, task, attempt);
+    return attempt.settings ? { ...saved, ...(await collectGate(context, ended)) } : saved;
+  },
 
   lostReason: 'its supervisor was killed, or the machine restarted',
 };
-
-async function gateProgram(context: Context, launch: Launch, rules: Rules, workspace: Workspace): Promise<Program> {
-  const { task, command = '', onBase } = launch;
-  const program = { env: environmentFor(context.configuration.roster), stdin: '/dev/null', fields: {} };
-  if (!onBase || !workspace.repository || !task.startCommit)
-    return { ...program, argv: ['/bin/sh', '-c', command], cwd: workspace.cwd };
-  const { cwd } = await prepareBase(context, workspace.repository, task, task.startCommit);
-  const inTurn = 'for each; do /bin/sh -c "$each" || exit; done';
-  return { ...program, argv: ['/bin/sh', '-c', inTurn, 'sh', ...preparationsOf(task, rules), command], cwd };
-}

@@ -7,8 +7,9 @@ import { readNotes } from '../../state/notes.ts';
 import { isAsking, isFinished, type Task, title } from '../../state/task.ts';
 import { cutMiddle } from '../../text/plain.ts';
 import { findId } from '../find.ts';
+import type { OwnWords } from '../own-words.ts';
 import type { ViewContext } from '../summary.ts';
-import { categorize } from '../summary.ts';
+import { categorize, summarize } from '../summary.ts';
 import { type GraphNode, graphOf } from './goal-graph.ts';
 import type { TaskRow } from './task-row.ts';
 import { rowOf } from './task-row.ts';
@@ -18,6 +19,7 @@ export type TaskAction = 'answer' | 'merge' | 'retry' | 'release' | 'revise' | '
 
 export type TaskDetail = TaskRow &
   Pick<Task, 'result' | 'error' | 'branch' | 'base' | 'chain' | 'after' | 'revisions'> & {
+    ownWords: OwnWords;
     notes: string;
     tokens: Tokens;
     attempts: (Task['attempts'][number] & { by: string; state: Bar['state']; ending?: string; host?: string })[];
@@ -61,6 +63,7 @@ export function taskDetail(context: ViewContext, task: Task): TaskDetail {
     chain,
     after,
     revisions,
+    ownWords: summarize(context, task).ownWords(),
     notes: cut(readNotes(dir, task), dir.planFile(whole?.taskId ?? task.taskId)),
     tokens: totalTokens([task, ...store.stepsOf(task.taskId)].flatMap(({ attempts }) => attempts)),
     attempts: task.attempts.map((attempt) => ({
@@ -78,9 +81,11 @@ export function taskDetail(context: ViewContext, task: Task): TaskDetail {
 
 function actionsFor(context: ViewContext, task: Task): TaskAction[] {
   const open = !isFinished(task);
+  const category = categorize(context, task);
   const offered: [TaskAction, boolean][] = [
     ['answer', isAsking(task)],
-    ['merge', categorize(context, task)?.group === 'ready'],
+    // A warning is for the user to weigh, on this very page.
+    ['merge', category?.group === 'ready' || (category?.reason === 'warned' && task.branch !== undefined)],
     ['retry', !refusalOf(task, 'retry')],
     ['release', open && [task, ...context.store.stepsOf(task.taskId)].some(({ hold }) => hold)],
     ['revise', !refusalOf(task, 'revise')],

@@ -4,7 +4,7 @@ import { lastChange, title } from '../../state/task.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { ViewContext } from '../summary.ts';
 import { summarize } from '../summary.ts';
-import { explainCategory } from '../words.ts';
+import { explainCategory, explainWarning } from '../words.ts';
 
 export type TaskRow = ReturnType<typeof rowOf>;
 
@@ -37,6 +37,11 @@ export function rowOf(context: ViewContext, task: Task) {
     why: why && oneLine(why, 400),
     verify,
     verdict,
+    warnings: summary.warnings.map((warning) => ({
+      code: warning.code,
+      message: oneLine(explainWarning(warning, task), 400),
+      files: warning.files?.slice(0, 20) ?? [],
+    })),
     merged: task.merged !== undefined && task.merged.head === task.head,
     diff: waitsToBeMerged ? summary.diff : undefined,
   };

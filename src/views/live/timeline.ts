@@ -142,10 +142,12 @@ function runsOf(sorted: readonly Placed[]): Stretch[] {
 
 const idOf = ({ task, number }: Placed): string => `${task.taskId}#${number}`;
 
-export function stateOf({ endedAt, outcome, verdict }: Attempt): Bar['state'] {
+export function stateOf({ endedAt, outcome, verdict, trial }: Attempt): Bar['state'] {
   if (!endedAt) return 'running';
   if (isFault(outcome)) return 'fault';
   if (outcome === 'cancelled') return 'cancelled';
+  // These are meant to fail.
+  if (trial?.of === 'new-tests' && outcome === 'error') return 'ok';
   return outcome === 'ok' && verdict !== 'rejected' ? 'ok' : 'failed';
 }
 

@@ -1,0 +1,137 @@
+// Splits a change into its test side and its code, and crosses the old of one with the new of the other.
+
+import path from 'node:path';
+import { withEntries } from '../../git/combine.ts';
+import type { FileChange, Range } from '../../git/diff.ts';
+import { fileChanges, readBlob } from '../../git/diff.ts';
+import type { Git } from '../../git/git.ts';
+import { INSTALL_SCRIPTS } from '../manifests.ts';
+import { pathMatcher } from '../path-patterns.ts';
+import type { Tree } from './executed.ts';
+import { Executed } from './executed.ts';
+import { inlineTests, isProse, isRunnerSettings, isTestFile, mayHoldTests } from './names.ts';
+import type { Parts } from './parts.ts';
+import { partsOf } from './parts.ts';
+
+export interface Suite {
+  verify: string;
+  /** Given when it was seen to rewrite tests, which puts what it executes on the test side. */
+  setup?: string;
+  tests: readonly string[];
+  /** The project's place in its repository. */
+  prefix: string;
+}
+
+export interface Split extends FileChange {
+  isTest: boolean;
+  isCode: boolean;
+  /** It alters what verify runs, and not only the cases that it finds. */
+  altersGate: boolean;
+  cross?: Parts['cross'];
+}
+
+function treeAt(git: Git, commit: string): Tree {
+  return {
+    read: (file) => readBlob(git, commit, file),
+    manifests: async () =>
+      (await git.list(['ls-tree', '-r', '-z', '--name-only', commit])).filter(
+        (file) => path.basename(file) === 'package.json',
+      ),
+  };
+}
+
+async function executedBy(
+  git: Git,
+  { from, to }: Range,
+  suite: Suite,
+  changed: readonly FileChange[],
+): Promise<Executed> {
+  const executed = new Executed(treeAt(git, from));
+  const follow = async (): Promise<void> => {
+    await executed.follow(suite.verify, suite.prefix);
+    if (!suite.setup) return;
+    await executed.follow(suite.setup, suite.prefix);
+    await executed.followScripts(path.join(suite.prefix, 'package.json'), INSTALL_SCRIPTS);
+  };
+  await follow();
+  if (!changed.some(({ file }) => executed.all.includes(file))) return executed;
+  executed.moveTo(treeAt(git, to));
+  await follow();
+  return executed;
+}
+
+export async function splitChange(git: Git, range: Range, suite: Suite): Promise<Split[]> {
+  const changes = await fileChanges(git, range);
+  const executed = await executedBy(git, range, suite, changes);
+  const isListed = pathMatcher(suite.tests, suite.prefix);
+  const splits: Split[] = [];
+  for (const change of changes) {
+    const { file } = change;
+    const name = path.relative(suite.prefix || '.', file);
+    const byName = isTestFile(name) || isListed(file);
+    // A test file that verify names is still only a test file, but a shell script among the tests is the runner.
+    const isScript = executed.files.has(file) && (!byName || !/\.(?!(?:ba)?sh$)\w+$/.test(file));
+    const whole = isScript || (isRunnerSettings(name) && !/fixtures|testdata/.test(name));
+    const parts = whole || (byName && !name.endsWith('conftest.py')) ? undefined : partsOf(file, executed);
+    const [before, after] = parts
+      ? await Promise.all([range.from, range.to].map((each) => readBlob(git, each, file)))
+      : [];
+    // A whole package that comes or goes is code, with its test script.
+    const isPackage = name.endsWith('package.json') && (before === undefined || after === undefined);
+    const partChanged =
+      parts !== undefined && !isPackage && parts.testPart(before ?? '') !== parts.testPart(after ?? '');
+    const cross = partChanged && before !== undefined && after !== undefined ? parts.cross : undefined;
+    const isTest = whole || byName || partChanged;
+    const isCode = cross
+      ? cross(before ?? '', after ?? '') !== cross(after ?? '', after ?? '')
+      : !isTest && !isProse(name);
+    splits.push({ ...change, isTest, isCode, altersGate: whole || partChanged, cross });
+  }
+  return splits;
+}
+
+/** The files of code whose own tests have changed too, so that the two cannot be told apart. */
+export async function sharedFiles(git: Git, { from, to }: Range, splits: readonly Split[]): Promise<string[]> {
+  const candidates = splits.filter(({ file, isCode }) => isCode && mayHoldTests(file)).map(({ file }) => file);
+  if (candidates.length === 0) return [];
+  const grep = [
+    'grep',
+    '--no-color',
+    '-z',
+    '-l',
+    '-E',
+    '#\\[.*test|^ *(unit)?test[ "{]|import\\.meta\\.vitest',
+    from,
+    to,
+  ];
+  const found = await git.list([...grep, '--', ...candidates.slice(0, 1000)], { allow: [1] });
+  const shared: string[] = [];
+  for (const file of new Set(found.map((name) => name.slice(name.indexOf(':') + 1)))) {
+    const [before, after] = await Promise.all(
+      [from, to].map(async (each) => inlineTests(file, (await readBlob(git, each, file)) ?? '')),
+    );
+    if (before !== after) shared.push(file);
+  }
+  return shared;
+}
+
+/** A commit with the old tests on the new code, or the new tests on the old code. */
+export async function crossedCommit(
+  git: Git,
+  range: Range,
+  suite: Suite,
+  which: 'old-tests' | 'new-tests',
+): Promise<string> {
+  const [code, tests] = which === 'old-tests' ? [range.to, range.from] : [range.from, range.to];
+  const entries: { file: string; entry?: string }[] = [];
+  for (const { file, before, after, isTest, cross } of await splitChange(git, range, suite)) {
+    if (!isTest) continue;
+    const [ours = '', theirs = ''] = cross
+      ? await Promise.all([code, tests].map((each) => readBlob(git, each, file)))
+      : [];
+    const blob = cross && (await git.text(['hash-object', '-w', '--stdin'], { input: cross(ours, theirs) }));
+    entries.push({ file, entry: blob ? `100644 ${blob}` : which === 'old-tests' ? before : after });
+  }
+  const message = which === 'old-tests' ? 'The old tests, on the new code' : 'The new tests, on the old code';
+  return git.commitTree(await withEntries(git, code, entries), [code], message);
+}

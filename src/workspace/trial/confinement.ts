@@ -1,0 +1,152 @@
+// What one command of a job may read and write, and the environment that it gets.
+
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { objectsLink } from '../../git/private-checkout.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { Rule } from '../../process/sandbox.ts';
+import { canMount, confine } from '../../process/sandbox.ts';
+import { isInside, readTail } from '../../state/files.ts';
+import { usersCheckout } from '../copy.ts';
+import { relocated } from '../relocate.ts';
+import { cacheFolder, cacheVariables } from './caches.ts';
+import type { Job } from './job.ts';
+import { loginPaths, registryFiles, withoutLogins, withoutLoginVariables } from './logins.ts';
+
+export interface Place {
+  job: Job;
+  repository: Repository;
+  /** The checkout that the commands run in, and the project's folder there. */
+  top: string;
+  cwd: string;
+}
+
+export interface Command {
+  text: string;
+  /** Setup and install get the network and the registries' logins. */
+  installs: boolean;
+  sandboxed: boolean;
+}
+
+/** What goes before the command, and its environment. */
+export function confinement(place: Place, command: Command): { prefix: string[]; env: NodeJS.ProcessEnv } {
+  const { job, top, cwd } = place;
+  const plain = environment(place);
+  if (!command.sandboxed) return { prefix: [], env: plain };
+  const [cache, temporary] = [cacheFolder(job.caches, job.trusted), path.join(job.folder, '.tmp')];
+  for (const folder of [cache, temporary]) fs.mkdirSync(folder, { recursive: true });
+  const inside = canMount ? '/tmp' : temporary;
+  const all = { ...plain, ...cacheVariables(cache, plain, cwd, top), TMPDIR: inside, TMP: inside, TEMP: inside };
+  const env = withoutLoginVariables(all, command.text, command.installs);
+  const hidden = loginPaths(plain).flatMap(realPathOf);
+  const rules: Rule[] = [
+    ...(canMount
+      ? temporaryRules(temporary, place, env, command, hidden)
+      : [{ path: temporary, access: 'write' as const }]),
+    ...hiddenRules(hidden, place, env),
+    ...(command.installs ? [] : registryRules(place, plain)),
+    ...checkoutRules(place),
+    ...[top, cache].flatMap(realPathOf).map((folder): Rule => ({ path: folder, access: 'write' })),
+  ];
+  return { prefix: confine({ rules, network: job.network || command.installs }), env };
+}
+
+/** An activated virtual environment, for one, would lead a trial back to the user's files. */
+function environment({ job, repository, top, cwd }: Place): NodeJS.ProcessEnv {
+  const from = 'commit' in job.subject ? usersCheckout(repository) : undefined;
+  const entries = Object.entries({ ...process.env, NODE_OPTIONS: job.nodeOptions }).map(([name, value]) => [
+    name,
+    from && value && !name.startsWith('AGENTS_') ? relocated(value, { from, to: top }) : value,
+  ]);
+  return { ...Object.fromEntries(entries), PWD: cwd };
+}
+
+/** Nothing for a path that is absent, or that the user cannot reach either. */
+function realPathOf(file: string): string[] {
+  return fs.existsSync(file) ? [fs.realpathSync(file)] : [];
+}
+
+const isFolder = (file: string): boolean => fs.statSync(file).isDirectory();
+
+/** A file of the job's own, to show in the place of another. */
+function standIn({ job }: Place, name: string, text: string): string {
+  const file = path.join(job.folder, `.${name}`);
+  fs.writeFileSync(file, text, { mode: 0o600 });
+  return file;
+}
+
+const DATABASE_SOCKET = /^(?:\.s\.PGSQL\.\d+|(?:mysql|redis|mongodb)[\w-]*\.sock)$/;
+
+/** /tmp is private. Of the real one it is shown the folders that it is told of, such as a toolchain's, and databases' sockets. */
+function temporaryRules(
+  temporary: string,
+  { cwd }: Place,
+  env: NodeJS.ProcessEnv,
+  command: Command,
+  hidden: string[],
+): Rule[] {
+  const told = [command.text, cwd, process.execPath, ...Object.values(env)].join('\n');
+  const folders = (told.match(/(?<![\w.-])\/tmp\/[\w@+-][\w.@+-]*/g) ?? []).filter(
+    (each) => fs.existsSync(each) && isFolder(each),
+  );
+  const sockets = fs.readdirSync('/tmp').flatMap((name) => (DATABASE_SOCKET.test(name) ? `/tmp/${name}` : []));
+  return [
+    ...['/tmp', '/var/tmp'].flatMap(realPathOf).map((each): Rule => ({ path: each, access: 'write', from: temporary })),
+    ...[...new Set([...folders, ...sockets])]
+      .filter((each) => !hidden.includes(each))
+      .map((each): Rule => ({ path: each, access: 'read' })),
+  ];
+}
+
+function hiddenRules(all: string[], place: Place, env: NodeJS.ProcessEnv): Rule[] {
+  const checkout = usersCheckout(place.repository);
+  const needed = [os.homedir(), '/tmp'].flatMap(realPathOf);
+  const outermost = [...new Set(all)]
+    .filter((each) => !needed.some((folder) => isInside(each, folder)) && !(checkout && isInside(checkout, each)))
+    .filter((each, _, others) => !others.some((other) => other !== each && isInside(other, each)));
+  const empty = standIn(place, 'empty', '');
+  // Version managers put programs in such folders as /run/user.
+  const programs = (env.PATH ?? '')
+    .split(':')
+    .filter((folder) => path.isAbsolute(folder) && !isInside(place.top, folder) && fs.existsSync(folder))
+    .filter((folder) => outermost.some((each) => each !== folder && isInside(each, folder)));
+  return [
+    ...outermost.map(
+      (each): Rule => (isFolder(each) ? { path: each, access: 'none' } : { path: each, access: 'read', from: empty }),
+    ),
+    ...programs.map((folder): Rule => ({ path: folder, access: 'read' })),
+  ];
+}
+
+function registryRules(place: Place, env: NodeJS.ProcessEnv): Rule[] {
+  const checkout = usersCheckout(place.repository);
+  return [...new Set(registryFiles(env).flatMap(realPathOf))].flatMap((file, index): Rule[] => {
+    const text = readTail(file, 1_000_000);
+    if (withoutLogins(text) === text || (checkout && isInside(checkout, file))) return [];
+    return [{ path: file, access: 'read', from: standIn(place, `settings-${index}`, withoutLogins(text)) }];
+  });
+}
+
+/** The user's working files are out of sight. A trial finds its own in their place, so no path can lead it to theirs. */
+function checkoutRules({ job, repository, top }: Place): Rule[] {
+  const [common = repository.common] = realPathOf(repository.common);
+  const checkout = usersCheckout(repository);
+  const hide = (...folders: (string | undefined)[]): Rule[] =>
+    folders.flatMap((folder) => realPathOf(folder ?? '')).map((folder) => ({ path: folder, access: 'none' }));
+  if (!('commit' in job.subject))
+    return [
+      ...hide(checkout, path.join(common, 'git-crypt')),
+      // nightq runs git in a worktree afterwards, so setup must not be able to change what git does there.
+      ...[common, ...realPathOf(path.join(top, '.git'))].map((each): Rule => ({ path: each, access: 'read' })),
+    ];
+  const objects = path.join(common, 'objects');
+  const others = hide(...[common, job.stateDirectory].filter((each) => !checkout || !isInside(checkout, each)));
+  if (!canMount) return [...hide(checkout), ...others, { path: objects, access: 'read' }];
+  return [
+    ...(checkout ? [{ path: checkout, access: 'write' as const, from: top }] : []),
+    ...others,
+    ...hide(job.folder),
+    { path: objectsLink(job.folder), access: 'read', from: objects },
+  ];
+}
