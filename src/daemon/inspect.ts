@@ -11,7 +11,7 @@ import { inspectChange } from '../workspace/inspect.ts';
 import { LostStart, ownChange } from '../workspace/own-change.ts';
 import { knownSecrets } from '../workspace/secrets.ts';
 import type { Suite } from '../workspace/test-side/sides.ts';
-import { sharedFiles, splitChange } from '../workspace/test-side/sides.ts';
+import { addsFirstTests, sharedFiles, splitChange } from '../workspace/test-side/sides.ts';
 import type { Context } from './context.ts';
 
 const MOST_NAMED = 100;
@@ -48,7 +48,8 @@ export async function inspect(context: Context, task: Task, attempt: Attempt): P
   if (!rules.gates.prove) return { ...fields, sides: undefined, proof: undefined };
 
   const bySetup = attempt.trial?.rewroteTests;
-  const splits = await splitChange(git, range, suiteOf(rules, repository.prefix, bySetup));
+  const suite = suiteOf(rules, repository.prefix, bySetup);
+  const splits = await splitChange(git, range, suite);
   const some = (files: string[]): string[] | undefined => (files.length > 0 ? files.slice(0, MOST_NAMED) : undefined);
   const sides = {
     head,
@@ -57,6 +58,7 @@ export async function inspect(context: Context, task: Task, attempt: Attempt): P
     tests: some(splits.flatMap(({ file, isTest }) => (isTest ? file : []))) ?? [],
     gate: some(splits.flatMap(({ file, altersGate }) => (altersGate ? file : []))),
     shared: some(await sharedFiles(git, range, splits)),
+    first: (await addsFirstTests(git, range, suite, splits)) || undefined,
     bySetup,
   };
   return { ...fields, sides, proof: undefined };

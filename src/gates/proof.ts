@@ -35,31 +35,44 @@ function cross(task: Task, command: string, { trials }: Rules): Progress<{ proof
   if (!sides) return {};
   const { head } = sides;
   const start = trialOf(task, command, startOf(sides.from, trials?.userCommit));
+  if (!sides.code && sides.first) return { proof: { head } };
   if (!sides.code) return start.next ? start : { proof: { head, baseFails: hasFailed(start.attempt) || undefined } };
 
   const old = trialOf(task, command, 'old-tests');
   if (old.next) return old;
-  const oldTests = hasFailed(old.attempt) ? 'fail' : 'pass';
+  // With no tests to run, verify fails on the old code too.
+  const mayHaveNone = sides.first && hasFailed(old.attempt);
+  if (mayHaveNone && start.next) return start;
+  const hadNone = mayHaveNone && !start.next && hasFailed(start.attempt);
+  const oldTests = hadNone ? undefined : hasFailed(old.attempt) ? 'fail' : 'pass';
+  // A new test may be failing, behind a change to the gate that keeps it from running.
+  const mayHide = sides.gate && oldTests === 'pass' && (sides.shared || sides.tests.length > sides.gate.length);
+  const gate = mayHide ? trialOf(task, command, 'old-gate') : undefined;
+  if (gate?.next) return gate;
+  const known = { head, oldTests, oldGateFails: hasFailed(gate?.attempt) || undefined } as const;
   // The new code has brought some of the new tests with it, so only a failure means anything.
-  if (sides.shared) return { proof: { head, oldTests: oldTests === 'fail' ? oldTests : undefined } };
+  if (sides.shared) return { proof: { ...known, oldTests: oldTests === 'fail' ? oldTests : undefined } };
 
   const fresh = trialOf(task, command, 'new-tests');
   if (fresh.next) return fresh;
-  if (!hasFailed(fresh.attempt)) return { proof: { head, oldTests, newTests: 'unproven' } };
-  // A failure proves nothing if it came before the tests, or if they fail without the new ones too.
-  if (fresh.attempt.trial?.failedIn) return { proof: { head, oldTests } };
+  if (!hasFailed(fresh.attempt)) return { proof: { ...known, newTests: 'unproven' } };
+  // A failure proves nothing if it came before the tests, or if verify fails without the new ones too.
+  if (fresh.attempt.trial?.failedIn) return { proof: known };
   if (start.next) return start;
-  return { proof: { head, oldTests, ...(hasFailed(start.attempt) ? { baseFails: true } : { newTests: 'proven' }) } };
+  return {
+    proof: { ...known, ...(hasFailed(start.attempt) && !hadNone ? { baseFails: true } : { newTests: 'proven' }) },
+  };
 }
 
 /** What the proof has shown, for the reviewer and the report. */
 export function explainProof(task: Task): string | undefined {
-  const { newTests, oldTests, baseFails } = proofOf(task) ?? {};
+  const { newTests, oldTests, oldGateFails, baseFails } = proofOf(task) ?? {};
   const shared = sidesOf(task)?.shared;
   const parts = [
     shared && `proof does not apply, since tests share a file with code (${shared[0]})`,
     newTests && `the new tests ${newTests === 'proven' ? 'fail without the change' : 'pass without the change'}`,
     oldTests && `the old tests ${oldTests} on the new code`,
+    oldGateFails && 'the work fails when it is run as verify was before',
     oldTests && baseFails && 'the new tests prove nothing, since verify fails without them too',
   ];
   return parts.filter(Boolean).join('; ') || undefined;

@@ -58,10 +58,10 @@ export const sawUnfit = (task: Task, command: string): boolean =>
 
 /** The trial of the task's start, if it failed and nothing has changed since that could have mended it. */
 export function failureOnBase(task: Task, attempts: readonly Attempt[] = task.attempts): Attempt | undefined {
-  const checks = attempts.filter(({ step, startedAt }) => step !== 'install' && startedAt >= (task.retriedAt ?? ''));
+  const checks = attempts.filter(({ step, startedAt }) => step === 'verify' && startedAt >= (task.retriedAt ?? ''));
   const last = checks.findLast(({ onBase }) => onBase);
-  const { command } = checks.findLast(({ step, onBase }) => step === 'verify' && !onBase) ?? last ?? {};
+  const { command } = checks.findLast(({ onBase }) => !onBase) ?? last ?? {};
   const commit = task.kind === 'goal' ? undefined : last?.trial?.commit;
-  const isCurrent = commit === undefined || [task.startCommit, task.baseCommit, task.sides?.from].includes(commit);
+  const isCurrent = commit === undefined || [task.startCommit, task.baseCommit].includes(commit);
   return hasFailed(last) && last?.command === command && isCurrent ? last : undefined;
 }

@@ -11,7 +11,7 @@ export type Fault = (typeof FAULTS)[number];
 export type Outcome = (typeof OUTCOMES)[number];
 
 /** `start` is where the task began, when that holds other agents' work and so is not the `base`. */
-export const trialSubject = () => z.enum(['work', 'base', 'start', 'old-tests', 'new-tests']);
+export const trialSubject = () => z.enum(['work', 'base', 'start', 'old-tests', 'new-tests', 'old-gate']);
 
 /** `unfit` is outside it, because the base passes only there. */
 export const sandboxUse = () => z.enum(['on', 'off', 'missing', 'unfit']);

@@ -23,7 +23,7 @@ const STOPPED: Record<Outcome, string> = {
 
 function commandName({ step, onBase, trial }: Attempt): string {
   if (onBase) return `${step === 'proof' ? 'verify' : step} on the base`;
-  return step === 'proof' && trial ? `proof with the ${trial.of === 'old-tests' ? 'old' : 'new'} tests` : step;
+  return step === 'proof' && trial ? `proof with the ${trial.of.replace('-', ' ')}` : step;
 }
 
 export function holder(attempt: Attempt): string {

@@ -103,10 +103,10 @@ export function warningsOfWork(task: Task, steps: readonly Task[], inspection?: 
 
 function ofProof(task: Task): Found[] {
   const { tests: files = [], gate, code } = sidesOf(task) ?? {};
-  const { newTests, oldTests, baseFails } = proofOf(task) ?? {};
+  const { newTests, oldTests, oldGateFails, baseFails } = proofOf(task) ?? {};
   const needsAttention = files.length > 0 && !isProofApproved(task);
   // A harmless edit to the code must not be enough to hide a change to the gate.
-  const altersGate = gate && (!code || (newTests === 'unproven' && oldTests === 'pass'));
+  const altersGate = gate && (!code || oldGateFails || (newTests === 'unproven' && oldTests === 'pass'));
   return [
     oldTests === 'fail' && { code: 'old-tests-fail', files, needsAttention },
     !code && baseFails

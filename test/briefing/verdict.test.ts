@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readVerdict } from '../../src/briefing/verdict.ts';
+import { readVerdict, withoutVerdict } from '../../src/briefing/verdict.ts';
 
 test.each([
   'VERDICT: $',
@@ -14,6 +14,11 @@ test.each([
   '\x1b[1mVERDICT: $\x1b[0m',
   '```\nVERDICT: $\n```',
   'VERDICT: $\n\n---',
+  'VERDICT: $\n\nThanks for the clear tests.',
+  'VERDICT: $ (two nits)',
+  'Final verdict: $ - see above',
+  '## Verdict\n\n**$**',
+  'VERDICT: $\n```\nVERDICT: unsure\n```\nThat is from the diff.',
   'VERDICT: APPROVED\nVERDICT: REJECTED\nVERDICT: $',
 ])('%j is a verdict', (answer) => {
   expect(readVerdict(answer.replace('$', 'APPROVED'))).toBe('approved');
@@ -23,8 +28,12 @@ test.each([
 test.each([
   '',
   'APPROVED',
-  'VERDICT: APPROVED\nBut wait.',
-  'VERDICT: NOT APPROVED',
+  '```\nVERDICT: APPROVED\n```\nThat line is in the diff.',
+  'VERDICT: APPROVED\nVERDICT: unsure',
+  'VERDICT: APPROVED/REJECTED',
+  'VERDICT: REJECTED or APPROVED',
+  'VERDICT: APPROVED, but the leak must be fixed first',
+  'VERDICT: approved with required changes',
   'VERDICT: APPROVED if the tests are added',
   'VERDICT: APPROVED or VERDICT: REJECTED',
   'VERDICT: APPROVED?',
@@ -32,4 +41,19 @@ test.each([
   '~~VERDICT: APPROVED~~',
 ])('%j is none', (answer) => {
   expect(readVerdict(answer)).toBeUndefined();
+});
+
+test.each([
+  ['approved', ['APPROVE', 'Accepted', 'LGTM', 'approved with nits', 'APPROVED_WITH_NITS', 'PASS']],
+  [
+    'rejected',
+    ['REJECT', 'REQUEST_CHANGES', 'changes-requested', 'Needs work', 'NOT APPROVED', 'REJECTED: is it tested?'],
+  ],
+])('other spellings are %s', (verdict, spellings) => {
+  expect(spellings.map((spelling) => readVerdict(`VERDICT: ${spelling}`))).toEqual(spellings.map(() => verdict));
+});
+
+test("a reviewer's remarks are its answer less the verdict, unless that has one of its own", () => {
+  expect(withoutVerdict('Fine.\nVERDICT: APPROVED\nOne nit.', { keepAside: true })).toBe('Fine.\nOne nit.');
+  expect(withoutVerdict('VERDICT: APPROVED (two nits)', { keepAside: true })).toBe('VERDICT: APPROVED (two nits)');
 });

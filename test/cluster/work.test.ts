@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { startConsole } from '../support/console.ts';
 import { goalProject, TEAM_MEMBER } from '../support/goal.ts';
 import { isRunning, until } from '../support/project.ts';
+import { ADD, BROKEN, expects, writes } from '../support/suite.ts';
 import { createCluster, PASSWORD } from './cluster.ts';
 
 test('a limit on one machine hands the task to another, work in progress included, through all of its gates', async () => {
@@ -126,4 +127,33 @@ test('a wrong password, address or remote is one clear message, without the pass
   await redis.kill();
   w.configure({ settings: { cluster: { url: redis.url, remote: 'origin' } } });
   expect(await refusal()).toContain('cannot be reached (ECONNREFUSED)');
+});
+
+test('install, verify and proof run as trials on the worker that did the work', async () => {
+  const settings = {
+    install: 'cp requirements.txt deps.lock',
+    verify: '[ ! -e ignored ] && sh test/add.sh',
+    repairs: 0,
+  };
+  const { p, addWorker, story } = await createCluster({ settings });
+  p.commit({ '.gitignore': 'ignored\n', 'src/calc.sh': ADD, 'test/add.sh': expects('add 2 2', 4) });
+  const files = { 'src/calc.sh': BROKEN, 'test/add.sh': expects('add 2 2', 5), 'requirements.txt': 'a\n', ignored: '' };
+  await addWorker('one', { a: `${writes(files)}\necho "Bent it.\nASSUMED: nobody looks"` });
+  p.queue('t');
+  await p.ok('run', '--wait');
+  expect(story('t')).toEqual([
+    'a@one ok',
+    'install@one ok',
+    'verify@one ok',
+    'proof@one error',
+    'proof@one error',
+    'proof@one ok',
+  ]);
+  expect(p.git('show', 'agents/t:deps.lock')).toBe('a');
+  const [row] = (await p.json('report')).tasks;
+  expect(row).toMatchObject({
+    group: 'attention',
+    assumed: ['nobody looks'],
+    proof: { newTests: 'proven', oldTests: 'fail' },
+  });
 });

@@ -74,3 +74,17 @@ test('on a full disk, run says so and stop still works', async () => {
   expect(await p.agents('run')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('The disk is full') });
   expect((await p.json('status')).tasks).toMatchObject([{ taskId: 't', status: 'pending' }]);
 });
+
+test('a verify that fills the disk of its trial is stopped, its room is given back, and the work is kept', async () => {
+  const verify = '[ ! -e x ] || { yes > flood; sleep 600; }';
+  const p = createProject({ git: true, providers: { a: 'touch x; echo done' }, settings: { verify, repairs: 0 } });
+  const state = `${p.home}/.local/state`;
+  fs.mkdirSync(state, { recursive: true });
+  execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=8m', 'tmpfs', state]);
+  onTestFinished(() => void execFileSync('umount', ['--lazy', state]));
+  p.queue('t');
+  await p.agents('wait', 't');
+  expect(p.task('t').error).toBe('after 0 repairs, verify fails: it filled the disk, and was stopped');
+  expect(p.git('ls-tree', '--name-only', 'agents/t')).toContain('x');
+  expect(fs.statfsSync(state).bavail * fs.statfsSync(state).bsize).toBeGreaterThan(7_000_000);
+});

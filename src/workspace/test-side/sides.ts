@@ -69,8 +69,9 @@ export async function splitChange(git: Git, range: Range, suite: Suite): Promise
     const { file } = change;
     const name = path.relative(suite.prefix || '.', file);
     const byName = isTestFile(name) || isListed(file);
-    // A test file that verify names is still only a test file, but a shell script among the tests is the runner.
-    const isScript = executed.files.has(file) && (!byName || !/\.(?!(?:ba)?sh$)\w+$/.test(file));
+    // A test file that verify names is still only a test file, but a shell script that was among the tests is the runner.
+    const isScript =
+      executed.files.has(file) && (!byName || (change.before !== undefined && !/\.(?!(?:ba)?sh$)\w+$/.test(file)));
     const whole = isScript || (isRunnerSettings(name) && !/fixtures|testdata/.test(name));
     const parts = whole || (byName && !name.endsWith('conftest.py')) ? undefined : partsOf(file, executed);
     const [before, after] = parts
@@ -115,23 +116,44 @@ export async function sharedFiles(git: Git, { from, to }: Range, splits: readonl
   return shared;
 }
 
-/** A commit with the old tests on the new code, or the new tests on the old code. */
+const CROSSINGS = {
+  'old-tests': 'The old tests, on the new code',
+  'new-tests': 'The new tests, on the old code',
+  'old-gate': 'The new tests and code, run as they were before',
+};
+
 export async function crossedCommit(
   git: Git,
   range: Range,
   suite: Suite,
-  which: 'old-tests' | 'new-tests',
+  which: keyof typeof CROSSINGS,
 ): Promise<string> {
-  const [code, tests] = which === 'old-tests' ? [range.to, range.from] : [range.from, range.to];
+  const [code, tests] = which === 'new-tests' ? [range.from, range.to] : [range.to, range.from];
   const entries: { file: string; entry?: string }[] = [];
-  for (const { file, before, after, isTest, cross } of await splitChange(git, range, suite)) {
-    if (!isTest) continue;
+  for (const { file, before, after, isTest, altersGate, cross } of await splitChange(git, range, suite)) {
+    if (!(which === 'old-gate' ? altersGate : isTest)) continue;
     const [ours = '', theirs = ''] = cross
       ? await Promise.all([code, tests].map((each) => readBlob(git, each, file)))
       : [];
     const blob = cross && (await git.text(['hash-object', '-w', '--stdin'], { input: cross(ours, theirs) }));
-    entries.push({ file, entry: blob ? `100644 ${blob}` : which === 'old-tests' ? before : after });
+    entries.push({ file, entry: blob ? `100644 ${blob}` : which === 'new-tests' ? after : before });
   }
-  const message = which === 'old-tests' ? 'The old tests, on the new code' : 'The new tests, on the old code';
-  return git.commitTree(await withEntries(git, code, entries), [code], message);
+  return git.commitTree(await withEntries(git, code, entries), [code], CROSSINGS[which]);
+}
+
+/** Whether it only adds tests, and those are the project's first or are ones that verify names. */
+export async function addsFirstTests(
+  git: Git,
+  { from }: Range,
+  suite: Suite,
+  splits: readonly Split[],
+): Promise<boolean> {
+  const tests = splits.filter(({ isTest }) => isTest);
+  if (tests.length === 0 || tests.some(({ before, altersGate }) => before || altersGate)) return false;
+  const nameOf = (file: string): string => path.relative(suite.prefix || '.', file);
+  const words = suite.verify.split(/[\s"';&|]+|::/).map((word) => path.normalize(word));
+  if (tests.every(({ file }) => words.includes(nameOf(file)))) return true;
+  const isListed = pathMatcher(suite.tests, suite.prefix);
+  const files = await git.list(['ls-tree', '-r', '-z', '--name-only', from, '--', suite.prefix || '.']);
+  return !files.some((file) => isTestFile(nameOf(file)) || isListed(file));
 }

@@ -15,8 +15,6 @@ export const cacheFolder = (caches: string, trusted: boolean): string => path.jo
 const PACKAGES = {
   GOMODCACHE: 'go-modules',
   CARGO_HOME: 'cargo',
-  POETRY_VIRTUALENVS_PATH: 'poetry-environments',
-  WORKON_HOME: 'pipenv-environments',
   NUGET_PACKAGES: 'nuget',
   PUB_CACHE: 'pub',
 };
@@ -69,6 +67,9 @@ export function cacheVariables(folder: string, env: NodeJS.ProcessEnv, cwd: stri
   return {
     ...Object.fromEntries(under(folder, { ...PACKAGES, ...CACHES })),
     ...Object.fromEntries(downloads.filter(([variable, place]) => !env[variable] && statOf(place))),
+    // Otherwise each checkout would leave an environment behind.
+    POETRY_VIRTUALENVS_IN_PROJECT: 'true',
+    PIPENV_VENV_IN_PROJECT: '1',
     NPM_CONFIG_CACHE: undefined,
     YARN_CACHE_FOLDER: undefined,
     ...(store && { npm_config_store_dir: store, pnpm_config_store_dir: store }),

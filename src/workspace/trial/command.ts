@@ -46,7 +46,11 @@ export async function runCommand(place: Place, command: Command): Promise<Ran> {
   const exit = new Promise<number>((resolve) => child.on('exit', (code) => resolve(code ?? 128)));
   const paused = (): Promise<unknown> => Promise.race([exit, new Promise((resolve) => line.once('data', resolve))]);
 
-  await paused();
+  // This says nothing of the project, so it must not count as a base that fails in the sandbox.
+  if (typeof (await paused()) === 'number')
+    throw new Error(
+      `the sandbox would not start (${whyFailed(await exit, place.job.files, before)}). To do without it, set gate_sandbox = "off" in your own settings`,
+    );
   const tree = { supervisor: identify(process.ppid), marker: `${MARKER}=${process.env[MARKER]}`, justSeen: true };
   const ours = new Set(members(tree).map(({ pid }) => pid));
   const disk = watchDisk(place.top);

@@ -7,7 +7,7 @@ import { objectsLink } from '../../git/private-checkout.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Rule } from '../../process/sandbox.ts';
 import { canMount, confine } from '../../process/sandbox.ts';
-import { isInside, readTail } from '../../state/files.ts';
+import { isInside, lstatOf, readTail } from '../../state/files.ts';
 import { usersCheckout } from '../copy.ts';
 import { relocated } from '../relocate.ts';
 import { cacheFolder, cacheVariables } from './caches.ts';
@@ -41,9 +41,7 @@ export function confinement(place: Place, command: Command): { prefix: string[];
   const env = withoutLoginVariables(all, command.text, command.installs);
   const hidden = loginPaths(plain).flatMap(realPathOf);
   const rules: Rule[] = [
-    ...(canMount
-      ? temporaryRules(temporary, place, env, command, hidden)
-      : [{ path: temporary, access: 'write' as const }]),
+    ...(canMount ? temporaryRules(temporary, env, hidden) : [{ path: temporary, access: 'write' as const }]),
     ...hiddenRules(hidden, place, env),
     ...(command.installs ? [] : registryRules(place, plain)),
     ...checkoutRules(place),
@@ -78,24 +76,26 @@ function standIn({ job }: Place, name: string, text: string): string {
 
 const DATABASE_SOCKET = /^(?:\.s\.PGSQL\.\d+|(?:mysql|redis|mongodb)[\w-]*\.sock)$/;
 
-/** /tmp is private. Of the real one it is shown the folders that it is told of, such as a toolchain's, and databases' sockets. */
-function temporaryRules(
-  temporary: string,
-  { cwd }: Place,
-  env: NodeJS.ProcessEnv,
-  command: Command,
-  hidden: string[],
-): Rule[] {
-  const told = [command.text, cwd, process.execPath, ...Object.values(env)].join('\n');
-  const folders = (told.match(/(?<![\w.-])\/tmp\/[\w@+-][\w.@+-]*/g) ?? []).filter(
-    (each) => fs.existsSync(each) && isFolder(each),
+/** These name a place to write, which a private /tmp gives. */
+const SCRATCH = /TMP|TEMP|CACHE|OUT|LOG|PWD/i;
+
+/**
+ * /tmp is private. Of the real one it is shown databases' sockets, and the folders that its environment names, such as a
+ * toolchain's. Any agent can write there, so a link is never followed.
+ */
+function temporaryRules(temporary: string, env: NodeJS.ProcessEnv, hidden: string[]): Rule[] {
+  const values = Object.entries(env).flatMap(([name, value = '']) => (SCRATCH.test(name) ? [] : value));
+  const named = [process.execPath, ...values].flatMap(
+    (value) => value.match(/(?<![\w.-])\/tmp\/[\w@+-][\w.@+-]*/g) ?? [],
   );
   const sockets = fs.readdirSync('/tmp').flatMap((name) => (DATABASE_SOCKET.test(name) ? `/tmp/${name}` : []));
+  const shown = [
+    ...named.filter((each) => lstatOf(each)?.isDirectory()),
+    ...sockets.filter((each) => lstatOf(each)?.isSocket()),
+  ];
   return [
     ...['/tmp', '/var/tmp'].flatMap(realPathOf).map((each): Rule => ({ path: each, access: 'write', from: temporary })),
-    ...[...new Set([...folders, ...sockets])]
-      .filter((each) => !hidden.includes(each))
-      .map((each): Rule => ({ path: each, access: 'read' })),
+    ...[...new Set(shown)].flatMap((each): Rule[] => (hidden.includes(each) ? [] : [{ path: each, access: 'read' }])),
   ];
 }
 

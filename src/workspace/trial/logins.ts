@@ -49,12 +49,12 @@ export function loginPaths(env: NodeJS.ProcessEnv): string[] {
   ];
 }
 
-/** The package managers' settings, which say where the registry is and may hold a login to it. */
+/** The settings of git and the package managers, which say where the registry is and may hold a login to it. */
 export function registryFiles(env: NodeJS.ProcessEnv): string[] {
   const home = os.homedir();
   const inHome = words(`
     .npmrc .yarnrc .yarnrc.yml .bunfig.toml .pip/pip.conf .bundle/config .m2/settings.xml .gradle/gradle.properties
-    .composer/auth.json .nuget/NuGet/NuGet.Config
+    .gitconfig .composer/auth.json .nuget/NuGet/NuGet.Config
   `);
   const inConfig = words('pnpm/rc pnpm/auth.ini pip/pip.conf uv/uv.toml pypoetry/auth.toml composer/auth.json go/env');
   return [
@@ -65,7 +65,7 @@ export function registryFiles(env: NodeJS.ProcessEnv): string[] {
   ].filter((file) => statOf(file)?.isFile());
 }
 
-const LOGIN_LINE = /_auth|auth(?:token|ident)|token|passw|secret|api_?key|oauth|^BUNDLE_\w+__\w+: .*:/i;
+const LOGIN_LINE = /_auth|auth(?:token|ident)|token|passw|secret|api_?key|oauth|authorization|^BUNDLE_\w+__\w+: .*:/i;
 
 export const withoutLogins = (settings: string): string =>
   settings

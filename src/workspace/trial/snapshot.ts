@@ -35,7 +35,10 @@ export async function snapshotKey(
   if (!setupInputs && !PLAIN_INSTALL.test(setup)) return undefined;
   const isListed = pathMatcher(setupInputs ?? [], repository.prefix);
   const fileOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
-  const inputs = (await git.list(['ls-files', '-z', '--stage'])).filter((entry) =>
+  const entries = await git.list(['ls-files', '-z', '--stage']);
+  // What setup puts in a submodule is not among the files that git lists as new.
+  if (setupInputs && entries.some((entry) => entry.startsWith('160000'))) return undefined;
+  const inputs = entries.filter((entry) =>
     [fileOf(entry)].some(
       (file) => isListed(file) || isManifest(file) || isLockFile(file) || INSTALL_SETTINGS.test(file),
     ),
@@ -70,7 +73,8 @@ async function copy(from: string, to: string): Promise<void> {
 
 /** False when there is none. The base never takes one that was made from an agent's work. */
 export async function restoreSnapshot({ job, repository, top }: Place, key: string): Promise<boolean> {
-  for (const trusted of new Set([true, job.trusted])) {
+  // What other tools make may point into their cache, and the base's is hidden from a task's trial.
+  for (const trusted of new Set([job.trusted || /^npm [\w= -]+$/.test(job.setup ?? ''), job.trusted])) {
     const folder = path.join(snapshotsFolder(job.caches, trusted), key);
     const { top: from, made = [], naming = [] } = readRecord(path.join(folder, 'contents.json'), contentsSchema) ?? {};
     const parents = made.map((name) => realPath(path.dirname(path.join(top, name))));
