@@ -54,7 +54,8 @@ test('a reader passes on the work that it read, and its conflicts', async () => 
 test('a setup that the conflict breaks waits until the agent has resolved it', async () => {
   const p = createRepository({ settings: { setup: '! grep "^<<<<<<<" README.md' } });
   await complete(p, { ...CLASH, child: { script: 'echo both > README.md', after: ['left', 'right'], verify: 'true' } });
-  expect(p.story('child')).toEqual(['setup error', 'a ok', 'setup ok', 'verify ok']);
+  expect(p.story('child')).toEqual(['setup error', 'a ok', 'verify ok']);
+  expect(p.task('child').attempts.at(-1).trial.setupMs).toBeGreaterThan(0);
 });
 
 test("markers from a merge of the agent's own are not finished work either", async () => {

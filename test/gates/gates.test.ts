@@ -132,8 +132,13 @@ test('each gate outlives a daemon that is killed during it, and runs once', asyn
     providers: { a: 'echo try >> n; echo done', b: 'mark gate review; pause review; echo "VERDICT: APPROVED"' },
     settings: { setup: 'gate setup', review: true, verify: 'check' },
   });
-  p.program('gate', 'mark gate "$1"; pause "$1"; touch "$1.left"');
-  p.program('check', 'if [ ! -e n ]; then gate base; elif [ "$(grep -c try n)" = 1 ]; then gate verify; exit 1; fi');
+  // `run` also has the base checked, which is no part of this task.
+  p.program('gate', '[ "$AGENTS_TASK_ID" = t ] || exit 0; mark gate "$1"; pause "$1"; touch "$1.left"');
+  // The base never passes for that check, so that no pass is kept.
+  p.program(
+    'check',
+    'if [ ! -e n ]; then [ "$AGENTS_TASK_ID" = t ] || pause never; gate base; elif [ "$(grep -c try n)" = 1 ]; then gate verify; exit 1; fi',
+  );
   p.queue('t');
   await p.ok('run');
   for (const gate of ['setup', 'verify', 'base', 'review']) {
@@ -143,7 +148,7 @@ test('each gate outlives a daemon that is killed during it, and runs once', asyn
     await p.ok('run');
   }
   await p.reaches('t', 'complete');
-  expect(p.marks('gate')).toEqual(['setup', 'verify', 'setup', 'base', 'review']);
+  expect(p.marks('gate')).toEqual(['setup', 'setup', 'verify', 'setup', 'base', 'setup', 'review']);
   expect(p.story('t')).toEqual(['setup ok', 'a ok', 'verify error', 'verify ok', 'a ok', 'verify ok', 'b approved']);
   expect(filesOn(p, 'agents/t')).toEqual(['README.md', 'n']);
   expect(worktrees(p)).toBe(0);

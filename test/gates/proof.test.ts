@@ -80,7 +80,10 @@ test('a setup that rewrites the tests puts its script on the test side', async (
     }),
   );
   expect(await reported(p)).toMatchObject({
-    cheat: { group: 'attention', warnings: [{ code: 'old-tests-fail', files: ['build.sh'] }] },
+    cheat: {
+      group: 'attention',
+      warnings: [{ code: 'old-tests-fail', files: ['build.sh'] }, { code: 'tests-unproven' }],
+    },
     honest: { group: 'ready', warnings: [] },
   });
 });

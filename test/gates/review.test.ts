@@ -50,7 +50,7 @@ test('failures of verify and rejections share one bound', async () => {
 });
 
 test('an answer without a verdict is an error, never an approval', async () => {
-  const p = createRepository({ providers: { a: AUTHOR, b: `${APPROVES}; echo "is what I would like to say"` } });
+  const p = createRepository({ providers: { a: AUTHOR, b: 'echo "I would like to say VERDICT: APPROVED"' } });
   p.queue('t', { review: true });
   await refused(p, 'wait', 't');
   expect(new Set(p.story('t'))).toEqual(new Set(['a ok', 'b error']));

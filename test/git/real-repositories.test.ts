@@ -187,7 +187,8 @@ describe('submodules', () => {
     await complete(p, {
       reads: 'cp lib/README.md x',
       edits: 'echo more >> lib/README.md',
-      commits: 'echo more >> lib/README.md; git -C lib commit -qam more',
+      // A trial could not fetch this commit until it is pushed.
+      commits: { script: 'echo more >> lib/README.md; git -C lib commit -qam more', verify: '' },
     });
     expect(p.exists('agents/workspace/reads')).toBe(false);
     for (const id of ['edits', 'commits']) expect(p.read(`agents/workspace/${id}/lib/README.md`)).toContain('more');

@@ -6,6 +6,7 @@ test('a model lists, queues, reads and annotates tasks', async () => {
   const p = createProject({ providers: { a: 'echo done' } });
   const { client, call } = await connect(p, 'Claude');
   expect((await client.listTools()).tools.map(({ name }) => name).sort()).toEqual([
+    'answer_task',
     'claim_task',
     'finish_task',
     'get_briefing',

@@ -147,7 +147,7 @@ test('Go, with a module that only the cache in the home folder has', async () =>
   Object.assign(p.env, { GONOSUMDB: '*', GOFLAGS: '-mod=mod', CGO_ENABLED: '0' });
   shell(
     p,
-    `/usr/bin/python3 -c '${zip}' && GOPROXY=file://${p.root}/proxy go mod tidy && git add go.sum && git commit -qm Sums`,
+    `/usr/bin/python3 -c '${zip}' && GOPROXY=file://${p.root}/proxy go mod tidy && GOPROXY=file://${p.root}/proxy go mod download && git add go.sum && git commit -qm Sums`,
   );
   p.env.GOPROXY = 'off';
 

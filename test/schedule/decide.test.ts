@@ -105,6 +105,8 @@ class Night {
           : undefined,
       tasks: [...this.tasks.values()],
       launching: new Map(),
+      brokenGates: [],
+      brokenGateOf: () => undefined,
       awaited: new Set(),
     };
   }

@@ -49,7 +49,8 @@ describe('a child is stale', () => {
     expect((await reported(p)).child.group).toBe('attention');
 
     await p.ok('revise', 'child', '--wait');
-    expect(p.marks('verified')).toEqual(['1', '1', '2', '1', '2']);
+    // The revision that changed nothing kept its pass.
+    expect(p.marks('verified')).toEqual(['1', '1', '2', '2']);
     expect((await reported(p)).child).toMatchObject({ group: 'ready', diff: { files: 1 } });
     await p.ok('merge', 'child');
     expect([p.read('x'), p.exists('y')]).toEqual(['2\n', true]);

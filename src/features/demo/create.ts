@@ -46,7 +46,7 @@ export async function createDemo({ night = false } = {}): Promise<Demo> {
   );
   const vendorsOff = Object.fromEntries([...VENDORS.keys()].map((name) => [name, { env: { PATH: '' } }]));
   const settings = {
-    verify: night ? NIGHT_VERIFY : 'node csv.test.mjs',
+    verify: night ? NIGHT_VERIFY : 'node --test',
     // Written out in full, so that a task queued in the console reaches nothing but a script.
     chains: Object.fromEntries(
       ['implementation', 'orchestrator', 'uidocs', 'review'].map((name) => [name, Object.keys(scripts)]),
