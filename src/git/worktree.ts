@@ -4,6 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { trash } from '../process/trash.ts';
 import { isElsewhere, listFolder, readTail, realPath, removeFile, removeFolder, writeAtomic } from '../state/files.ts';
 import { readRecord } from '../state/validate.ts';
 import { Git } from './git.ts';
@@ -131,8 +132,9 @@ export const disownWorktree = (repository: Repository, top: string): Promise<voi
 async function clear(repository: Repository, top: string): Promise<void> {
   const admin = findAdmin(repository, top);
   if (!admin) return;
+  const hasSetupFolders = Object.keys(new Worktree(top, admin).excluded).some((name) => name.endsWith('/'));
   removeFile(path.join(admin, RECORD));
   // What cannot be removed, such as files that a container made as root, is no reason to fail finished work.
-  await removeFolder(top).catch(() => undefined);
+  await (hasSetupFolders ? trash : removeFolder)(top).catch(() => undefined);
   await removeFolder(admin);
 }

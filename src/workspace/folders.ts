@@ -10,6 +10,7 @@ import {
   removeWorktree,
   type Worktree,
 } from '../git/worktree.ts';
+import { trash } from '../process/trash.ts';
 import { Directory } from '../state/directory.ts';
 import {
   createAtomic,
@@ -65,7 +66,7 @@ export const cachesFolder = (dir: Directory): string =>
 
 export async function removeTrialFolder(folder: string): Promise<void> {
   // What cannot be removed, such as files that a container made as root, is no reason to fail finished work.
-  await removeFolder(folder).catch(() => undefined);
+  await trash(folder).catch(() => undefined);
   removeEmptyFolder(path.dirname(folder));
 }
 
