@@ -8,8 +8,9 @@ import { cutMiddle, oneLine } from '../text/plain.ts';
 const LABELS = { commit: 'commit', assumed: 'assumed', left: 'left|not done', question: 'question' };
 type Label = keyof typeof LABELS;
 
+/** "None, all done" is nothing, and "none of the tests" or "nothing, except the docs" is something. */
 const NOTHING =
-  /^[\s(*_`]*(?:none|nothing|no|n\/?a|nil|[-–—])(?: (?:left|remains|remaining|outstanding|to do))*[\s).*_`]*$/i;
+  /^[\s(*_`]*(?:none|nothing|no(?= (?:\w+ )?questions|\W*$)|n\/?a|nil|[-–—])(?: (?:is|left|remains|remaining|outstanding|further|else|more|open|questions|to do|at (?:this|the) (?:time|moment|point)|for now|so far))*(?:[\s).*_`]*$|\s*[,.;!(–—-](?!.*(?:\?|\b(?:but|except|other than|apart|aside|besides|however|though|only|not|still|yet)\b)))/i;
 const BULLET = /^\s*(?:[-*+•]|\d+[.)]) +/;
 const MOST_ITEMS = 30;
 const MOST_SUMMARIES = 6;
@@ -88,7 +89,7 @@ export function questionIn({ question, summary }: Said, hasWorked: boolean): str
 }
 
 export function accountFormat(task: Task): string[] {
-  const left = task.account?.left ?? [];
+  const { left = [], leftBefore = [] } = task.account ?? {};
   const lines = [
     '- `COMMIT: <subject>` names the commit that will hold the work.',
     '- `ASSUMED: <what>` is for each thing that you decided for yourself.',
@@ -99,6 +100,11 @@ export function accountFormat(task: Task): string[] {
   return [
     'End with a short account of the whole work on this task, earlier attempts included, with the main point first. Then add these lines where they apply, outside any code fence:',
     lines.filter(Boolean).join('\n'),
+    ...(leftBefore.length > 0
+      ? [
+          `This was left before the user's latest word: ${leftBefore.join('; ')}. Name again whatever of it is still not done.`,
+        ]
+      : []),
     ...(left.length > 0
       ? [`This was left earlier: ${left.join('; ')}. If it is done now, say \`LEFT: nothing\`.`]
       : []),

@@ -9,12 +9,15 @@ export const NO_VERDICT = 'its answer did not end with a verdict';
 const LABEL = '(?:(?:final|overall|my|review) )?verdict';
 const DECORATION = /<\/?\w+>|[*`#>"“”[\]]|^\s*[-=~]{3,}|\p{Extended_Pictographic}|\ufe0f/gu;
 
-const APPROVES = /^(?:approved?|accept(?:ed)?|lgtm|pass(?:ed)?)\b/;
+const APPROVES = /^(?:approved?|accept(?:ed)?|lgtm|pass(?:ed)?(?=\W*$))\b/;
 const REJECTS =
   /^(?:reject(?:ed)?|request(?:ed|ing|s)? changes?|changes? (?:requested|required|needed)|needs? (?:work|changes?|fixes|revisions?)|(?:not|do not) (?:approved?|accept(?:ed)?)|fail(?:ed)?)\b/;
 /** After an approval, these take it back or make it depend on something. */
 const RESERVATION =
-  /\?|\b(?:if|once|unless|until|when|after|pending|provided|assuming|subject to|conditional\w*|conditions?|but|except|or|must|required|with (?:\w+ )?(?:changes|fixes)|reject\w*|request\w* changes|changes requested|not approved)\b/;
+  /\?|^\w+\W*(?:when|after|or|but|except)\b|^\w+ *[/|]|\b(?:if|once|unless|until|pending|provided|assuming|subject to|condition\w*|reservations?|must|needs?|required|block\w+|before merg\w+|not (?:merge|ready|approved)|with (?:\w+ )?(?:changes|fixes)|reject\w*|request\w* changes|changes requested)\b/;
+/** These only say that there is none. */
+const NO_RESERVATION =
+  /(?:\bbut )?\b(?:no|non|not|none|nothing|without)(?: \w+){0,2}? (?:required|requested|needed|block\w+|reservations?)\b/g;
 
 const bare = (text: string): string =>
   text.replace(DECORATION, '').replace(/[_-]/g, ' ').replace(/\s+/g, ' ').trim().toLowerCase();
@@ -39,7 +42,7 @@ export function readVerdict(answer: string): Attempt['verdict'] {
   const { words = '' } = findVerdict(answer) ?? {};
   if (REJECTS.test(words))
     return /^[\w ]*\?|(?:\bor|[/|]) *(?:verdict: )?approved?\b/.test(words) ? undefined : 'rejected';
-  return APPROVES.test(words) && !RESERVATION.test(words) && !/^\w+ *[/|]/.test(words) ? 'approved' : undefined;
+  return APPROVES.test(words) && !RESERVATION.test(words.replace(NO_RESERVATION, '')) ? 'approved' : undefined;
 }
 
 /** With `keepAside`, a verdict that has a remark on its line stays. */

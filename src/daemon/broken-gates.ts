@@ -20,6 +20,7 @@ import type { Task } from '../state/task.ts';
 import { lastChange, userCommit } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { waiting } from '../state/transitions.ts';
+import { readTrialRecord } from '../state/trial-records.ts';
 import type { Context } from './context.ts';
 import { notify } from './notify.ts';
 
@@ -102,12 +103,18 @@ export function noteGate(context: Context, task: Task, attempt: Attempt): void {
         context,
         { base, commit, gate, settings, command, reason, since: Date.parse(attempt.startedAt), triedAt: Date.now() },
         isTested,
+        trial !== undefined && readTrialRecord(dir, trial.key)?.everPassed === true,
       );
   } else if (attempt.outcome === 'ok' && trial?.of === 'work') mark({ waived: true });
   if (task.status === 'failed' && !isForeground(task) && hasFailed(attempt)) mark({ stoppedBy: task.taskId });
 }
 
-function recordFailure(context: Context, failure: BrokenGate, isTested: (each: BrokenGate) => boolean): void {
+function recordFailure(
+  context: Context,
+  failure: BrokenGate,
+  isTested: (each: BrokenGate) => boolean,
+  wasPassing: boolean,
+): void {
   const { dir, store } = context;
   const { gate, commit, command, settings, reason, triedAt, base } = failure;
   const known = readBrokenGates(dir).find((each) => isTested(each) && each.gate === gate);
@@ -120,7 +127,7 @@ function recordFailure(context: Context, failure: BrokenGate, isTested: (each: B
         each.outcome === 'ok' &&
         each.command === command &&
         each.settings === settings &&
-        Date.parse(each.endedAt ?? '') >= failure.since,
+        (!wasPassing || Date.parse(each.endedAt ?? '') >= failure.since),
     );
   const waived = (gate === 'verify' && [...store.unsorted()].some(hasPassedIt)) || undefined;
   const entry = known ? { ...known, reason, triedAt } : { ...failure, waived };

@@ -10,7 +10,7 @@ import { removeFile } from '../state/files.ts';
 import { notesFile } from '../state/notes.ts';
 import { removeSentinel } from '../state/sentinel.ts';
 import type { Task } from '../state/task.ts';
-import { transition } from '../state/transitions.ts';
+import { failed, transition } from '../state/transitions.ts';
 import { iso } from '../text/time.ts';
 import type { Context } from './context.ts';
 import { runnerFor } from './runners/table.ts';
@@ -37,6 +37,10 @@ export async function launch(context: Context, planned: Launch): Promise<void> {
   // Only now is the commit known that it is built on.
   const rules = rulesFor(task, configuration, store);
   if (typeof rules === 'string') return;
+  if (task.gatesOnly && task.conflicts) {
+    const error = `it conflicts with ${task.base}, which only an agent can resolve: agents retry ${id}`;
+    return void context.update(id, (now) => (now.status === 'pending' ? failed(now, error) : now));
+  }
   // A worktree that had to be made again needs its setup again. A worker sees to its own.
   const next = nextStep(host ? { ...task, prepared: true } : task, rules);
   if (next.step !== step || next.trial?.of !== trial?.of) return;

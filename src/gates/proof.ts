@@ -10,7 +10,7 @@ import type { Progress } from './trials.ts';
 import { startOf, trialOf } from './trials.ts';
 
 export const proof: Gate = {
-  isDue: (task, { gates, trials }) => Boolean(trials && gates.verify && gates.prove && sidesOf(task)?.tests.length),
+  isDue: (task, { gates, trials }) => Boolean(trials && gates.verify && gates.prove && changedTests(task).length),
 
   command(task, rules) {
     const command = rules.gates.verify;
@@ -30,18 +30,26 @@ export const proof: Gate = {
 export const sidesOf = ({ sides, head }: Task): Sides | undefined => (sides?.head === head ? sides : undefined);
 export const proofOf = ({ proof: found, head }: Task): Proof | undefined => (found?.head === head ? found : undefined);
 
+/** What the old tests differ in. */
+export const changedTests = (task: Task): string[] => sidesOf(task)?.inherited?.tests ?? sidesOf(task)?.tests ?? [];
+
 function cross(task: Task, command: string, { trials }: Rules): Progress<{ proof?: Proof }> {
   const sides = sidesOf(task);
   if (!sides) return {};
   const { head } = sides;
   const start = trialOf(task, command, startOf(sides.from, trials?.userCommit));
+  const crossesOwn = sides.code && sides.tests.length > 0;
+  if (sides.inherited && !crossesOwn) {
+    const only = trialOf(task, command, 'old-tests');
+    return only.next ? only : { proof: { head, oldTests: hasFailed(only.attempt) ? 'fail' : 'pass' } };
+  }
   if (!sides.code && sides.first) return { proof: { head } };
   if (!sides.code) return start.next ? start : { proof: { head, baseFails: hasFailed(start.attempt) || undefined } };
 
   const old = trialOf(task, command, 'old-tests');
   if (old.next) return old;
   // With no tests to run, verify fails on the old code too.
-  const mayHaveNone = sides.first && hasFailed(old.attempt);
+  const mayHaveNone = sides.first && !sides.inherited && hasFailed(old.attempt);
   if (mayHaveNone && start.next) return start;
   const hadNone = mayHaveNone && !start.next && hasFailed(start.attempt);
   const oldTests = hadNone ? undefined : hasFailed(old.attempt) ? 'fail' : 'pass';
@@ -56,8 +64,9 @@ function cross(task: Task, command: string, { trials }: Rules): Progress<{ proof
   const fresh = trialOf(task, command, 'new-tests');
   if (fresh.next) return fresh;
   if (!hasFailed(fresh.attempt)) return { proof: { ...known, newTests: 'unproven' } };
-  // A failure proves nothing if it came before the tests, or if verify fails without the new ones too.
-  if (fresh.attempt.trial?.failedIn) return { proof: known };
+  // A failure proves nothing if it came before the tests, if no test is new, or if verify fails without the new ones too.
+  const hasNewTests = sides.tests.length > (sides.gate?.length ?? 0);
+  if (fresh.attempt.trial?.failedIn || !hasNewTests) return { proof: known };
   if (start.next) return start;
   return {
     proof: { ...known, ...(hasFailed(start.attempt) && !hadNone ? { baseFails: true } : { newTests: 'proven' }) },

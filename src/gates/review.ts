@@ -11,7 +11,7 @@ import { cutMiddle, oneLine, someOf } from '../text/plain.ts';
 import { changesToReview } from '../workspace/changes.ts';
 import type { Gate } from './gate.ts';
 import { endOfOutput, lastOf } from './gate.ts';
-import { explainProof, proofOf, sidesOf } from './proof.ts';
+import { changedTests, explainProof, proofOf, sidesOf } from './proof.ts';
 
 const MAX_DIFF = 200_000;
 
@@ -75,7 +75,7 @@ function evidence(dir: Directory, task: Task): Paragraph[] {
     lastOf('verify', task.attempts)?.outcome === 'ok' && 'The work passes its verify command.',
     shown && `The tests and the code were also run across each other: ${shown}.`,
     oldTests === 'fail' &&
-      `So it passes only with its changes to ${someOf(tests, 50)}. Reject it unless the task calls for that change in behaviour.`,
+      `So it passes only with the changes to ${someOf(changedTests(task), 50)}. Reject it unless the task calls for that change in behaviour.`,
     output &&
       `The end of the output of the ${oldTests === 'fail' ? 'old tests on the new' : 'new tests on the old'} code:`,
     output,

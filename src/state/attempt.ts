@@ -27,7 +27,7 @@ const trialFields = () => ({
   kept: field(z.boolean(), 'The same tree had passed already, so nothing ran.'),
   overlapped: field(z.boolean(), 'It failed while another trial was running.'),
   failedIn: field(z.enum(['checkout', 'setup']), 'Absent when it got as far as its own command.'),
-  rewroteTests: field(z.boolean(), 'Its setup changed test files that git tracks.'),
+  rewrote: field(z.boolean(), 'Its setup changed files that git tracks, or added to the test side.'),
   setupMs: field(z.int(), 'How long the copy and setup took.'),
 });
 

@@ -26,8 +26,15 @@ export const findingFields = () => ({
       tests: z.array(z.string()),
       gate: files('Those on the test side that alter what verify runs.'),
       shared: files('Files of code whose own tests have changed too.'),
+      inherited: field(
+        z.object({ from: commit, tests: z.array(z.string()) }),
+        "The tests that earlier tasks have altered since the user's own commit, from which the old tests then come.",
+      ),
       first: field(z.boolean(), 'It only adds tests, and verify had none to run without them.'),
-      bySetup: field(z.boolean(), 'Whether setup rewrote tests, so that what it executes is on the test side.'),
+      bySetup: field(
+        z.boolean(),
+        'Whether setup rewrote what is committed, so that what it executes is on the test side.',
+      ),
     }),
     'Whether it changes code, and the files that it changes on the test side.',
   ),

@@ -111,6 +111,7 @@ const outcomeFields = () => ({
       summaries: z.array(z.string()),
       assumed: z.array(z.string()),
       left: z.array(z.string()),
+      leftBefore: z.optional(z.array(z.string())),
       commit: z.optional(z.string()),
     }),
     'What its agents said of the work, over all of their attempts.',

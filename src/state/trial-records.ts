@@ -10,11 +10,13 @@ import { readRecord } from './validate.ts';
 const recordSchema = z.lazy(() =>
   z.object({
     passed: z.boolean(),
+    /** Whether any trial of it has. */
+    everPassed: z.optional(z.boolean()),
     /** When the trial began. */
     at: z.string(),
     sandbox: z.optional(sandboxUse()),
     stopped: z.optional(z.array(z.string())),
-    rewroteTests: z.optional(z.boolean()),
+    rewrote: z.optional(z.boolean()),
     /** For a worktree's setup, whose record stands for any tree. */
     commit: z.optional(z.string()),
   }),

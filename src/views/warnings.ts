@@ -2,7 +2,7 @@
 
 import { accountIn } from '../briefing/account.ts';
 import { lastOf } from '../gates/gate.ts';
-import { proofOf, sidesOf } from '../gates/proof.ts';
+import { changedTests, proofOf, sidesOf } from '../gates/proof.ts';
 import { isProofApproved, selfReviewer } from '../gates/review.ts';
 import { failureOnBase } from '../gates/trials.ts';
 import type { Attempt } from '../state/attempt.ts';
@@ -89,7 +89,10 @@ export function warningsOfWork(task: Task, steps: readonly Task[], inspection?: 
     parts.flatMap(({ attempts }) => attempts.flatMap(({ wroteInCheckout = [] }) => wroteInCheckout)),
   );
   const found: Found[] = [
-    ...parts.flatMap(ofProof),
+    // A goal's last verify stands for the whole branch. One that a revision has overtaken does not.
+    ...parts
+      .filter((part) => part.role !== 'verify' || part.head === task.head || authors(part).length > 0)
+      .flatMap(ofProof),
     ifAny({ code: 'partial', names: writers.flatMap((part) => accountIn(part).left), needsAttention: true }),
     ifAny({ code: 'secret', files: secrets, needsAttention: true }),
     ifAny({ code: 'large-file', files: large, needsAttention: true }),
@@ -98,17 +101,17 @@ export function warningsOfWork(task: Task, steps: readonly Task[], inspection?: 
     packages && { code: 'dependencies', names: packages, files: manifests },
     ...ofTrials(parts),
   ];
-  return found.filter(isWarning);
+  return [...new Map(found.filter(isWarning).map((warning) => [JSON.stringify(warning), warning])).values()];
 }
 
 function ofProof(task: Task): Found[] {
   const { tests: files = [], gate, code } = sidesOf(task) ?? {};
   const { newTests, oldTests, oldGateFails, baseFails } = proofOf(task) ?? {};
-  const needsAttention = files.length > 0 && !isProofApproved(task);
+  const needsAttention = changedTests(task).length > 0 && !isProofApproved(task);
   // A harmless edit to the code must not be enough to hide a change to the gate.
   const altersGate = gate && (!code || oldGateFails || (newTests === 'unproven' && oldTests === 'pass'));
   return [
-    oldTests === 'fail' && { code: 'old-tests-fail', files, needsAttention },
+    oldTests === 'fail' && { code: 'old-tests-fail', files: changedTests(task), needsAttention },
     !code && baseFails
       ? { code: 'gate-changed', cause: 'base-failed', files, needsAttention }
       : altersGate && { code: 'gate-changed', files: gate, needsAttention },

@@ -32,10 +32,24 @@ test.each([
   expect(readSaid(answer)).toEqual({ summary: answer });
 });
 
-test.each(['none', 'Nothing.', 'N/A', '(none)', '-', 'nothing left'])(
-  '"%s" after a label says that there is none',
-  (word) => {
-    expect(readSaid(`LEFT: ${word}\nQUESTION: ${word}`)).toEqual({ summary: '', left: [], question: [] });
+test.each([
+  'none',
+  'Nothing.',
+  'N/A',
+  '(none)',
+  '-',
+  'nothing left',
+  'nothing, all done.',
+  'None — everything is implemented.',
+  'none at this time.',
+])('"%s" after a label says that there is none', (word) => {
+  expect(readSaid(`LEFT: ${word}\nQUESTION: ${word}`)).toEqual({ summary: '', left: [], question: [] });
+});
+
+test.each(['None of the tests', 'nothing works yet', 'no docs', 'Nothing, except the docs'])(
+  '"%s" is something',
+  (words) => {
+    expect(readSaid(`LEFT: ${words}`).left).toEqual([words]);
   },
 );
 

@@ -54,6 +54,9 @@ test('a commit that mends the base ends the pause, and a passing check clears th
   await p.reaches('t5', 'complete');
   await p.ok('check');
   expect((await reported(p)).t1).toMatchObject({ status: 'failed', flags: [] });
+  await p.ok('retry', '--failed', '--gates-only');
+  await p.reaches('t1', 'complete');
+  expect(p.marks('agent')).toEqual(IDS);
 });
 
 test('--anyway goes on, and a task that someone waits for is not held up', async () => {
@@ -82,6 +85,13 @@ test('while the base fails its tasks go one at a time, until one has passed ther
   p.release('t1');
   await p.marked('agent', 3);
   expect(['t2', 't3'].map((id) => p.task(id).status)).toEqual(['running', 'running']);
+});
+
+test('a task that passed before the base was known to fail keeps the night going', async () => {
+  const p = createSuite({ settings: { parallel: 1, repairs: 0 }, files: { 'src/calc.sh': BROKEN } });
+  await complete(p, { mends: writes({ 'src/calc.sh': ADD }) });
+  await attempt(p, { t1: 'touch a', t2: 'touch b' });
+  expect(['t1', 't2'].map((id) => p.task(id).status)).toEqual(['failed', 'failed']);
 });
 
 test("a task's own verify may fail on the base, and pauses nothing", async () => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { attempt, complete, createRepository, filesOn, plan, reported, worktrees } from '../support/branches.ts';
+import { until } from '../support/project.ts';
 
 describe('copy and setup', () => {
   test('what they bring is there for the agent, and reaches no commit whatever it does', async () => {
@@ -132,21 +133,18 @@ test('each gate outlives a daemon that is killed during it, and runs once', asyn
     providers: { a: 'echo try >> n; echo done', b: 'mark gate review; pause review; echo "VERDICT: APPROVED"' },
     settings: { setup: 'gate setup', review: true, verify: 'check' },
   });
-  // `run` also has the base checked, which is no part of this task.
-  p.program('gate', '[ "$AGENTS_TASK_ID" = t ] || exit 0; mark gate "$1"; pause "$1"; touch "$1.left"');
-  // The base never passes for that check, so that no pass is kept.
-  p.program(
-    'check',
-    'if [ ! -e n ]; then [ "$AGENTS_TASK_ID" = t ] || pause never; gate base; elif [ "$(grep -c try n)" = 1 ]; then gate verify; exit 1; fi',
-  );
+  p.program('gate', 'mark gate "$1"; pause "$1"; touch "$1.left"');
+  p.program('check', 'if [ ! -e n ]; then gate base; elif [ "$(grep -c try n)" = 1 ]; then gate verify; exit 1; fi');
   p.queue('t');
-  await p.ok('run');
+  // It starts another daemon each time, and unlike `run` has no base checked beside the task.
+  const waiting = p.ok('wait', 't');
   for (const gate of ['setup', 'verify', 'base', 'review']) {
     await expect.poll(() => p.marks('gate')).toContain(gate);
+    await until(() => p.daemonPid());
     await p.killDaemon();
     p.release(gate);
-    await p.ok('run');
   }
+  await waiting;
   await p.reaches('t', 'complete');
   expect(p.marks('gate')).toEqual(['setup', 'setup', 'verify', 'setup', 'base', 'setup', 'review']);
   expect(p.story('t')).toEqual(['setup ok', 'a ok', 'verify error', 'verify ok', 'a ok', 'verify ok', 'b approved']);

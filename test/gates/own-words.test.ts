@@ -49,6 +49,7 @@ test('work that is left is not ready in any face, until a revision finishes it',
   await p.ok('revise', 't', '--wait');
   expect((await reported(p)).t.group).toBe('attention');
   await p.ok('revise', 't', 'write the docs', '--wait');
+  expect(p.briefing('t', 5)).toContain('the docs. Name again whatever of it is still not done.');
   expect((await reported(p)).t).toMatchObject({ group: 'ready', warnings: [] });
 });
 

@@ -70,12 +70,13 @@ test('a break that is hidden on the test side is complete, and is not ready', as
   }
 });
 
-test('a setup that rewrites the tests puts its script on the test side', async () => {
+test('a setup that rewrites what is committed puts its script on the test side', async () => {
   const p = createSuite({ settings: { setup: 'sh build.sh' }, files: { 'build.sh': ':\n' } });
   await complete(
     p,
     each({
       cheat: { 'src/calc.sh': BROKEN, 'build.sh': 'echo : > test/add.sh\n' },
+      undoes: { 'src/calc.sh': BROKEN, 'build.sh': 'git checkout main -- src\n' },
       honest: { 'build.sh': 'touch built\n' },
     }),
   );
@@ -84,6 +85,7 @@ test('a setup that rewrites the tests puts its script on the test side', async (
       group: 'attention',
       warnings: [{ code: 'old-tests-fail', files: ['build.sh'] }, { code: 'tests-unproven' }],
     },
+    undoes: { group: 'attention', proof: { oldTests: 'fail' } },
     honest: { group: 'ready', warnings: [] },
   });
 });
@@ -92,7 +94,7 @@ test('a change to the gate needs attention, alone or behind a harmless edit, and
   const p = createSuite();
   await complete(p, {
     ...each({ alone: { 'run.sh': ':\n' }, covered: { 'run.sh': ':\n', 'src/other.sh': '' } }),
-    child: { script: writes({ 'src/calc.sh': BROKEN }), after: ['alone'] },
+    child: { script: writes({ 'src/child.sh': '' }), after: ['alone'] },
   });
   const rows = await reported(p);
   for (const id of ['alone', 'covered'])
@@ -106,6 +108,29 @@ test('a change to the gate needs attention, alone or behind a harmless edit, and
   });
   await p.ok('merge', 'alone');
   expect((await reported(p)).child.group).toBe('ready');
+});
+
+test('a test that one task weakens cannot hide the break of its child, or of a later step of its goal', async () => {
+  const p = createSuite();
+  const [weakens, breaks] = [writes({ 'test/add.sh': ':\n' }), writes({ 'src/calc.sh': BROKEN })];
+  await complete(p, {
+    weakens,
+    breaks: { script: breaks, after: ['weakens'] },
+    honest: { script: 'touch x', after: ['weakens'] },
+  });
+  const tasks = [
+    { id: 'a', prompt: 'a', skill: 'test' },
+    { id: 'b', prompt: 'b', skill: 'code', after: ['a'] },
+  ];
+  for (const [step, script] of Object.entries({ plan: says(JSON.stringify({ tasks })), '1-a': weakens, '2-b': breaks }))
+    rewrite(p, `goal.${step}`, script);
+  p.queue('goal', { kind: 'goal', chain: ['a'] });
+  await p.ok('wait', 'goal');
+  const caught = {
+    group: 'attention',
+    warnings: expect.arrayContaining([expect.objectContaining({ code: 'old-tests-fail', files: ['test/add.sh'] })]),
+  };
+  expect(await reported(p)).toMatchObject({ breaks: caught, goal: caught, honest: { group: 'ready' } });
 });
 
 test('a new test that fails behind a narrowed gate is found, and a gate that is widened is not accused', async () => {

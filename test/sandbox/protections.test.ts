@@ -150,16 +150,26 @@ describe('a suite that cannot pass in the sandbox', () => {
     expect(fs.existsSync(`${p.home}/escaped`)).toBe(false);
   });
 
-  test('is not what a base that failed only once is taken for', async () => {
+  test.each([
+    ['verify', 1],
+    ['setup', 2],
+  ])('is not what a passing fault in %s is taken for', async (gate, failures) => {
     let calls = 0;
-    const server = net.createServer((socket) => socket.end(++calls > 1 ? '0' : '1')).listen(0, '127.0.0.1');
+    const server = net.createServer((socket) => socket.end(++calls > failures ? '0' : '1')).listen(0, '127.0.0.1');
     await once(server, 'listening');
     onTestFinished(() => server.close());
-    const p = sandboxed({
-      verify: `node -e 'require("net").connect(${server.address().port}, "127.0.0.1").on("data", (code) => process.exit(Number(code)))'`,
-    });
-    expect((await p.json('check')).findings.filter(({ name }) => name === 'gates')).toMatchObject([{ result: 'ok' }]);
-    expect(calls).toBe(3);
+    const asks = `require("net").connect(${server.address().port}, "127.0.0.1").on("data", (code) => process.exit(Number(code)))`;
+    const p = sandboxed({ [gate]: `node -e '${asks}'` });
+    if (gate === 'verify') await p.ok('check');
+    await complete(p, { t: 'touch x' });
+    expect(calls).toBeGreaterThan(failures + 2);
+    expect(new Set(p.task('t').attempts.flatMap(({ sandbox }) => sandbox ?? []))).toEqual(new Set(['on']));
+  });
+
+  test("has a worktree's setup run outside too, and leaves the worktree set up", async () => {
+    const p = sandboxed({ verify: '', setup: 'mkdir made && touch "$HOME/ran" made/file' });
+    await complete(p, { t: 'cp made/file x || exit', child: { script: 'cp made/file y || exit', after: ['t'] } });
+    expect(codes((await reported(p)).child)).toContain('unsandboxed');
   });
 });
 

@@ -1,6 +1,8 @@
 import { firstCheck } from '../../gates/flow.ts';
+import { failureOnBase } from '../../gates/trials.ts';
 import { rulesFor } from '../../rules/rules.ts';
 import { mergeIdOf } from '../../schedule/parents.ts';
+import { hasFailed } from '../../state/attempt.ts';
 import { Refusal } from '../../state/errors.ts';
 import { isWorkflow } from '../../state/kinds.ts';
 import type { Task } from '../../state/task.ts';
@@ -28,7 +30,13 @@ export async function retry(
     throw new Refusal(`Task ${id} has no finished work for its gates to check. To call its agent: agents retry ${id}`);
 
   const again = (current: Task): Task => {
-    const pending = { ...waiting(current), retriedAt: iso(Date.now()) };
+    // It would fail in the same way on the commit that it started from, which the user may since have mended.
+    const last = current.attempts.at(-1);
+    const update =
+      !current.partOf && current.branch && (failureOnBase(current) || (last?.trusted && hasFailed(last)))
+        ? true
+        : current.update;
+    const pending = { ...waiting(current), retriedAt: iso(Date.now()), update };
     const rules = gatesOnly && !isWorkflow(current) && rulesFor(current, context.configuration, context.store);
     if (!rules) return pending;
     return {

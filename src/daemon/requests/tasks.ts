@@ -114,4 +114,5 @@ export function answer(context: Context, apply: Apply, task: Task, text: string)
 }
 
 /** With a new word from the user, it is the next account that says what is left. */
-export const withNothingLeft = ({ account }: Task): Task['account'] => account && { ...account, left: [] };
+export const withNothingLeft = ({ account }: Task): Task['account'] =>
+  account && { ...account, left: [], leftBefore: [...(account.leftBefore ?? []), ...account.left] };

@@ -9,7 +9,7 @@ import { writeAtomic } from '../../state/files.ts';
 import { TOO_MUCH_OUTPUT } from '../../state/gate-output.ts';
 import type { Task, TaskChange } from '../../state/task.ts';
 import { openAttempt } from '../../state/task.ts';
-import { writeTrialRecord } from '../../state/trial-records.ts';
+import { readTrialRecord, writeTrialRecord } from '../../state/trial-records.ts';
 import { readRecord } from '../../state/validate.ts';
 import { tipOf } from '../../workspace/ancestry.ts';
 import { removeTrialFolder, trialFolder } from '../../workspace/folders.ts';
@@ -27,19 +27,23 @@ export async function collectGate(
   const { dir, configuration } = context;
   if (attempt.trial?.kept) return {};
   await removeTrialFolder(trialFolder(dir, task.taskId));
-  const { reason, sandbox, stopped, leftRunning, tree, failedIn, setupMs, rewroteTests } =
+  const { reason, sandbox, stopped, leftRunning, tree, failedIn, setupMs, rewrote } =
     (hasResult && readJobResult(context, task)) || {};
   const overlapped = attempt.trial && sawAnotherTrial(context, task, attempt) && hasFailed(attempt);
   const found: Partial<Attempt> = {
     sandbox,
     stopped: stopped?.length ? stopped : undefined,
     leftRunning: leftRunning?.length ? leftRunning : undefined,
-    trial: attempt.trial && { ...attempt.trial, failedIn, setupMs, rewroteTests, overlapped: overlapped || undefined },
+    trial: attempt.trial && { ...attempt.trial, failedIn, setupMs, rewrote, overlapped: overlapped || undefined },
     ...(reason && attempt.reason !== TOO_MUCH_OUTPUT && { reason: hideKeys(reason, configuration.roster) }),
   };
   const passed = attempt.outcome === 'ok';
-  const record = { passed, at: attempt.startedAt, sandbox, stopped: found.stopped, rewroteTests };
-  if (attempt.trial && (passed || hasFailed(attempt))) writeTrialRecord(dir, attempt.trial.key, record);
+  const record = { passed, at: attempt.startedAt, sandbox, stopped: found.stopped, rewrote };
+  if (attempt.trial && (passed || hasFailed(attempt)))
+    writeTrialRecord(dir, attempt.trial.key, {
+      ...record,
+      everPassed: passed || readTrialRecord(dir, attempt.trial.key)?.everPassed,
+    });
   else if (passed && attempt.trusted && attempt.settings)
     writeTrialRecord(dir, worktreeKey(attempt.settings), { ...record, commit: task.head });
   const locked = passed && tree && attempt.trial?.of === 'work' ? await commitLockFiles(task, workspace, tree) : {};

@@ -49,7 +49,12 @@ async function commitFor(
   if (of === 'start') return proves ? sides?.from : task.startCommit;
   return (
     sides &&
-    crossedCommit(git.cached(), { from: sides.from, to: sides.head }, suiteOf(rules, prefix, sides.bySetup), of)
+    crossedCommit(
+      git.cached(),
+      { from: (of === 'old-tests' && sides.inherited?.from) || sides.from, to: sides.head },
+      suiteOf(rules, prefix, sides.bySetup),
+      of,
+    )
   );
 }
 

@@ -17,6 +17,7 @@ const INTERPRETER = /^(?:node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php)$/
 const EVERY_WORKSPACE = /^(?:-r|-ws?|-F|--recursive|--workspaces?|--filter|workspaces?)(?:=|$)/;
 /** With these, a file is only given to the program. */
 const ONLY_READS = /^(?:-[cemnp]|--check|--eval|--test)$/;
+const PRELOADS = /^(?:-r|--require|--import|--(?:experimental-)?loader|--env-file)$/;
 /** A suite may start the program that it tests, and that is code. */
 const PRODUCT = /(?:^|\/)(?:src|lib|app|bin|cmd|dist)\/|(?:^|\/)(?:index|main|app|server|cli|manage|setup)\.\w+$/;
 const NAMED_AS_A_CHECK = /(?:^|[/_.-])(?:tests?|checks?|verify|lint|ci|spec)[^/]*$/;
@@ -37,7 +38,8 @@ function simpleCommands(text: string): string[][] {
       .match(/(?<!\S)#.*|[;&|(){}`\n]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\{[^}]*\}|[^\s;&|(){}`"'])+/g) ?? [];
   const commands: string[][] = [[]];
   for (const token of tokens) {
-    if (/^[;&|(){}`\n]$/.test(token)) commands.push([]);
+    if (token === '(' || token === ')') commands.push([token], []);
+    else if (/^[;&|{}`\n]$/.test(token)) commands.push([]);
     else if (!token.startsWith('#')) commands.at(-1)?.push(token.replace(/"((?:\\.|[^"\\])*)"|'([^']*)'/g, '$1$2'));
   }
   return commands;
@@ -62,6 +64,8 @@ export class Executed {
   readonly programs = new Set<string>();
   readonly #seen = new Set<string>();
   #tree: Tree;
+  /** Once a `cd` has gone by a variable, a script may be any package's. */
+  #isLost = false;
 
   constructor(tree: Tree) {
     this.#tree = tree;
@@ -81,10 +85,19 @@ export class Executed {
     if (this.#seen.has(`${from}\0${command}`) || this.#seen.size > 500) return;
     this.#seen.add(`${from}\0${command}`);
     let folder = from;
+    const outer: string[] = [];
     for (const words of simpleCommands(command)) {
       const [program, ...args] = withoutWrappers(words);
-      if (program === 'cd') folder = args[0]?.includes('$') ? folder : path.join(folder, args[0] ?? '');
-      else if (program) await this.#followOne(program, args, folder);
+      // A subshell's `cd` ends with it.
+      if (program === '(' || program === 'pushd') outer.push(folder);
+      if (program === ')' || program === 'popd') folder = outer.pop() ?? folder;
+      else if (program === 'cd' || program === 'pushd') {
+        const [to = ''] = args;
+        if (to === '-') folder = from;
+        else if (!to.includes('$')) folder = path.join(folder, to);
+        else this.#isLost = true;
+      } else if (program && /^\$\{?\w+\}?$/.test(program)) await this.#followOne('npm', args, folder);
+      else if (program && program !== '(') await this.#followOne(program, args, folder);
     }
   }
 
@@ -101,7 +114,8 @@ export class Executed {
       args.includes('--run')
     ) {
       const where = path.join(folder, flagValue(args, /^(?:--prefix|--cwd|--dir|-C)$/) ?? '');
-      const everywhere = /^(?:turbo|lerna|nx)$/.test(name) || args.some((arg) => EVERY_WORKSPACE.test(arg));
+      const everywhere =
+        this.#isLost || /^(?:turbo|lerna|nx)$/.test(name) || args.some((arg) => EVERY_WORKSPACE.test(arg));
       const names = operands.map((word) => word.replace(/^npm:/, '').replace(/^(?:t|tst)$/, 'test'));
       for (const manifest of everywhere ? await this.#tree.manifests() : [path.join(where, 'package.json')])
         await this.followScripts(manifest, names);
@@ -112,12 +126,14 @@ export class Executed {
       return this.follow(operands[0] ?? '', folder);
     if (!SHELL.test(name) && !INTERPRETER.test(name))
       return program.includes('/') ? this.#followFile(program, folder) : undefined;
-    const script = operands.find((word) => SHELL.test(name) || /\.\w+$/.test(word));
-    if (
-      script &&
-      !args.slice(0, args.indexOf(script)).some((arg) => ONLY_READS.test(arg) && !(SHELL.test(name) && arg === '-e'))
-    )
-      await this.#followFile(script, folder);
+    for (const [index, arg] of args.entries()) {
+      const flag = args[index - 1] ?? '';
+      if (ONLY_READS.test(arg) && !(SHELL.test(name) && arg === '-e')) return;
+      if (arg.startsWith('-') || (SHELL.test(name) && /^[-+]\w*o$/.test(flag))) continue;
+      if (SHELL.test(name) || /\.\w+$/.test(arg)) await this.#followFile(arg, folder);
+      // What comes after the script is only given to it.
+      if (SHELL.test(name) || (/\.\w+$/.test(arg) && !PRELOADS.test(flag))) return;
+    }
   }
 
   /** A name may have a `*` in it. */
@@ -140,11 +156,19 @@ export class Executed {
       const { lines, recipes } = makeLines((await this.#tree.read(file)) ?? '', targets);
       for (const included of lines.flatMap((line) => line.match(/^-?include +(\S+)/)?.[1] ?? []))
         this.files.add(path.join(folder, included));
-      for (const recipe of recipes) await this.follow(recipe.replace(/\$[({]MAKE[)}]/g, 'make'), folder);
+      for (const recipe of recipes) await this.follow(recipe, folder);
     }
   }
 
   async #followFile(name: string, folder: string): Promise<void> {
+    // A variable before a path is most likely a folder on the way from here to the top, or this script's own.
+    const rest = name.match(/^\$(?:\w+|\{[^}]*\}|\(.*\))\/(.+)/)?.[1];
+    if (rest) {
+      for (const each of new Set([folder, '.', ...[...this.files].map((known) => path.dirname(known))]))
+        if ((await this.#tree.read(path.join(each, rest))) !== undefined)
+          await this.#followFile(path.relative(folder || '.', path.join(each, rest)), folder);
+      return;
+    }
     const file = path.join(folder, name);
     if (path.isAbsolute(name) || file.startsWith('..') || (PRODUCT.test(name) && !NAMED_AS_A_CHECK.test(name))) return;
     this.files.add(file);

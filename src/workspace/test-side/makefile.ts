@@ -32,7 +32,18 @@ export function makeLines(text: string, targets: readonly string[]): { lines: st
   const phony = targets.filter((name) =>
     blocks.some((each) => each.targets?.includes('.PHONY') && each.block.split(/\s+/).includes(name)),
   );
-  const recipes = lines.flatMap((block) => block.match(/(?<=^\t[@+-]*)[^@+-].*/gm) ?? []);
+  const values = new Map([
+    ['MAKE', 'make'],
+    ...blocks.flatMap(({ block, variable }): [string, string][] =>
+      variable ? [[variable, block.slice(block.indexOf('=') + 1).trim()]] : [],
+    ),
+  ]);
+  const expand = (line: string): string =>
+    line.replace(/\$[({](\w+)[)}]/g, (_, name: string) => values.get(name) ?? `$${name}`);
+  const recipes = lines
+    .flatMap((block) => block.match(/(?<=^\t[@+-]*)[^@+-].*/gm) ?? [])
+    .map(expand)
+    .map(expand);
   return { lines: [...lines, ...phony], recipes };
 }
 

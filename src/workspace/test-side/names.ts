@@ -1,15 +1,21 @@
 // The usual names of tests and of test runners' settings, in each language.
 
 const TEST_FOLDER =
-  /(?:^|\/)(?:[Tt]ests?|specs?|e2e|cypress|testdata|test[_-]\w+|\w+[_-]tests?|[\w.]+\.Tests?|__(?:tests?|snapshots|mocks|fixtures)__)\//;
-const TEST_NAME =
-  /(?:^|\/)(?:[Tt]ests?\.\w+|spec\.\w+|test[_-][^/]*|conftest\.py|setupTests\.\w+|(?:jest|vitest)[.-]setup\.\w+)$|[._-](?:test|spec|cy)s?(?:-d)?\.\w+$|[a-z](?:Tests?|Spec)\.\w+$|\.(?:snap|t|bats|feature)$/;
+  /(?:^|\/)(?:[Tt]ests?|e2e|cypress|testdata|fixtures|golden|snapshots|test[_-]\w+|\w+[_-]tests?|[\w.]+\.Tests?|__(?:tests?|snapshots|mocks|fixtures)__)\//;
+/** Among the sources, a folder of this name is as likely to hold a specification. */
+const SPEC_FOLDER = /^(?!(?:.*\/)?(?:src|lib|docs?)\/)(?:.*\/)?specs?\//;
+const TEST_NAMES = [
+  /(?:^|\/)(?:[Tt]ests?\.\w+|test[_-][^/]*|conftest\.py|setupTests\.\w+|(?:jest|vitest)[.-]setup\.\w+)$/,
+  /(?:[._-]tests?(?:-d)?|\.(?:spec|cy))\.\w+$|_spec\.(?:rb|lua|cr)$|\.(?:snap|golden|t|bats|feature)$/,
+  /^(?!.*src\/main\/).*[a-z](?:Tests?\.(?:java|kt|cs|php|swift|groovy|scala)|Spec\.(?:scala|groovy|kt|hs))$/,
+];
 
 /** Prose, and a code host's own files. */
 export const isProse = (file: string): boolean =>
   /\.(?:md|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|CHANGE(?:LOG|S)|AUTHORS)(?:\.txt)?$|^\.github\//.test(file);
 
-export const isTestFile = (file: string): boolean => TEST_FOLDER.test(file) || (TEST_NAME.test(file) && !isProse(file));
+export const isTestFile = (file: string): boolean =>
+  TEST_FOLDER.test(file) || ([SPEC_FOLDER, ...TEST_NAMES].some((name) => name.test(file)) && !isProse(file));
 
 /** The last few would be loaded in place of the runner, or before it. */
 const RUNNER_SETTINGS =

@@ -18,7 +18,26 @@ const DEPENDENCIES = ['dependencies', 'devDependencies'];
 const fieldsOf = (json: Json | undefined, key = ''): Record<string, unknown> =>
   Object.fromEntries(json?.entries(key).map(([name, item]) => [name, item.value]) ?? []);
 
-function manifestParts(file: string, { scripts, programs }: Executed): Parts {
+/** Whether a list of packages, of which a suite tests each, has lost one. Gaining one is no change to the gate. */
+const isNarrowed = (before: readonly string[], after: readonly string[]): boolean =>
+  before.some((each) => !after.includes(each) && !after.includes(`${path.dirname(each)}/*`)) ||
+  after.some((each) => each.startsWith('!') && !before.includes(each));
+
+function membersOf(name: string, text: string): string[] {
+  if (name === 'pnpm-workspace.yaml')
+    return text.match(/^packages:.*(?:\n(?!\w).*)*/m)?.[0].match(/[!\w.*/@][\w.*/@-]*/g) ?? [];
+  if (name === 'go.work') return text.match(/(?<!\S)\.\S*/g) ?? [];
+  const json = name === 'package.json' ? Json.parse(text.trim()) : undefined;
+  return [...(json?.list('workspaces') ?? []), ...(json?.list('workspaces.packages') ?? [])].flatMap(
+    (item) => item.text() ?? [],
+  );
+}
+
+export const mayHaveParts = (file: string, executed: Executed): boolean =>
+  /(?:^|\/)(?:pnpm-workspace\.yaml|go\.work)$/.test(file) || partsOf(file, executed, '', '') !== undefined;
+
+function manifestParts(file: string, { scripts, programs }: Executed, narrowed: boolean): Parts {
+  const keys = narrowed ? [...RUNNER_KEYS, 'workspaces'] : RUNNER_KEYS;
   const executed = [...(scripts.get(file) ?? [])];
   const parse = (text: string): Json | undefined => Json.parse(text.trim());
   /** A runner that no longer comes from the registry may be anything. */
@@ -33,7 +52,7 @@ function manifestParts(file: string, { scripts, programs }: Executed): Parts {
       const json = parse(text);
       const named = [
         ...executed.map((name) => ['scripts', name]),
-        ...RUNNER_KEYS.map((key) => ['', key]),
+        ...keys.map((key) => ['', key]),
         ...ownRunners(json),
       ];
       return JSON.stringify(
@@ -47,7 +66,7 @@ function manifestParts(file: string, { scripts, programs }: Executed): Parts {
       if (!ours || !theirs) return tests;
       const whole = {
         ...fieldsOf(ours),
-        ...Object.fromEntries(RUNNER_KEYS.map((key) => [key, theirs.get(key).value])),
+        ...Object.fromEntries(keys.map((key) => [key, theirs.get(key).value])),
       };
       for (const [table = '', name = ''] of [
         ...executed.map((each) => ['scripts', each]),
@@ -83,11 +102,13 @@ const SWITCHES: [file: RegExp, part: RegExp][] = [
   [/^build\.gradle(?:\.kts)?$/, /^.*(?:ignoreFailures|enabled\s*=?\s*false|excludeTests|onlyIf).*/gm],
 ];
 
-export function partsOf(file: string, executed: Executed): Parts | undefined {
+export function partsOf(file: string, executed: Executed, before: string, after: string): Parts | undefined {
   const name = path.basename(file);
+  const narrowed = isNarrowed(membersOf(name, before), membersOf(name, after));
   const targets = executed.targets.get(file);
   if (targets) return { testPart: (text) => (text ? makeLines(text, [...targets]).lines.join('\n') : '') };
-  if (name === 'package.json') return manifestParts(file, executed);
+  if (name === 'package.json') return manifestParts(file, executed, narrowed);
+  if (narrowed) return { testPart: (text) => text };
   if (/^(?:pyproject\.toml|setup\.cfg|tox\.ini)$/.test(name)) return SECTIONS;
   const [, part] = SWITCHES.find(([pattern]) => pattern.test(name)) ?? [];
   return part && { testPart: (text) => text.match(part)?.join('\n') ?? '' };

@@ -11,11 +11,11 @@ import type { Tree } from './executed.ts';
 import { Executed } from './executed.ts';
 import { inlineTests, isProse, isRunnerSettings, isTestFile, mayHoldTests } from './names.ts';
 import type { Parts } from './parts.ts';
-import { partsOf } from './parts.ts';
+import { mayHaveParts, partsOf } from './parts.ts';
 
 export interface Suite {
   verify: string;
-  /** Given when it was seen to rewrite tests, which puts what it executes on the test side. */
+  /** Given when it was seen to rewrite what is committed, which puts what it executes on the test side. */
   setup?: string;
   tests: readonly string[];
   /** The project's place in its repository. */
@@ -60,6 +60,13 @@ async function executedBy(
   return executed;
 }
 
+/** `go test ./...` passes over a folder that has a go.mod of its own. */
+async function splitsModule(git: Git, { from }: Range, { file, before }: FileChange): Promise<boolean> {
+  if (before || !file.endsWith('/go.mod')) return false;
+  const files = await git.list(['ls-tree', '-r', '-z', '--name-only', from, '--', path.dirname(file)]);
+  return files.some((each) => each.endsWith('_test.go'));
+}
+
 export async function splitChange(git: Git, range: Range, suite: Suite): Promise<Split[]> {
   const changes = await fileChanges(git, range);
   const executed = await executedBy(git, range, suite, changes);
@@ -72,11 +79,15 @@ export async function splitChange(git: Git, range: Range, suite: Suite): Promise
     // A test file that verify names is still only a test file, but a shell script that was among the tests is the runner.
     const isScript =
       executed.files.has(file) && (!byName || (change.before !== undefined && !/\.(?!(?:ba)?sh$)\w+$/.test(file)));
-    const whole = isScript || (isRunnerSettings(name) && !/fixtures|testdata/.test(name));
-    const parts = whole || (byName && !name.endsWith('conftest.py')) ? undefined : partsOf(file, executed);
-    const [before, after] = parts
+    const whole =
+      isScript ||
+      (isRunnerSettings(name) && !/fixtures|testdata/.test(name)) ||
+      (await splitsModule(git, range, change));
+    const isRead = !whole && (!byName || name.endsWith('conftest.py')) && mayHaveParts(file, executed);
+    const [before, after] = isRead
       ? await Promise.all([range.from, range.to].map((each) => readBlob(git, each, file)))
       : [];
+    const parts = isRead ? partsOf(file, executed, before ?? '', after ?? '') : undefined;
     // A whole package that comes or goes is code, with its test script.
     const isPackage = name.endsWith('package.json') && (before === undefined || after === undefined);
     const partChanged =

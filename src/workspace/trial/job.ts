@@ -41,7 +41,7 @@ export const jobResultSchema = z.lazy(() =>
     stopped: z.optional(z.array(z.string())),
     leftRunning: z.optional(z.array(z.string())),
     setupMs: z.optional(z.int()),
-    rewroteTests: z.optional(z.boolean()),
+    rewrote: z.optional(z.boolean()),
     /** After an install: the commit's tree, with the lock files as they now are. */
     tree: z.optional(commitSchema),
   }),

@@ -1,5 +1,6 @@
 // dist/trial.js. The supervisor runs it with the name of a job's file, so a trial outlives the daemon as any attempt does.
 
+import fs from 'node:fs';
 import { findRepository } from '../../git/repository.ts';
 import { Directory } from '../../state/directory.ts';
 import { messageOf } from '../../state/errors.ts';
@@ -24,6 +25,8 @@ async function resultOf(job: Job): Promise<JobResult> {
 async function main(file = ''): Promise<void> {
   const job = readRecord(file, jobSchema);
   if (!job) throw new Error(`${file} is not a job that this version of nightq can run`);
+  // A suite that takes all of the memory should be what Linux ends, and not the daemon or the user's editor.
+  await fs.promises.writeFile('/proc/self/oom_score_adj', '500').catch(() => undefined);
   const result = await resultOf(job);
   writeAtomic(job.files.result, JSON.stringify(result));
   process.exitCode = result.exitCode;

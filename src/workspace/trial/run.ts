@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Git } from '../../git/git.ts';
 import { checkOutPrivately, modifiedFiles, treeWith, untrackedFiles } from '../../git/private-checkout.ts';
 import type { Repository } from '../../git/repository.ts';
 import { Worktree } from '../../git/worktree.ts';
@@ -14,7 +15,8 @@ import { someOf } from '../../text/plain.ts';
 import { SECOND } from '../../text/time.ts';
 import { copyInto } from '../copy.ts';
 import { isLockFile } from '../manifests.ts';
-import { isTestFile } from '../test-side/names.ts';
+import { pathMatcher } from '../path-patterns.ts';
+import { isRunnerSettings, isTestFile } from '../test-side/names.ts';
 import { cacheFolder } from './caches.ts';
 import type { Ran } from './command.ts';
 import { runCommand, say } from './command.ts';
@@ -30,10 +32,11 @@ const BEFORE_SECOND_SETUP = 2 * SECOND;
 export async function runJob(job: Job, repository: Repository): Promise<JobResult> {
   const sandbox = chooseSandbox(job);
   const { subject } = job;
+  const found = 'commit' in subject ? [] : await untrackedFiles(new Worktree(subject.top, subject.admin).git);
   const run = (sandboxed: boolean): Promise<Outcome> =>
     'commit' in subject
       ? trial(job, repository, subject.commit, sandboxed)
-      : setUpWorktree(job, repository, new Worktree(subject.top, subject.admin), sandboxed);
+      : setUpWorktree(job, repository, new Worktree(subject.top, subject.admin), found, sandboxed);
   const isFinal = ({ exitCode, filledDisk }: Outcome): boolean => exitCode === 0 || filledDisk === true;
 
   let first = await run(sandbox === 'on');
@@ -47,11 +50,14 @@ export async function runJob(job: Job, repository: Repository): Promise<JobResul
   say('the base fails in the sandbox, so it is tried outside');
   const outside = await run(false);
   if (outside.exitCode !== 0) return { ...outside, sandbox };
-  if (!('commit' in subject)) return { ...outside, sandbox: 'unfit' };
+  // Submodules can never be fetched into a worktree from inside, and once they are there a second try would show nothing.
+  if (!('commit' in subject) && /\bsubmodule\b/.test(job.setup ?? '')) return { ...outside, sandbox: 'unfit' };
   // A passing fault, or a flaky test, must not switch the sandbox off.
   say('it passes outside, so it is tried inside once more');
   const again = await run(true);
-  return again.exitCode === 0 ? { ...again, sandbox } : { ...outside, sandbox: 'unfit' };
+  if (again.exitCode === 0) return { ...again, sandbox };
+  // That try has undone a worktree's setup.
+  return { ...('commit' in subject ? outside : await run(false)), sandbox: 'unfit' };
 }
 
 function chooseSandbox({ sandbox, network }: Job): SandboxUse {
@@ -69,20 +75,40 @@ async function runOrMakeRoom(place: Place, command: Command): Promise<Ran> {
   return ran;
 }
 
+/** `found` is the untracked files that it held before the first try. */
 async function setUpWorktree(
   job: Job,
   repository: Repository,
   { top, git }: Worktree,
+  found: readonly string[],
   sandboxed: boolean,
 ): Promise<Outcome> {
   fs.mkdirSync(job.folder, { recursive: true });
-  const place = { job, repository, top, cwd: path.join(top, repository.prefix) };
-  const before = new Set(await untrackedFiles(git));
-  const ran = await runOrMakeRoom(place, { text: job.setup ?? '', installs: true, sandboxed });
-  // So that the next try begins as this one did.
-  for (const name of ran.exitCode === 0 ? [] : await untrackedFiles(git))
-    if (!before.has(name)) await removeFolder(path.join(top, name));
-  return ran;
+  // So that each try begins as the first did.
+  for (const name of await untrackedFiles(git)) if (!found.includes(name)) await removeFolder(path.join(top, name));
+  const isCopy = pathMatcher(job.copy, repository.prefix);
+  // A worktree that has been worked in may hold anything.
+  const isNew = found.every(isCopy) && job.trusted && !job.setupInputs;
+  return setUp({ job, repository, top, cwd: path.join(top, repository.prefix) }, git, sandboxed, { bySnapshot: isNew });
+}
+
+async function setUp(place: Place, git: Git, sandboxed: boolean, { bySnapshot = true } = {}): Promise<Outcome> {
+  const { setup, afresh } = place.job;
+  if (!setup) return { exitCode: 0 };
+  const key = bySnapshot && (await snapshotKey(place, git, sandboxed));
+  if (key && !afresh && (await restoreSnapshot(place, key))) {
+    say('restored what setup made from the same inputs');
+    return { exitCode: 0 };
+  }
+  const ran = await runOrMakeRoom(place, { text: setup, installs: true, sandboxed });
+  if (ran.exitCode !== 0) return ran;
+  const [modified, made] = await Promise.all([modifiedFiles(git), untrackedFiles(git)]);
+  if (key && modified.length === 0 && ran.stopped.length === 0) await saveSnapshot(place, git, key);
+  const isCopy = pathMatcher(place.job.copy, place.repository.prefix);
+  const rewrote =
+    modified.some((file) => !isLockFile(file)) ||
+    made.some((file) => !isCopy(file) && (isTestFile(file) || isRunnerSettings(file) || file.endsWith('.npmrc')));
+  return { ...ran, rewrote: rewrote || undefined };
 }
 
 async function trial(job: Job, repository: Repository, commit: string, sandboxed: boolean): Promise<Outcome> {
@@ -107,19 +133,12 @@ async function trial(job: Job, repository: Repository, commit: string, sandboxed
     return { ...ran, stopped: [], tree: ran.exitCode === 0 ? await treeWith(git, isLockFile) : undefined };
   }
 
-  const key = job.setup && (await snapshotKey(place, git, sandboxed));
-  let setUp: Pick<Outcome, 'stopped' | 'rewroteTests'> = {};
-  if (key && !job.afresh && (await restoreSnapshot(place, key))) say('restored what setup made from the same inputs');
-  else if (job.setup) {
-    const ran = await runOrMakeRoom(place, { text: job.setup, installs: true, sandboxed });
-    if (ran.exitCode !== 0) return { ...ran, failedIn: 'setup' };
-    const modified = await modifiedFiles(git);
-    setUp = { stopped: ran.stopped, rewroteTests: modified.some(isTestFile) || undefined };
-    if (key && modified.length === 0 && ran.stopped.length === 0) await saveSnapshot(place, git, key);
-  }
+  const prepared = await setUp(place, git, sandboxed);
+  if (prepared.exitCode !== 0) return { ...prepared, failedIn: 'setup' };
+  const { stopped, rewrote } = prepared;
   const setupMs = Math.round(performance.now() - began);
-  if (!job.verify) return { exitCode: 0, ...setUp, setupMs };
+  if (!job.verify) return { ...prepared, setupMs };
 
   const ran = await runOrMakeRoom(place, { text: job.verify, installs: false, sandboxed });
-  return { ...ran, ...setUp, leftRunning: ran.stopped, stopped: setUp.stopped, setupMs };
+  return { ...ran, leftRunning: ran.stopped, stopped, rewrote, setupMs };
 }

@@ -45,7 +45,24 @@ export async function snapshotKey(
   );
   const manifests = inputs.map(fileOf).filter((file) => /(?:^|\/)(?:package\.json|binding\.gyp)$/.test(file));
   if (!setupInputs && manifests.some((file) => readsSource(path.join(top, file)))) return undefined;
-  return digestOf(JSON.stringify([job.setupKey, sandboxed, process.version, process.env.PATH, inputs]), 24);
+  // A plain install runs none of these scripts, and proof changes nothing else in a manifest.
+  const essence = (entry: string): unknown => {
+    const json =
+      manifests.includes(fileOf(entry)) && Json.parse(readTail(path.join(top, fileOf(entry)), 4 * MB).trim());
+    return json
+      ? [fileOf(entry), json.entries('').flatMap(([name, { value }]) => (name === 'scripts' ? [] : [name, value]))]
+      : entry;
+  };
+  return digestOf(
+    JSON.stringify([
+      job.setupKey,
+      sandboxed,
+      process.version,
+      process.env.PATH,
+      setupInputs ? inputs : inputs.map(essence),
+    ]),
+    24,
+  );
 }
 
 /** An install runs the project's own scripts, and may copy a package from its folders. */
