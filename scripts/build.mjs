@@ -67,7 +67,10 @@ const bundles = await Promise.all([
   bundle({ cli: 'src/cli/launcher.ts' }, { banner: {}, plugins: [lightImports] }),
   bundle({ main: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [lightImports, keepApart] }),
   bundle({ start: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [onlyStart, lightImports, keepApart] }),
-  bundle({ daemon: 'src/daemon/main.ts', library: 'src/library/index.ts', trial: 'src/workspace/trial/main.ts' }, { plugins: [lightImports, keepApart] }),
+  bundle(
+    { daemon: 'src/daemon/main.ts', library: 'src/library/index.ts', trial: 'src/workspace/trial/main.ts' },
+    { plugins: [lightImports, keepApart] },
+  ),
   bundle({ api: 'src/providers/api/main.ts' }),
   bundle(
     { page: 'src/console/page/main.tsx' },

@@ -212,8 +212,10 @@ export const isAsking = ({ status, question }: Task): boolean => status === 'pen
 
 /** The user's own commit that the task is built on, if that is known. A goal's step is built on its goal's. */
 export function userCommit(task: Task, goal?: Task): string | undefined {
-  const { base, baseCommit } = task.partOf ? (goal ?? {}) : task;
-  return base?.startsWith('agents/') ? undefined : baseCommit;
+  const { base, baseCommit, startCommit, after, kind } = task.partOf ? (goal ?? {}) : task;
+  if (base?.startsWith('agents/')) return undefined;
+  // An earlier release recorded only the start.
+  return baseCommit ?? (after || kind === 'remote' ? undefined : startCommit);
 }
 
 /** A step whose branch becomes the goal's. */

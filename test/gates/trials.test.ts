@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { attempt, complete, filesOn, plan, prune, reported } from '../support/branches.ts';
+import { attempt, complete, edit, filesOn, plan, prune, reported } from '../support/branches.ts';
 import { isRunning } from '../support/project.ts';
 import { codes, createSuite, trials, writes } from '../support/suite.ts';
 
@@ -83,6 +83,14 @@ test('a tree that fails and then passes unchanged is flaky', async () => {
   const p = createSuite({ settings: { verify: '[ ! -e x ] || ! mkdir "$TEST_ROOT/once"' } });
   await complete(p, { t: 'touch x' });
   expect((await reported(p)).t.flags).toEqual(['verify both failed and passed on the same code']);
+});
+
+test('a task that an earlier release left at its verify has its base tried as any other', async () => {
+  const p = createSuite({ settings: { verify: '[ ! -e x ]', repairs: 0 } });
+  await complete(p, { t: { script: 'touch x', verify: '' } });
+  edit(p, 't', { status: 'pending', step: 'verify', verify: undefined, baseCommit: undefined, inspection: undefined });
+  await p.agents('wait', 't');
+  expect(trials(p, 't')).toEqual(['work error', 'base ok']);
 });
 
 test('a pass is kept by tree, command and settings', async () => {

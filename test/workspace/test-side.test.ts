@@ -221,6 +221,17 @@ test.each([
   ],
   ['a module in place of the runner', 'python -m pytest', {}, { 'pytest.py': '' }, GATE],
   ["Go's tests", 'go test ./...', {}, { 'a.go': '', 'a_test.go': '', 'testdata/a.golden': '' }, 'code, test, test'],
+  [
+    "Go's TestMain, where it runs no test or drops the result",
+    'go test ./...',
+    {},
+    {
+      'a_test.go': 'func TestMain(m *testing.M) {}\n',
+      'b_test.go': 'func TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n',
+      'c_test.go': 'func TestMain(m *testing.M) {\n\tsetUp()\n\tos.Exit(m.Run())\n}\n\nfunc other() {\n}\n',
+    },
+    `${GATE}, ${GATE}, test`,
+  ],
   ['prose', 'npm test', {}, { '.github/workflows/test.yml': '', 'CHANGELOG.md': '', 'docs/test.md': '' }, ', , '],
 ])('%s', async (_, verify, before, after, expected) => {
   expect(await sides(verify, before, after)).toBe(expected);

@@ -97,6 +97,10 @@ const SWITCHES: [file: RegExp, part: RegExp][] = [
     /^conftest\.py$/,
     /^def pytest_(?:collect|ignore|runtest|sessionfinish|pyfunc|cmdline|unconfigure).*(?:\n+[ \t].*)*|^.*(?:collect_ignore|\b_?exit\().*/gm,
   ],
+  [
+    /_test\.go$/,
+    /^func TestMain\((?:(?!.*\.Run\(\))(?:.*\}$|.*\n(?:(?!.*\.Run\(\)).*\n)*?\})|(?:.*\n(?!\}))*?.*os\.Exit\(0\))/gm,
+  ],
   [/^(?:Cargo|config)\.toml$/, /^\s*(?:test|doctest|autotests|harness|runner)\s*=.*/gm],
   [/^pom\.xml$/, /^.*(?:skipTests|test\.skip|[fF]ailure\.?[iI]gnore|<exclude>|<skip>).*/gm],
   [/^build\.gradle(?:\.kts)?$/, /^.*(?:ignoreFailures|enabled\s*=?\s*false|excludeTests|onlyIf).*/gm],

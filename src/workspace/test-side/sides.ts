@@ -83,7 +83,7 @@ export async function splitChange(git: Git, range: Range, suite: Suite): Promise
       isScript ||
       (isRunnerSettings(name) && !/fixtures|testdata/.test(name)) ||
       (await splitsModule(git, range, change));
-    const isRead = !whole && (!byName || name.endsWith('conftest.py')) && mayHaveParts(file, executed);
+    const isRead = !whole && (!byName || /conftest\.py$|_test\.go$/.test(name)) && mayHaveParts(file, executed);
     const [before, after] = isRead
       ? await Promise.all([range.from, range.to].map((each) => readBlob(git, each, file)))
       : [];
