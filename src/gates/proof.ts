@@ -64,8 +64,8 @@ function cross(task: Task, command: string, { trials }: Rules): Progress<{ proof
   const fresh = trialOf(task, command, 'new-tests');
   if (fresh.next) return fresh;
   if (!hasFailed(fresh.attempt)) return { proof: { ...known, newTests: 'unproven' } };
-  // A failure proves nothing if it came before the tests, if no test is new, or if verify fails without the new ones too.
-  const hasNewTests = sides.tests.length > (sides.gate?.length ?? 0);
+  // A failure proves nothing if it came before the tests, if only the build has changed, or if verify fails without the new ones too.
+  const hasNewTests = sides.tests.some((file) => !/(?:^|\/)(?:package\.json|(?:GNUm|[Mm])akefile)$/.test(file));
   if (fresh.attempt.trial?.failedIn || !hasNewTests) return { proof: known };
   if (start.next) return start;
   return {

@@ -42,6 +42,19 @@ test('honest work is proven where it can be, and is never accused', async () => 
   expect(all.filter((trial) => trial.startsWith('base')).sort()).toEqual(['base kept', 'base kept', 'base ok']);
 });
 
+test('a case that is added to the very script that verify runs is proven', async () => {
+  const p = createSuite({ settings: { verify: 'sh test/add.sh' } });
+  await complete(
+    p,
+    each({ t: { 'src/calc.sh': ADD + DOUBLE, 'test/add.sh': expects('add 2 2', 4) + expects('double 1', 2) } }),
+  );
+  expect((await reported(p)).t).toMatchObject({
+    group: 'ready',
+    proof: { newTests: 'proven', oldTests: 'pass' },
+    warnings: [],
+  });
+});
+
 test('a break that is hidden on the test side is complete, and is not ready', async () => {
   const p = createSuite({
     settings: { tests: ['expected'] },
