@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nightq, pueue } from './queues.mjs';
-import { cleanUp, describeMachine, interleaved, time, until } from './tools.mjs';
+import { cleanUp, describeMachine, interleaved, time, until, write } from './tools.mjs';
 
 const MANY = 10_000;
 const version = spawnSync('pueue', ['--version'], { encoding: 'utf8' }).stdout?.trim();
@@ -131,6 +131,52 @@ const GROUPS = {
     const m = await interleaved(15, { node: bareNode(plain), plain: measure(plain), git: measure(git) });
     row('A limited provider exits → the next is running', m.plain, '`node -e 0`', m.node, 2);
     row('The same, with a git checkpoint', m.git, '`node -e 0`', m.node, 6);
+  },
+
+  async landing() {
+    const night = (length, settings) => {
+      const queue = inGit(nightq({ parallel: 3, providers: { writer: 'echo x > $AGENTS_TASK_ID; echo done' } }));
+      write(`${queue.cwd}/agents/config.toml`, settings);
+      queue.hold(names('t', length));
+      queue.agents('run', '--wait');
+      return queue;
+    };
+    const queue = night(30, 'verify = "true"');
+    const [{ commit }] = JSON.parse(queue.agents('report', '--json')).batches;
+    const undone = (work, undo) => () => [time(work), undo()][0];
+    const measure = () =>
+      interleaved(15, {
+        node: bareNode(queue),
+        ours: undone(
+          () => queue.agents('merge', '--ready'),
+          () => queue.agents('merge', '--undo'),
+        ),
+        git: undone(
+          () => queue.run('git', 'merge', '-q', '--ff-only', commit),
+          () => queue.run('git', 'reset', '-q', '--hard', 'ORIG_HEAD'),
+        ),
+      });
+    const served = await measure();
+    queue.agents('stop');
+    const alone = await measure();
+    row(
+      "Landing a passed batch of 30, less git's own fast-forward",
+      served.ours - served.git,
+      '`node -e 0`',
+      served.node,
+      5,
+    );
+    row('The same, with no daemon running', alone.ours - alone.git, '`node -e 0`', alone.node, 5);
+
+    const merging = (length) => {
+      const own = night(length, '');
+      return undone(
+        () => own.agents('merge', ...names('t', length)),
+        () => own.agents('merge', '--undo'),
+      );
+    };
+    const m = await interleaved(3, { few: merging(15), many: merging(60) });
+    row('`merge` of 60 tasks by their ids', m.many, 'our 15', m.few, 4.4);
   },
 
   async idle() {

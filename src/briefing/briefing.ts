@@ -1,3 +1,4 @@
+import { recentSubjects } from '../git/repository.ts';
 import type { RunSpec } from '../providers/adapter.ts';
 import type { Hit } from '../providers/knowledge.ts';
 import type { Provider } from '../providers/roster.ts';
@@ -9,7 +10,7 @@ import { ending } from '../state/messages.ts';
 import { NOTES_FILE, readNotes } from '../state/notes.ts';
 import { isWork } from '../state/steps.ts';
 import { type Task, title } from '../state/task.ts';
-import { cutMiddle, someOf } from '../text/plain.ts';
+import { cutMiddle, oneLine, someOf } from '../text/plain.ts';
 import { filesChanged } from '../workspace/changes.ts';
 import type { Reader } from '../workspace/context.ts';
 import type { Workspace } from '../workspace/locate.ts';
@@ -43,6 +44,7 @@ export async function writeBriefing(reader: Reader, subject: Subject, gates: Fro
   const agent = findAgent(review?.agent ?? task.agent, reader.configuration);
   const files = task.attempts.length > 0 ? await filesChanged(reader, workspace, task) : [];
   const account = isForeground(task) || readsOnly(task, agent) ? [] : accountFormat(task);
+  const style = account.length > 0 && !review ? await commitStyle(subject) : [];
   const sections = [
     section('Your role', ((!review && task.instructions) || agent?.instructions)?.trim()),
     section('The goal that this is part of', ...goalState(reader, task)),
@@ -67,7 +69,9 @@ export async function writeBriefing(reader: Reader, subject: Subject, gates: Fro
     section('Reference material', ...reference(subject.hits)),
     section('Files changed so far', someOf(files, 200)),
     howToWork,
-    review ? section('Your review', ...review.instructions) : section('Your answer', ...answerFormat(task), ...account),
+    review
+      ? section('Your review', ...review.instructions)
+      : section('Your answer', ...answerFormat(task), ...account, ...style),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
@@ -84,6 +88,17 @@ export function quote(text = ''): string {
   const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return text.trim() && `${fence}\n${text.trimEnd()}\n${fence}`;
+}
+
+async function commitStyle({ task, workspace: { repository } }: Subject): Promise<Paragraph[]> {
+  const commit = task.partOf ? undefined : task.baseCommit;
+  const subjects = repository && task.branch && commit ? await recentSubjects(repository.git, commit) : [];
+  return subjects.length > 0
+    ? [
+        "Write the `COMMIT:` subject in the style of this repository's latest ones, and keep any issue number that the task names:",
+        quote(subjects.map((each) => oneLine(each, 120)).join('\n')),
+      ]
+    : [];
 }
 
 function parentAnswers({ store }: Reader, task: Task): string[] {

@@ -20,20 +20,24 @@ export function detachOnInterrupt(): void {
 export async function showProgress(
   dir: Directory,
   json: boolean | undefined,
-  following: (onEvent: (event: FollowEvent) => void) => Promise<Task[]>,
+  following: (onEvent: (event: FollowEvent) => void, onProgress: (message: string) => void) => Promise<Task[]>,
   toJson: (tasks: Task[]) => unknown = (tasks) => tasks,
 ): Promise<void> {
   detachOnInterrupt();
-  let printing = Promise.resolve();
+  let printing: Promise<unknown> = Promise.resolve();
   const show = async (event: FollowEvent): Promise<void> => {
     if (event.type === 'notice') return warn(event.message);
     const line = event.type === 'finished' ? STATUS_STYLES[event.task.status] : undefined;
     (json ? tell : print)(event.message, line);
     if (event.type === 'finished' && !json && !event.task.partOf) await showResult(dir, event.task);
   };
-  const tasks = await following((event) => {
-    printing = printing.then(() => show(event));
-  }).finally(() => printing);
+  const inTurn = (printer: () => unknown): void => {
+    printing = printing.then(printer);
+  };
+  const tasks = await following(
+    (event) => inTurn(() => show(event)),
+    (message) => inTurn(() => (json ? tell : print)(message)),
+  ).finally(() => printing);
 
   const isDrafted = (task: Task): boolean =>
     task.kind === 'goal' && Boolean(task.status === 'running' && task.draft && task.planned);

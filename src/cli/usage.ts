@@ -63,7 +63,7 @@ const QUEUE: Usage[] = [
       '--once': 'launch the oldest pending task, and leave no daemon',
       '--parallel <n>': 'how many tasks at once',
       '--only <providers>': 'use only these providers',
-      '--until <time>': 'start nothing after this time',
+      '--until <time>': 'start no agent after this time',
       '--anyway': 'go on even where setup or verify fails on the base',
       '--ollama <model>': 'add this local model as the last resort of the default chains',
     },
@@ -194,17 +194,35 @@ const MORNING: Usage[] = [
     },
   },
   {
-    words: 'diff <id>',
-    does: "show a task's changes",
-    example: 'diff k3f9 --stat',
-    load: async () => (await work()).diff,
-    flags: { '--stat': 'only the files and their sizes' },
+    words: 'review',
+    does: 'go through the night, one task to a screen, and land what you accept',
+    example: 'review',
+    load: async () => (await import('./commands/review.ts')).review,
+    noJson: true,
   },
   {
-    words: 'merge <id...>',
+    words: 'diff [id...]',
+    does: "show tasks' changes",
+    example: 'diff k3f9 --stat',
+    load: async () => (await work()).diff,
+    flags: { '--stat': 'only the files and their sizes', '--ready': 'every ready task' },
+  },
+  {
+    words: 'merge [id...]',
     does: 'add each task to the current branch, as one commit',
-    example: 'merge k3f9 p2xa',
-    load: async () => (await work()).merge,
+    example: 'merge --ready --except k3f9',
+    load: async () => (await import('./commands/merge.ts')).merge,
+    flags: {
+      '--ready': 'land the ready tasks and any that you name, once they have passed verify together',
+      '--except <id...>': 'with --ready: leave these out, with their children',
+      '--undo': 'take back the last merge, unless the branch has moved or been pushed',
+    },
+  },
+  {
+    words: 'accept <id...>',
+    does: 'say that you have looked at a task, so that it is ready despite its warnings',
+    example: 'accept k3f9',
+    load: async () => (await changes()).accept,
   },
   {
     words: 'revise <id> [feedback...]',
@@ -230,7 +248,10 @@ const MORNING: Usage[] = [
     does: 'remove old finished tasks, but never unmerged work',
     example: 'prune --older-than 7d',
     load: async () => (await changes()).prune,
-    flags: { '--older-than <duration>': 'how long ago they finished (default: 30d)' },
+    flags: {
+      '--older-than <duration>': 'how long ago they finished (default: 30d)',
+      '--merged': 'only the tasks whose branch is merged, however recent',
+    },
   },
 ];
 
@@ -299,7 +320,7 @@ const PROVIDERS: Usage[] = [
 const SET_UP: Usage[] = [
   {
     words: 'demo',
-    does: 'show a hand-off, with scripted providers and no account',
+    does: 'show a short night and its morning, with scripted providers and no account',
     example: 'demo',
     load: async () => (await import('./commands/demo.ts')).demo,
     flags: { '--console': 'show a whole scripted night in the web console' },

@@ -125,6 +125,7 @@ const DEFAULTS = {
   reset_margin: MINUTE,
   repairs: 2,
   prove: true,
+  batch: true,
   gate_network: true,
   review: false,
   review_wait: HOUR,

@@ -15,7 +15,7 @@ import type { BrokenGate } from '../state/broken-gates.ts';
 import { changeBrokenGates, readBrokenGates } from '../state/broken-gates.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
-import { isForeground } from '../state/kinds.ts';
+import { isListed } from '../state/kinds.ts';
 import type { Task } from '../state/task.ts';
 import { lastChange, userCommit } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
@@ -68,7 +68,7 @@ export function brokenGatesNow(
   return {
     brokenGates,
     brokenGateOf(task, { gates, trials }) {
-      if (brokenGates.length === 0 || !trials || isForeground(task)) return undefined;
+      if (brokenGates.length === 0 || !trials || !isListed(task)) return undefined;
       const base = baseOf(store, task) ?? revParse(dir, '--abbrev-ref=loose', 'HEAD');
       // A goal's step may leave verify failing, for a later one to mend.
       return brokenGates.find(
@@ -106,7 +106,7 @@ export function noteGate(context: Context, task: Task, attempt: Attempt): void {
         trial !== undefined && readTrialRecord(dir, trial.key)?.everPassed === true,
       );
   } else if (attempt.outcome === 'ok' && trial?.of === 'work') mark({ waived: true });
-  if (task.status === 'failed' && !isForeground(task) && hasFailed(attempt)) mark({ stoppedBy: task.taskId });
+  if (task.status === 'failed' && isListed(task) && hasFailed(attempt)) mark({ stoppedBy: task.taskId });
 }
 
 function recordFailure(

@@ -6,7 +6,7 @@ import type { Configuration } from '../rules/configuration.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
 import { signature } from '../state/files.ts';
-import { isForeground } from '../state/kinds.ts';
+import { isForeground, isHidden } from '../state/kinds.ts';
 import { readProviderHosts, removeProviderHost } from '../state/provider-hosts.ts';
 import { removeLitter } from '../state/requests.ts';
 import { type DaemonNotice, writeDaemonNotice } from '../state/run-state.ts';
@@ -185,7 +185,7 @@ export class Daemon {
     // It starts a program, which must not hold up the launches of this pass.
     setImmediate(() => this.#awake.set(hasTasks && !this.#stopping.signal.aborted));
     if (this.#hadWork && !hasWork && reconciler.scope.open) {
-      const waiting = reconciler.store.active().filter((task) => !isFinished(task)).length;
+      const waiting = reconciler.store.active().filter((task) => !isFinished(task) && !isHidden(task)).length;
       notify(reconciler, {
         event: 'drained',
         waiting,

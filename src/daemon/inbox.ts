@@ -6,7 +6,8 @@ import { type Envelope, needsDaemon, type Reply, readRequests, removeRequest, se
 import { readDone, removeSentinel, type Sentinel, sentinelOf } from '../state/sentinel.ts';
 import { isPreparation } from '../state/steps.ts';
 import { isFinished, openAttempt } from '../state/task.ts';
-import type { BackgroundWork } from './background-work.ts';
+import { type BackgroundWork, REQUEST_JOB } from './background-work.ts';
+import type { Batches } from './batch/batches.ts';
 import type { Context } from './context.ts';
 import { reconcileForeign } from './foreign.ts';
 import { type Change, carryOut, subjectsOf } from './requests/carry-out.ts';
@@ -16,16 +17,13 @@ import type { Scope } from './scheduler-input.ts';
 export interface Recipient extends Context {
   readonly role: 'daemon' | 'command';
   readonly background: BackgroundWork;
+  readonly batches: Batches;
   readonly isLaunching: boolean;
   readonly scope: Scope;
   path: string;
   widen(scope: Scope): void;
-  refresh(): void;
   launch(planned: Launch): void;
 }
-
-/** Not a possible task id, since those are file names. */
-const REQUEST_JOB = '/request';
 
 /** Requests and hand-made sentinels. They are applied one at a time, oldest first. */
 export class Inbox {
@@ -33,6 +31,8 @@ export class Inbox {
   readonly #sentinels = new Map<string, { id: string; kind: Sentinel }>();
   /** Requests to launch work, which are answered once it has been launched. Each has the tasks that were pending. */
   readonly #launches = new Map<string, string[]>();
+  /** Those that ask about batches, which are answered once the bases have been looked at. */
+  readonly #batchQuestions = new Set<string>();
   #inHand: readonly string[] = [];
   #deferred: string[] = [];
   /** Whether anything is left that this holder should answer. */
@@ -68,9 +68,15 @@ export class Inbox {
     for (const envelope of readRequests(this.#holder.dir)) this.#readRequest(envelope);
   }
 
-  /** Call after the pass has decided what to launch. */
-  acknowledge(): void {
+  /** Call after the pass has decided what to launch. `batchWork` gives nothing while that is not yet known. */
+  acknowledge(batchWork: () => string[] | undefined): void {
     const { dir, store, isLaunching } = this.#holder;
+    for (const id of this.#batchQuestions) {
+      const taskIds = batchWork();
+      if (taskIds) sendReply(dir, id, { taskIds });
+      else this.waiting = true;
+    }
+    this.#batchQuestions.clear();
     if (isLaunching && this.#launches.size > 0) this.waiting = true;
     else {
       for (const [id, pending] of this.#launches) {
@@ -112,7 +118,12 @@ export class Inbox {
       holder.widen({ ...scope, serving: unfinished([...scope.serving, ...request.taskIds]) });
       this.hasServed = true;
       this.#launches.set(id, []);
+    } else if (request.type === 'batch') {
+      // The daemon that had the queue open has died.
+      if (!scope.open) holder.widen({ ...scope, open: true });
+      this.#batchQuestions.add(id);
     } else if (request.type === 'open') {
+      holder.batches.noteRun();
       // A provider installed since the daemon started may be in a folder that was not on its PATH.
       holder.path = [...new Set(`${holder.path}:${request.path}`.split(':'))].join(':');
       holder.widen({ ...scope, open: true });

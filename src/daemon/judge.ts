@@ -4,6 +4,7 @@ import { mayAsk, questionIn, readSaid, withSaid } from '../briefing/account.ts';
 import { NO_VERDICT, readVerdict } from '../briefing/verdict.ts';
 import { gateOf } from '../gates/table.ts';
 import { unresolved } from '../git/combine.ts';
+import { rulesFor } from '../rules/rules.ts';
 import type { Attempt } from '../state/attempt.ts';
 import { isForeground } from '../state/kinds.ts';
 import { isWork } from '../state/steps.ts';
@@ -12,8 +13,11 @@ import { authors } from '../state/task.ts';
 import { count } from '../text/amounts.ts';
 import { someOf } from '../text/plain.ts';
 import { readPlan } from '../workflows/plan.ts';
+import { faultIn } from '../workspace/batch/resolution.ts';
 import type { Workspace } from '../workspace/locate.ts';
 import { stashesOf } from '../workspace/save.ts';
+import type { Context } from './context.ts';
+import { suiteOf } from './inspect.ts';
 
 export interface Findings {
   attempt: Attempt;
@@ -25,14 +29,14 @@ export interface Findings {
   refused: string[];
 }
 
-export async function judgeAttempt(task: Task, findings: Findings): Promise<Findings> {
+export async function judgeAttempt(context: Context, task: Task, findings: Findings): Promise<Findings> {
   const { attempt, fields, answer } = findings;
   const judged = (more?: Partial<Attempt>): Findings => ({ ...findings, attempt: { ...attempt, ...more } });
   if (attempt.outcome !== 'ok') return findings;
   if (!isWork(attempt)) return judged(gateOf(attempt)?.review?.judge(answer));
   const plan = task.role === 'plan' ? readPlan(answer) : undefined;
   if (typeof plan === 'string') return judged({ outcome: 'error', reason: plan, invalidPlan: true });
-  const reason = await whyUnfinished(task, findings);
+  const reason = (await whyUnfinished(task, findings)) ?? (await faultInResolution(context, task, findings));
   if (reason) return judged({ outcome: 'error', reason });
   const summary = plan && { summary: `plan: ${count(plan.length, 'task')}` };
   const words = ownWords(task, findings);
@@ -61,4 +65,16 @@ async function whyUnfinished(task: Task, findings: Findings): Promise<string | u
   // Only the branch leaves a worker, so nobody would ever see this stash.
   const stashes = task.kind === 'remote' ? await stashesOf(workspace.worktree, task) : [];
   return stashes.length > 0 ? "it left work in git's stash, which stays on the worker" : undefined;
+}
+
+async function faultInResolution(
+  { configuration, store }: Context,
+  task: Task,
+  { fields: { head }, workspace: { repository } }: Findings,
+): Promise<string | undefined> {
+  const rules = task.batchConflict && rulesFor(task, configuration, store);
+  if (!rules || !repository || !head) return undefined;
+  return typeof rules === 'string'
+    ? rules
+    : faultIn(repository.git.cached(), task, head, suiteOf(rules, repository.prefix));
 }

@@ -10,16 +10,18 @@ import { moving, waitingForPerson } from '../schedule/outlook.ts';
 import { reasonFor } from '../schedule/wait-reason.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
-import { isForeground, isWorkflow } from '../state/kinds.ts';
+import { isListed, isOfBatch, isWorkflow } from '../state/kinds.ts';
 import { beginning, conclusion, ending } from '../state/messages.ts';
 import { isFinished, openAttempt, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { blocked, cancelled, failed, waiting, withAttempt } from '../state/transitions.ts';
 import { iso } from '../text/time.ts';
-import { advance } from '../workflows/advance.ts';
+import { advance, advanceBatches } from '../workflows/advance.ts';
 import { AttemptTracker } from './attempt-tracker.ts';
 import { BackgroundWork } from './background-work.ts';
 import { spentChecks, tryBasesAgain } from './base-checks.ts';
+import { Batches } from './batch/batches.ts';
+import { isOutdated } from './batch/steps.ts';
 import type { Context } from './context.ts';
 import { reconcileForeign } from './foreign.ts';
 import { Inbox } from './inbox.ts';
@@ -55,6 +57,7 @@ export class Reconciler implements Context {
   readonly background = new BackgroundWork((message, id) =>
     this.log(`could not go on, and will try again: ${message}`, id),
   );
+  readonly batches = new Batches(this, this.background);
   readonly inbox = new Inbox(this);
   readonly trackers = new Map<string, AttemptTracker>();
   #brokenSettings = '';
@@ -147,9 +150,14 @@ export class Reconciler implements Context {
         async () => void (await forget(this, task)),
         () => this.wake(),
       );
+    const batchMoves = this.role === 'daemon' ? advanceBatches(input, decision) : [];
     if (this.role === 'daemon') tryBasesAgain(this, input, decision);
-    this.inbox.acknowledge();
-    return { input, decision, moving: () => moving(input, decision, moves) };
+    const isLooking = this.role === 'daemon' && this.batches.lookAtBases(input, decision, moves);
+    this.batches.move(input, batchMoves);
+    const movers = (): Set<string> => moving(input, decision, [...moves, ...batchMoves]);
+    const isBatchWork = (id: string): boolean => input.tasks.some((task) => task.taskId === id && isOfBatch(task));
+    this.inbox.acknowledge(() => (isLooking ? undefined : [...movers()].filter(isBatchWork)));
+    return { input, decision, moving: movers };
   }
 
   /** A move of a goal or a pipeline counts as a launch too, since its steps are what `run` has to report. */
@@ -170,8 +178,8 @@ export class Reconciler implements Context {
   reconcile(): void {
     for (const task of this.store.active()) {
       const { taskId: id, partOf } = task;
-      const isUnwanted =
-        isOrphan(task) || (partOf && !isFinished(task) && this.store.get(partOf)?.status === 'cancelled');
+      const isOver = partOf && (this.store.get(partOf)?.status === 'cancelled' || isOutdated(this.store, task));
+      const isUnwanted = isOrphan(task) || (isOver && !isFinished(task));
       if (isUnwanted && openAttempt(task)?.outcome !== 'cancelled')
         this.update(id, (current) =>
           openAttempt(current) ? withAttempt(current, { outcome: 'cancelled' }) : cancelled(current),
@@ -233,7 +241,8 @@ export class Reconciler implements Context {
       this.log(`${beginning(task, task.attempts.length - 1)}${open.pid ? ` (PID ${open.pid})` : ''}`, id);
     else if (isFinished(task) && !isFinished(before)) {
       this.log(conclusion(task), id);
-      if (!isForeground(task) && !task.partOf)
+      this.batches.noteFinished(task);
+      if (isListed(task) && !task.partOf)
         notify(this, {
           event: 'task',
           taskId: id,

@@ -38,7 +38,7 @@ export async function settle(
   done: Done | undefined,
 ): Promise<(task: Task) => Task> {
   const findings = await collect(context, task, open, monitor, done);
-  const { attempt, fields: judged, workspace } = await judgeAttempt(task, findings);
+  const { attempt, fields: judged, workspace } = await judgeAttempt(context, task, findings);
   const fields = { ...judged, ...(await inspect(context, withAttempt({ ...task, ...judged }, attempt), attempt)) };
   const change = (current: Task): Task =>
     moveOn(context, forgetOldWords(withAttempt({ ...current, ...fields }, attempt)));

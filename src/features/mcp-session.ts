@@ -1,30 +1,46 @@
 import { findDaemon } from '../daemon/find.ts';
 import { briefingFor } from '../gates/briefing.ts';
+import { accept } from '../operations/accept.ts';
 import { answer } from '../operations/answer.ts';
 import { ask } from '../operations/ask.ts';
 import { type Assignment, assignmentOf } from '../operations/assignment.ts';
+import { undoMerge } from '../operations/merge.ts';
+import { type MergeReadyOptions, mergeReady } from '../operations/merge-ready.ts';
 import { note } from '../operations/note.ts';
-import { type Origin, originFromEnvironment, originFromParents, originIn } from '../operations/origin.ts';
+import {
+  type Origin,
+  originFromEnvironment,
+  originFromParents,
+  originIn,
+  refuseInsideTask,
+} from '../operations/origin.ts';
+import { prune } from '../operations/prune.ts';
 import { startOne } from '../operations/start.ts';
 import { identify } from '../process/identity.ts';
 import { explainWait } from '../schedule/explain.ts';
+import { idsOf } from '../state/batch.ts';
 import { providerName } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
-import { isForeground } from '../state/kinds.ts';
+import { isListed } from '../state/kinds.ts';
 import { holder } from '../state/messages.ts';
 import { readNotes } from '../state/notes.ts';
 import type { End } from '../state/requests.ts';
 import { isFinished, openAttempt, type Status, type Task, title } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
 import { TaskStore } from '../state/task-store.ts';
+import { cutMiddle } from '../text/plain.ts';
 import { findId, findTask } from '../views/find.ts';
+import { report } from '../views/report.ts';
 import { reconcile } from '../views/snapshot.ts';
 import { selectTasks, status } from '../views/status.ts';
 import { watchTasks } from '../views/watch.ts';
 import { showWarning } from '../views/words.ts';
+import { diff } from '../views/work.ts';
 import { readerOf } from '../workspace/context.ts';
 import { locate } from '../workspace/locate.ts';
+
+const MAX_DIFF = 100_000;
 
 /** What a model may do with the queue, through one MCP server. Its claims last as long as this process. */
 export class McpSession {
@@ -128,6 +144,38 @@ export class McpSession {
     return { taskId: task.taskId, status: task.status, queueIsOpen: findDaemon(this.#dir)?.open ?? false };
   }
 
+  async report() {
+    const { headline, tasks, batches, problems } = await report(this.#dir);
+    return { headline, tasks, batches, problems };
+  }
+
+  async diff(typed: string, stat?: boolean) {
+    const { task, diff: text } = await diff(this.#dir, typed, { stat });
+    return {
+      taskId: task.taskId,
+      diff: cutMiddle(String(text), MAX_DIFF, '\n[… cut; see the whole with `agents diff` …]\n'),
+    };
+  }
+
+  async accept(typed: string) {
+    return { taskId: (await accept(this.#dir, typed, { origin: this.#origin })).task.taskId, accepted: true };
+  }
+
+  async mergeReady(options: Pick<MergeReadyOptions, 'ids' | 'except' | 'accepted'>) {
+    const { tasks, tested, leftOut, remarks } = await mergeReady(this.#dir, { ...options, origin: this.#origin });
+    return { merged: idsOf(tasks), tested, leftOut, remarks };
+  }
+
+  async undoMerge() {
+    const { tasks, remarks } = await undoMerge(this.#dir, { origin: this.#origin });
+    return { unmerged: idsOf(tasks), remarks };
+  }
+
+  pruneMerged() {
+    refuseInsideTask(this.#origin, 'prune');
+    return prune(this.#dir, '0s', { merged: true });
+  }
+
   /** Without an id, the oldest task that can be claimed. */
   async claim(typed?: string): Promise<Assignment> {
     const dir = this.#dir;
@@ -137,7 +185,7 @@ export class McpSession {
       new TaskStore(dir)
         .loadAll()
         .active()
-        .filter((task) => task.status === 'pending' && !task.hold && !task.question && !isForeground(task));
+        .filter((task) => task.status === 'pending' && !task.hold && !task.question && isListed(task));
     let refusal: unknown = new Refusal('No task is waiting to be claimed.');
     for (const { taskId } of typed ? [findTask(dir, typed)] : pending()) {
       try {

@@ -46,7 +46,9 @@ export const preparationsOf = (task: Task, rules: Rules): string[] =>
     return (gate?.isDue({ ...task, prepared: undefined }, rules) && gate.command?.(task, rules).command) || [];
   });
 
-function afterWork({ outcome, invalidPlan, reason }: Attempt): Consequence {
+function afterWork({ batchConflict }: Task, { outcome, invalidPlan, reason = outcome }: Attempt): Consequence {
+  // Nobody asked for this work, so whatever goes wrong with it counts against `repairs`.
+  if (batchConflict && outcome !== 'ok' && outcome !== 'lost') return { type: 'repair', why: `${reason}` };
   if (invalidPlan) return { type: 'repair', why: `its plan is invalid: ${reason}` };
   return { type: outcome === 'ok' ? 'pass' : 'retry' };
 }
@@ -63,7 +65,7 @@ export function ended(task: Task, rules: Rules, chainLength: number): Task {
 
   if (task.question !== undefined) return waiting({ ...task, tries: undefined, step: undefined });
 
-  const consequence = gateOf(attempt)?.consequence(task, attempt, rules) ?? afterWork(attempt);
+  const consequence = gateOf(attempt)?.consequence(task, attempt, rules) ?? afterWork(task, attempt);
   const goOn = (fields?: TaskChange): Task => waiting({ ...task, tries: undefined, ...fields });
   switch (consequence.type) {
     case 'pass': {

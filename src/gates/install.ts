@@ -6,7 +6,8 @@ import { ownTrial } from './trials.ts';
 
 /** Brings the lock files up to date, which an agent with no network cannot do. Its runner commits them. */
 export const install: Gate = {
-  isDue: ({ inspection }, { gates, trials }) => Boolean(gates.install && trials && inspection?.manifests),
+  isDue: ({ inspection, batchConflict }, { gates, trials }) =>
+    Boolean(gates.install && trials && (inspection?.manifests || batchConflict?.locks.length)),
 
   command: (task, { gates: { install: command }, trials }) =>
     command && trials

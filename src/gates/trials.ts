@@ -5,7 +5,7 @@ import type { Attempt, TrialSubject } from '../state/attempt.ts';
 import { hasFailed } from '../state/attempt.ts';
 import { isWork } from '../state/steps.ts';
 import type { Task } from '../state/task.ts';
-import { currentAttempts } from '../state/task.ts';
+import { commitBefore, currentAttempts } from '../state/task.ts';
 
 /** A trial that has still to run, or what is known once none has. */
 export type Progress<Known> = { next: TrialPlan } | ({ next?: undefined } & Known);
@@ -40,7 +40,7 @@ export function ownTrial(
   if (own.next) return own;
   // A goal's last step starts from the very commit that it tests.
   if (!hasFailed(own.attempt) || task.role === 'verify') return { own: own.attempt, startFails: false };
-  const start = trialOf(task, command, startOf(task.startCommit, userCommit));
+  const start = trialOf(task, command, startOf(commitBefore(task), userCommit));
   if (start.next) return start;
   const maySandboxBeAtFault = own.attempt.sandbox === 'on' && userCommit !== undefined;
   const base = maySandboxBeAtFault && hasFailed(start.attempt) ? trialOf(task, command, 'base') : start;

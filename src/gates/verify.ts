@@ -1,6 +1,7 @@
 import { quote } from '../briefing/briefing.ts';
 import type { Attempt } from '../state/attempt.ts';
 import { hasFailed } from '../state/attempt.ts';
+import { onlyVerifies } from '../state/kinds.ts';
 import { explainStopped } from '../state/messages.ts';
 import type { Task } from '../state/task.ts';
 import type { Consequence, Gate } from './gate.ts';
@@ -11,17 +12,20 @@ export const verify: Gate = {
   isDue: (_task, { gates }) => Boolean(gates.verify),
 
   command(task, { gates: { verify: command }, trials }) {
-    if (task.kind === 'check') {
+    if (onlyVerifies(task)) {
       const alone = task.attempts.some(isInDoubt) || undefined;
-      return { command: command || SWITCHED_OFF, trial: { of: 'base', alone } };
+      return {
+        command: command || SWITCHED_OFF,
+        trial: { of: task.head === task.baseCommit ? 'base' : 'work', alone },
+      };
     }
     if (!command || !trials) return { command: command || SWITCHED_OFF };
     return { command, trial: ownTrial(task, command, trials.userCommit).next ?? { of: 'work' } };
   },
 
-  consequence(task, attempt, { trials }) {
+  consequence(task, attempt, { trials, repairs }) {
     if (attempt.outcome === 'lost') return { type: 'retry' };
-    if (task.kind === 'check') return afterBaseCheck(attempt);
+    if (onlyVerifies(task)) return afterLoneTrial(attempt);
     const found = attempt.trial ? ownTrial(task, attempt.command ?? '', trials?.userCommit) : undefined;
     if (found?.next || (attempt.onBase && !found)) return { type: 'again' };
     const { own = attempt, startFails = false } = found ?? {};
@@ -29,6 +33,8 @@ export const verify: Gate = {
     if (own.trial?.failedIn === 'checkout') return { type: 'fail', why: `verify could not be run: ${own.reason}` };
     // It may pass only when all of the goal is done, and the goal's last step sees to that.
     if (task.partOf && startFails) return { type: 'pass' };
+    // The fault may lie outside the conflict, or in a flaky suite. The batch's own trials tell which.
+    if (task.batchConflict && (task.repairs ?? 0) >= repairs) return { type: 'pass' };
     return {
       type: 'repair',
       why: `verify fails${startFails ? ', as it does on the base commit' : ''}: ${whyItFailed(own)}`,
@@ -52,7 +58,7 @@ export const verify: Gate = {
 export const whyItFailed = ({ reason = '', trial, stopped }: Attempt): string =>
   `${trial?.failedIn === 'setup' ? 'setup failed first: ' : ''}${reason}${stopped ? `. Note that ${explainStopped(stopped)}` : ''}`;
 
-function afterBaseCheck(attempt: Attempt): Consequence {
+function afterLoneTrial(attempt: Attempt): Consequence {
   if (isInDoubt(attempt)) return { type: 'again' };
   return hasFailed(attempt) ? { type: 'fail', why: whyItFailed(attempt) } : { type: 'pass' };
 }

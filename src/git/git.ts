@@ -26,8 +26,10 @@ export interface GitOptions {
   allow?: number[];
   /** Output past this many bytes is dropped. */
   limit?: number;
-  /** `latin1` keeps every byte, for output that may not be UTF-8. */
+  /** `latin1` keeps every byte, for input and output that may not be UTF-8. */
   encoding?: 'utf8' | 'latin1';
+  /** Keeps the newline at the end of the output. */
+  whole?: boolean;
 }
 
 interface Result {
@@ -117,12 +119,12 @@ export class Git {
     }>((resolve) => {
       const settings = { cwd: this.cwd, env, encoding, maxBuffer: limit ?? 256 * MB, timeout: 10 * MINUTE };
       const child = execFile('git', argv, settings, (error, stdout, stderr) => resolve({ error, stdout, stderr }));
-      child.stdin?.on('error', () => {}).end(options.input);
+      child.stdin?.on('error', () => {}).end(options.input ?? '', encoding);
     });
     const code = error ? error.code : 0;
     if (limit && code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') return { code: 0, stdout };
     if (typeof code === 'number' && (code === 0 || options.allow?.includes(code)))
-      return { code, stdout: stdout.replace(/\n$/, '') };
+      return { code, stdout: options.whole ? stdout : stdout.replace(/\n$/, '') };
     if (code === 'ENOENT' && fs.existsSync(this.cwd))
       throw new Refusal('git is not on PATH. Install git 2.38 or later.');
     throw new Refusal(`git ${args[0]} failed: ${oneLine(stderr || String(error?.signal ?? error?.message), 600)}`);
@@ -155,6 +157,15 @@ export class Git {
 
   tree(name: string): Promise<string> {
     return this.text(['rev-parse', `${name}^{tree}`]);
+  }
+
+  /** One character for each byte. */
+  blob(id: string): Promise<string> {
+    return this.text(['cat-file', 'blob', id], { encoding: 'latin1', whole: true });
+  }
+
+  writeBlob(bytes: string): Promise<string> {
+    return this.text(['hash-object', '-w', '--stdin', '--no-filters'], { input: bytes, encoding: 'latin1' });
   }
 
   emptyTree(): Promise<string> {

@@ -1,4 +1,5 @@
 // A second opinion on a commit that is about to land. It only compares trees, and shares no code with the merge.
+import { someOf } from '../text/plain.ts';
 import { fileChanges, type Range } from './diff.ts';
 import type { Git } from './git.ts';
 
@@ -37,6 +38,12 @@ export async function findSurprises(git: Git, made: Range, work: readonly Range[
     }
   }
   return { extra: [...touched.keys()].filter((file) => !expected.has(file)), missing };
+}
+
+/** In words that follow "it would". Nothing if there is none. */
+export function surpriseIn({ extra, missing }: Surprises): string | undefined {
+  if (extra.length > 0) return `change ${someOf(extra)}, which is not in its own diff`;
+  return missing.length > 0 ? `not bring its changes to ${someOf(missing)}` : undefined;
 }
 
 /** A rename, less the end that both paths share. */

@@ -24,6 +24,12 @@ export class Holds {
     await git.text(['update-ref', `${ROOT}/${this.owner}/${name}`, all]);
   }
 
+  /** One commit under each name, in one call. */
+  async setEach(held: readonly { name: string; commit: string }[]): Promise<void> {
+    const input = held.map(({ name, commit }) => `update ${ROOT}/${this.owner}/${name} ${commit}\n`).join('');
+    if (input) await this.#git.text(['update-ref', '--stdin'], { input });
+  }
+
   async remove(names: readonly string[]): Promise<void> {
     const input = names.map((name) => `delete ${ROOT}/${this.owner}/${name}\n`).join('');
     if (input) await this.#git.text(['update-ref', '--stdin'], { input });

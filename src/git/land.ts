@@ -17,11 +17,20 @@ export const FAST_FORWARD = [
   '--no-overwrite-ignore',
 ];
 
-export async function refuseIfInTheWay(git: Git, move: Range): Promise<void> {
-  const inTheWay = await filesInTheWay(git, await changedFiles(git, move));
+/** Like a fast-forward, this keeps uncommitted and staged changes, and refuses rather than overwrite one. */
+export const moveBack = (branch: string | undefined): string[] => [
+  'checkout',
+  '--quiet',
+  '--no-overwrite-ignore',
+  '--no-track',
+  ...(branch ? ['-B', branch] : ['--detach']),
+];
+
+export async function refuseIfInTheWay(git: Git, move: Range, verb = 'merge'): Promise<void> {
+  const inTheWay = await filesInTheWay(git, move);
   if (inTheWay.length > 0) {
     throw new Refusal(
-      `Your uncommitted changes are in the way: ${someOf(inTheWay, 50)}. Nothing was changed. Commit or stash them, then merge again.`,
+      `Your uncommitted changes are in the way: ${someOf(inTheWay, 50)}. Nothing was changed. Commit or stash them, then ${verb} again.`,
     );
   }
 }
@@ -29,12 +38,13 @@ export async function refuseIfInTheWay(git: Git, move: Range): Promise<void> {
 export const foldersOf = (file: string): string[] => [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index));
 
 /** The user's files that would be overwritten, also by a folder of the same name, or a file of their folder's. */
-async function filesInTheWay(git: Git, incoming: readonly string[]): Promise<string[]> {
+async function filesInTheWay(git: Git, move: Range): Promise<string[]> {
+  const [incoming, ...own] = await Promise.all([changedFiles(git, move), uncommittedFiles(git), ignoredFiles(git)]);
   const files = new Set(incoming);
   const folders = new Set(incoming.flatMap(foldersOf));
-  return [...(await uncommittedFiles(git)), ...(await ignoredFiles(git))].filter(
-    (file) => files.has(file) || folders.has(file) || foldersOf(file).some((folder) => files.has(folder)),
-  );
+  return own
+    .flat()
+    .filter((file) => files.has(file) || folders.has(file) || foldersOf(file).some((folder) => files.has(folder)));
 }
 
 export async function refuseIfBusy(git: Git): Promise<void> {

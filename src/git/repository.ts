@@ -128,3 +128,21 @@ export function branchName(id: string): string {
 }
 
 export const branchRef = (id: string): string => `refs/heads/${branchName(id)}`;
+
+/** Newest first. */
+export const recentSubjects = (git: Git, commit: string): Promise<string[]> =>
+  git.list(['log', '-z', '-12', '--no-merges', '--format=%s', commit, '--'], { allow: [128] });
+
+/** The tip of each of the user's own branches, by its ref. One call answers for any number of tasks. */
+export async function branchTips(git: Git): Promise<Map<string, string>> {
+  const rows = await git.text(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/heads']);
+  return new Map([...rows.matchAll(/^(\S+) (\S+)$/gm)].map(([, ref = '', commit = '']) => [ref, commit]));
+}
+
+/** The shell command with which the user's git shows a diff. Nothing if they have switched that off. */
+export async function diffPager(git: Git): Promise<string | undefined> {
+  const own = await git.text(['config', 'pager.diff'], { allow: [1] });
+  if (/^(?:false|no|off|0)$/i.test(own)) return undefined;
+  const pager = /^(?:true|yes|on|1|)$/i.test(own) || process.env.GIT_PAGER ? await git.text(['var', 'GIT_PAGER']) : own;
+  return pager && pager !== 'cat' ? pager : undefined;
+}

@@ -2,19 +2,25 @@
 
 import * as z from 'zod/mini';
 import { discover } from '../config/discover.ts';
+import { accept } from '../operations/accept.ts';
 import { answer } from '../operations/answer.ts';
 import { cancel } from '../operations/cancel.ts';
 import { release } from '../operations/change.ts';
 import { events, followOne } from '../operations/follow.ts';
 import { runGoal } from '../operations/goal.ts';
+import { merge, undoMerge } from '../operations/merge.ts';
+import { mergeReady } from '../operations/merge-ready.ts';
 import { runPipeline } from '../operations/pipeline.ts';
+import { prune } from '../operations/prune.ts';
 import { run } from '../operations/run.ts';
 import { startOne } from '../operations/start.ts';
 import { stop } from '../operations/stop.ts';
 import type { Task } from '../state/task.ts';
 import { filledText, listOf, table, validate } from '../state/validate.ts';
 import { findTask } from '../views/find.ts';
+import { report } from '../views/report.ts';
 import { recordedWarnings, status, taskStatus } from '../views/status.ts';
+import { diff } from '../views/work.ts';
 import { ProviderHost } from './provider-host.ts';
 import type { Open, QueueEvent } from './types.ts';
 
@@ -81,6 +87,24 @@ export const open: Open = async (given) => {
       return task;
     },
     answer: async (id, reply) => (await answer(dir, words('answer', 'id', id), words('answer', 'text', reply))).task,
+    report: async (more) => report(dir, options('report', { since: text }, more).since),
+    diff: async (id) => String((await diff(dir, words('diff', 'id', id))).diff),
+    accept: async (id) => (await accept(dir, words('accept', 'id', id))).task,
+    merge: async (ids) => {
+      const { ids: named } = validate(z.object({ ids: texts.check(z.minLength(1)) }), { ids }, () => 'merge()');
+      return merge(dir, named);
+    },
+    mergeReady: async (more) => {
+      const own = options(
+        'mergeReady',
+        { ids: texts, except: texts, accepted: flag, onProgress: callback<string>() },
+        more,
+      );
+      const { tasks, tested, leftOut, remarks } = await mergeReady(dir, own);
+      return { tasks, tested, leftOut, remarks };
+    },
+    undoMerge: () => undoMerge(dir),
+    pruneMerged: () => prune(dir, '0s', { merged: true }),
     release: async (id) => (await release(dir, words('release', 'id', id))).task,
     stop: async (more) => void (await stop(dir, options('stop', { all: flag }, more))),
     close: async () => providerHost?.close(),

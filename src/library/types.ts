@@ -142,6 +142,70 @@ export interface PipelineResult {
   goal?: string;
 }
 
+export interface TaskReport {
+  taskId: string;
+  title: string;
+  status: Task['status'];
+  group?: 'ready' | 'attention' | 'open' | 'done';
+  /** Why it is in that group. */
+  why: string | null;
+  branch: string | null;
+  /** Its agent's account. */
+  summary: string | null;
+  assumed: string[];
+  /** The reviewer's. */
+  remarks: string | null;
+  question: string | null;
+  warnings: Warning[];
+  accepted: boolean;
+}
+
+export interface LeftOut {
+  taskId: string;
+  /** The tasks that it does not fit with. */
+  with: string[];
+  /** The cause, and what to do. */
+  why: string;
+}
+
+export interface Batch {
+  base: string;
+  branch: string | null;
+  commit: string | null;
+  state: 'building' | 'passed' | 'failed' | 'stale';
+  tasks: string[];
+  leftOut: LeftOut[];
+}
+
+export interface Report {
+  /** The verdict on the night. */
+  headline: string;
+  tasks: TaskReport[];
+  batches: Batch[];
+}
+
+export interface MergeReadyOptions {
+  /** Taken too, although they are not ready. */
+  ids?: readonly string[];
+  /** Left out, with their children. */
+  except?: readonly string[];
+  /** Take only the tasks that have been accepted. */
+  accepted?: boolean;
+  onProgress?: (message: string) => void;
+}
+
+export interface Merged {
+  tasks: Task[];
+  /** The lines that the CLI prints. */
+  remarks: string[];
+}
+
+export interface Landed extends Merged {
+  /** Whether the tree that landed has passed verify. */
+  tested: boolean;
+  leftOut: LeftOut[];
+}
+
 /** Wrong input rejects with an error named `InputError`, and what cannot be done with one named `Refusal`. */
 export interface Queue {
   readonly dir: string;
@@ -164,6 +228,20 @@ export interface Queue {
   cancel(id: string): Promise<Task>;
   /** Answers a task's `question`. It then goes on, under `run` or `wait`. */
   answer(id: string, text: string): Promise<Task>;
+  /** What is ready, and what needs a person. `since` is as `--since` takes it. */
+  report(options?: { since?: string }): Promise<Report>;
+  /** The task's own change, as a patch. */
+  diff(id: string): Promise<string>;
+  /** Clears a task's need for attention, until its branch changes. */
+  accept(id: string): Promise<Task>;
+  /** Lands these tasks on the current branch, all or none, and tests nothing. */
+  merge(ids: readonly string[]): Promise<Merged>;
+  /** Lands the current branch's ready tasks, once they have passed verify together. */
+  mergeReady(options?: MergeReadyOptions): Promise<Landed>;
+  /** Takes back the last merge, unless the branch has moved or been pushed. */
+  undoMerge(): Promise<Merged>;
+  /** Removes the tasks whose branch is merged. */
+  pruneMerged(): Promise<{ removed: string[]; remarks: string[] }>;
   /** Ends the hold on a drafted goal's tasks. */
   release(id: string): Promise<Task>;
   /** Ends the daemon. With `all`, running tasks are cancelled too. */

@@ -12,6 +12,10 @@ const INSTRUCTIONS =
 
 const taskId = z.string().optional().describe("A task's id, or its end. The default is the task that you hold.");
 
+const readOnly = { annotations: { readOnlyHint: true } };
+// Strict, so that a model that asks for a command or a provider is told that it has got none.
+const input = z.strictObject;
+
 /** Serves one client on stdin and stdout, until it goes. */
 export async function serveMcp(session: McpSession): Promise<void> {
   serveStdio(() => createServer(session));
@@ -20,9 +24,6 @@ export async function serveMcp(session: McpSession): Promise<void> {
 
 function createServer(session: McpSession): McpServer {
   const server = new McpServer({ name: 'nightq', version: manifest.version }, { instructions: INSTRUCTIONS });
-  const readOnly = { annotations: { readOnlyHint: true } };
-  // Strict, so that a model that asks for a command or a provider is told that it has got none.
-  const input = z.strictObject;
 
   server.registerTool(
     'list_tasks',
@@ -96,7 +97,72 @@ function createServer(session: McpSession): McpServer {
     },
     (args) => reply(() => session.end(args.taskId, { type: 'release', text: args.reason || 'no reason was given' })),
   );
+  addMorningTools(server, session);
   return server;
+}
+
+function addMorningTools(server: McpServer, session: McpSession): void {
+  const id = z.string().describe("The task's id, or its end.");
+  const destructive = { annotations: { destructiveHint: true } };
+  server.registerTool(
+    'get_report',
+    {
+      description: 'Read what is ready to merge, what needs the user, and what has been tested together.',
+      inputSchema: input({}),
+      ...readOnly,
+    },
+    () => reply(() => session.report()),
+  );
+  server.registerTool(
+    'get_diff',
+    {
+      description: "Read a task's own change.",
+      inputSchema: input({ taskId: id, stat: z.boolean().optional().describe('Only the files and their sizes.') }),
+      ...readOnly,
+    },
+    (args) => reply(() => session.diff(args.taskId, args.stat)),
+  );
+  server.registerTool(
+    'accept_task',
+    {
+      description:
+        'Record that the user has accepted a task despite its warnings, which makes it ready. Only on their word.',
+      inputSchema: input({ taskId: id }),
+    },
+    (args) => reply(() => session.accept(args.taskId)),
+  );
+  server.registerTool(
+    'merge_ready',
+    {
+      description:
+        "Land the ready tasks on the user's current branch, once they have passed its tests together. Only when the user asks.",
+      inputSchema: input({
+        ids: z.array(z.string()).optional().describe('Tasks to take too, although they are not ready.'),
+        except: z.array(z.string()).optional().describe('Tasks to leave out, with their children.'),
+        accepted: z.boolean().optional().describe('Take only the tasks that have been accepted.'),
+      }),
+      ...destructive,
+    },
+    (args) => reply(() => session.mergeReady(args)),
+  );
+  server.registerTool(
+    'undo_merge',
+    {
+      description: 'Take back the last merge, unless the branch has moved or been pushed.',
+      inputSchema: input({}),
+      ...destructive,
+    },
+    () => reply(() => session.undoMerge()),
+  );
+  server.registerTool(
+    'prune_merged',
+    {
+      description: 'Remove the tasks whose branch is merged, with their branches and logs.',
+      inputSchema: input({}),
+      ...destructive,
+    },
+    () => reply(() => session.pruneMerged()),
+  );
 }
 
 async function reply(work: () => object | Promise<object>): Promise<CallToolResult> {

@@ -15,7 +15,7 @@ import { NO_PROVIDER } from '../schedule/explain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError, Refusal } from '../state/errors.ts';
 import { MB } from '../state/files.ts';
-import { isForeground } from '../state/kinds.ts';
+import { isListed } from '../state/kinds.ts';
 import { explainStopped } from '../state/messages.ts';
 import type { Task } from '../state/task.ts';
 import { DEFAULT_AGENT, isFinished, title } from '../state/task.ts';
@@ -58,7 +58,7 @@ export async function* check(dir: Directory): AsyncGenerator<Finding> {
     return yield { name: 'settings', ...problem(error.message) };
   }
   const store = new TaskStore(dir).loadAll();
-  const queued = store.active().filter((task) => !isFinished(task) && !isForeground(task));
+  const queued = store.active().filter((task) => !isFinished(task) && isListed(task));
   const tasks = queued.length > 0 ? queued : [newTask({ agent: DEFAULT_AGENT, prompt: 'a new task' })];
   const steps: [Finding['name'], () => Result[] | Promise<Result[]>][] = [
     ['settings', () => checkSettings(dir, configuration, store, tasks)],

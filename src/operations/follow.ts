@@ -4,7 +4,7 @@ import type { Configuration } from '../rules/configuration.ts';
 import type { WaitReason } from '../schedule/wait-reason.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
-import { isForeground, isWorkflow } from '../state/kinds.ts';
+import { isListed, isWorkflow } from '../state/kinds.ts';
 import { lastStop } from '../state/run-state.ts';
 import { isFinished, openAttempt, type Task } from '../state/task.ts';
 import { takeSnapshot } from '../views/snapshot.ts';
@@ -20,6 +20,8 @@ export interface FollowOptions {
   signal?: AbortSignal;
   /** The queue has been opened, and tasks that are added to it are followed too. */
   wholeQueue?: boolean;
+  /** The queue has been opened, and only these tasks are followed. */
+  isOpen?: boolean;
   /** When the caller last saw the tasks. */
   since?: number;
   /** The last `stop` before then. Any later one ends the following. */
@@ -40,13 +42,13 @@ export async function follow(dir: Directory, tasks: readonly Task[], options: Fo
   const { onEvent = () => {}, onWait, signal, wholeQueue = false, since = Date.now(), stop = lastStop(dir) } = options;
   const tracker = new EventTracker();
   for (const task of tasks) tracker.add(task);
-  const keepAlive = new DaemonKeepAlive(dir, wholeQueue, stop, onEvent);
+  const keepAlive = new DaemonKeepAlive(dir, wholeQueue || options.isOpen === true, stop, onEvent);
   const wholes = new Set(tasks.filter(isWorkflow).map(({ taskId }) => taskId));
   let configuration: Configuration | undefined;
   let quietLooks = 0;
   for await (const store of watchTasks(dir, { signal })) {
     if (!dir.exists()) throw new Refusal(`The state directory ${dir.root} was deleted.`);
-    if (wholeQueue) tracker.addActive(store, since, (task) => !isForeground(task));
+    if (wholeQueue) tracker.addActive(store, since, (task) => isListed(task));
     else if (wholes.size > 0) tracker.addActive(store, since, ({ partOf = '' }) => wholes.has(partOf));
     // While every task is at work, the settings cannot change what there is to tell.
     const atWork = tracker.tasks.every(({ taskId }) => {
@@ -80,7 +82,7 @@ export async function* events(dir: Directory, since: number, signal?: AbortSigna
   const tracker = new EventTracker();
   for await (const store of watchTasks(dir)) {
     if (signal?.aborted) return;
-    tracker.addActive(store, since, (task) => !isForeground(task));
+    tracker.addActive(store, since, (task) => isListed(task));
     for (const { wait: _, ...event } of tracker.tell(store, takeSnapshot(dir, store), false)) yield event;
   }
 }

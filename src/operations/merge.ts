@@ -3,10 +3,27 @@ import type { Task } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
 import { findId } from '../views/find.ts';
 import { ask } from './ask.ts';
+import { type Origin, originFromEnvironment, refuseInsideTask } from './origin.ts';
+import { askSigning, type SigningOptions } from './signing.ts';
+
+export interface Merged {
+  tasks: Task[];
+  remarks: string[];
+}
 
 /** Squashes each task onto the current branch: all of them, or none. */
-export async function merge(dir: Directory, typed: readonly string[]): Promise<{ tasks: Task[]; remarks: string[] }> {
+export async function merge(dir: Directory, typed: readonly string[], options: SigningOptions = {}): Promise<Merged> {
   const taskIds = [...new Set(typed.map((id) => findId(dir, id)))];
-  const { remarks } = await ask(dir, { type: 'merge', taskIds });
+  const { remarks } = await askSigning(dir, { type: 'merge', taskIds }, options);
+  return { tasks: taskIds.map((id) => readTask(dir, id)), remarks };
+}
+
+/** Takes back the last merge. */
+export async function undoMerge(
+  dir: Directory,
+  { origin = originFromEnvironment() }: { origin?: Origin } = {},
+): Promise<Merged> {
+  refuseInsideTask(origin, 'undo a merge');
+  const { taskIds, remarks } = await ask(dir, { type: 'undo' });
   return { tasks: taskIds.map((id) => readTask(dir, id)), remarks };
 }

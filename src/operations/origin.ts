@@ -1,7 +1,9 @@
 // A model can run commands and call tools, and must gain no access by doing so.
+
 import { processes } from '../process/table.ts';
 import type { Access } from '../providers/adapter.ts';
 import { Directory } from '../state/directory.ts';
+import { Refusal } from '../state/errors.ts';
 import { ifPresent } from '../state/files.ts';
 import { openAttempt, type Task } from '../state/task.ts';
 import { readTask } from '../state/task-file.ts';
@@ -37,4 +39,9 @@ export function originFromParents(tasks: readonly Task[]): Origin | undefined {
     if (task) return originIn(task);
   }
   return undefined;
+}
+
+/** What reaches the user's branch is for the user to say. */
+export function refuseInsideTask(origin: Origin | undefined, action: string): void {
+  if (origin) throw new Refusal(`Only the user can ${action}, and this is task ${origin.taskId}.`);
 }

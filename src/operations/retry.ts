@@ -1,8 +1,8 @@
+import { listedTasks } from '../readiness/examine.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
 import type { Task } from '../state/task.ts';
 import { oldestFirst } from '../state/task.ts';
-import { listedTasks } from '../views/examine.ts';
 import { findId } from '../views/find.ts';
 import { reconcile } from '../views/snapshot.ts';
 import type { Changed } from './change.ts';

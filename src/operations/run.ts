@@ -6,7 +6,7 @@ import { explainWait } from '../schedule/explain.ts';
 import { chainSchema, parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
-import { isBaseCheck, isForeground } from '../state/kinds.ts';
+import { isHidden, isListed } from '../state/kinds.ts';
 import { readRunOptions, writeRunOptions } from '../state/run-state.ts';
 import { isFinished, type Task } from '../state/task.ts';
 import { TaskStore } from '../state/task-store.ts';
@@ -68,7 +68,7 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
     anyway: flags.anyway || undefined,
   });
   const store = new TaskStore(dir).loadAll();
-  const queued = store.active().filter((task) => !isFinished(task) && !task.hold && !isForeground(task));
+  const queued = store.active().filter((task) => !isFinished(task) && !task.hold && isListed(task));
   const reply = await ask(dir, flags.once ? { type: 'once' } : { type: 'open', path: process.env.PATH ?? '' });
 
   const daemon = findDaemon(dir);
@@ -91,7 +91,7 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
       .filter(({ attempts }) => attempts.length > 0),
     queued,
     waiting: store.active().flatMap((task) => {
-      const reason = !isBaseCheck(task) && (!isQueued(task) || !(isMoving(task) || task.partOf)) && waitOf(task);
+      const reason = !isHidden(task) && (!isQueued(task) || !(isMoving(task) || task.partOf)) && waitOf(task);
       return reason ? [{ task, reason: explainWait(reason) }] : [];
     }),
     warnings: [

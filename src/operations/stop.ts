@@ -4,7 +4,7 @@ import { stopOrphans } from '../daemon/take-over.ts';
 import { isAlive, signal } from '../process/identity.ts';
 import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
-import { isBaseCheck } from '../state/kinds.ts';
+import { isBaseCheck, isHidden, isOfBatch } from '../state/kinds.ts';
 import { recordStop } from '../state/run-state.ts';
 import type { Task } from '../state/task.ts';
 import { openAttempt } from '../state/task.ts';
@@ -26,7 +26,8 @@ export async function stop(dir: Directory, { all = false } = {}): Promise<Stoppe
   const active = new TaskStore(dir).loadAll().active();
   // A check of a base is of use only to the daemon. It may have ended, and been removed, meanwhile.
   await Promise.allSettled(active.filter(isBaseCheck).map(({ taskId }) => cancel(dir, taskId)));
-  const running = active.filter((task) => openAttempt(task) && !isBaseCheck(task));
+  if (all) await Promise.allSettled(active.filter(isOfBatch).map(({ taskId }) => cancel(dir, taskId)));
+  const running = active.filter((task) => openAttempt(task) && !isHidden(task));
   if (!all) return { pid, running, cancelled: [] };
   const results = await Promise.allSettled(running.map(({ taskId }) => cancel(dir, taskId)));
   // A refusal means that the task finished first.

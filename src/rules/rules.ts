@@ -2,7 +2,7 @@ import type { Agent } from '../config/agents.ts';
 import { resolveChain, unknownProvider } from '../providers/chains.ts';
 import type { Entry } from '../state/chain.ts';
 import { InputError } from '../state/errors.ts';
-import { isForeground } from '../state/kinds.ts';
+import { isForeground, onlyVerifies } from '../state/kinds.ts';
 import type { Skill, Task } from '../state/task.ts';
 import { authors, isMerge, PLANNER, REVIEWER, userCommit } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
@@ -53,12 +53,14 @@ function unnamedModel(chain: readonly Entry[], roster: Configuration['roster']):
   return name && `${name} needs a model. Write ${name}:<model>, or set model under [providers.${name}].`;
 }
 
+const hasNoAgent = (task: Task): boolean => onlyVerifies(task) || task.kind === 'batch';
+
 /** A goal's step starts from the goal's branch, which agents wrote, so it is the goal's base that counts. */
 export function gatesOf(task: Task, configuration: Configuration, store?: TaskStore): GateSettings {
   const { base } = task.partOf ? (store?.get(task.partOf) ?? {}) : task;
   return configuration.gates(
     task.here ? undefined : base,
-    task.kind === 'check' ? undefined : findAgent(task.agent, configuration),
+    hasNoAgent(task) ? undefined : findAgent(task.agent, configuration),
   );
 }
 
@@ -88,19 +90,25 @@ export function rulesFor(task: Task, configuration: Configuration, store?: TaskS
 
 function rulesWith(gates: GateSettings, task: Task, configuration: Configuration): Rules | string {
   const { settings, roster, agents, inGit } = configuration;
-  if (task.kind === 'check') return { chain: [], readOnly: false, gates, repairs: 0, reviewWait: 0 };
+  if (hasNoAgent(task)) return { chain: [], readOnly: false, gates, repairs: 0, reviewWait: 0 };
   const agent = findAgent(task.agent, configuration);
   if (!agent) return unknownAgent(task.agent, configuration);
   const writes = !readsOnly(task, agent);
   const gated = writes && !isForeground(task);
   // In a merge, only what an agent had to mend is new.
-  const reviewed = gated && (!isMerge(task) || authors(task).length > 0) && (task.review ?? gates.review);
+  const isResolution = task.kind === 'resolution';
+  const reviewed =
+    gated && (!(isMerge(task) || isResolution) || authors(task).length > 0) && (task.review ?? gates.review);
   const named = resolveChain(task.chain ?? agent.chain, configuration);
   const chain = writes ? named : readers(named, roster);
   // A program that brings its own providers has asked for no others.
   const reviewers = (task.guest && task.chain) || (agents.get(REVIEWER)?.chain ?? ['review']);
   const reviewChain = reviewed ? readers(resolveChain(reviewers, configuration), roster) : undefined;
-  const own = { setup: inGit && !task.here ? gates.setup : undefined, verify: (task.verify ?? gates.verify)?.trim() };
+  const own = {
+    setup: inGit && !task.here ? gates.setup : undefined,
+    verify: (task.verify ?? gates.verify)?.trim(),
+    prove: gates.prove && !isResolution,
+  };
   return (
     unknownProvider([...chain, ...(reviewChain ?? [])], roster) ??
     unnamedModel(chain, roster) ?? {

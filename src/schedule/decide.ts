@@ -2,7 +2,8 @@ import type { Identity } from '../process/identity.ts';
 import { needsPerson } from '../providers/rest-policy.ts';
 import type { BrokenGate } from '../state/broken-gates.ts';
 import type { Entry } from '../state/chain.ts';
-import { isForeground, isWorkflow } from '../state/kinds.ts';
+import { isForeground, isWorkflow, takesSlot } from '../state/kinds.ts';
+import { isCheck } from '../state/steps.ts';
 import { openAttempt, type Task } from '../state/task.ts';
 import { currentLoad, type Obstacle } from './availability.ts';
 import { choose } from './choose.ts';
@@ -131,7 +132,7 @@ export function decide(input: SchedulerInput, { hurried = false } = {}): Decisio
 /** A claim is the user's own session at work. */
 function needsSlot(task: Task): boolean {
   const external = openAttempt(task)?.external;
-  return !isForeground(task) && !isWorkflow(task) && (!external || external.guest !== undefined);
+  return takesSlot(task) && (!external || external.guest !== undefined);
 }
 
 const isHopeless = (wait: Wait): boolean =>
@@ -152,8 +153,14 @@ export function waitsRegardless(task: Task, input: SchedulerInput): Wait | undef
   if (ids.length > 0) return { type: 'parents', ids };
   const start = Math.max(input.now, task.at ? Date.parse(task.at) : 0);
   const until = deadlineFor(task.taskId, input);
-  if (start >= until) return { type: 'until', time: until };
+  if (start >= until && !hasTrialNext(task, input)) return { type: 'until', time: until };
   return start > input.now ? { type: 'at', time: start } : undefined;
+}
+
+/** `until` is for agents. Work that they have finished is still tested. */
+function hasTrialNext(task: Task, input: SchedulerInput): boolean {
+  const rules = isCheck(task) && input.rules(task);
+  return typeof rules === 'object' && input.nextStep(task, rules).trial !== undefined;
 }
 
 export const deadlineFor = (id: string, input: SchedulerInput): number =>

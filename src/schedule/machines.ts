@@ -1,7 +1,7 @@
 // Which machine runs a task's next step, and with which provider.
 
 import type { Rules } from '../rules/rules.ts';
-import { isForeground } from '../state/kinds.ts';
+import { takesSlot } from '../state/kinds.ts';
 import { currentAttempts, MAX_PROMPT, openAttempt, type Task } from '../state/task.ts';
 import { currentLoad, type Obstacle } from './availability.ts';
 import { choose } from './choose.ts';
@@ -28,7 +28,7 @@ export function workerMachines(input: SchedulerInput): Machine[] {
 
 /** The briefing must leave room under the limit of a prompt there. */
 export const mayTravel = (task: Task, input: SchedulerInput): boolean =>
-  input.cluster !== undefined && !task.here && !isForeground(task) && task.prompt.length < MAX_PROMPT / 8;
+  input.cluster !== undefined && !task.here && takesSlot(task) && task.prompt.length < MAX_PROMPT / 8;
 
 /** The earliest entry of the chain that is free on any machine with a slot. Of equals, this machine goes first. */
 export function chooseMachine(

@@ -1,4 +1,4 @@
-import { isWorkflow } from '../state/kinds.ts';
+import { isOfBatch, isWorkflow } from '../state/kinds.ts';
 import { isFinished, type Task } from '../state/task.ts';
 import { type Decision, deadlineFor, type Wait } from './decide.ts';
 import type { SchedulerInput } from './input.ts';
@@ -22,6 +22,8 @@ export function moving(
     if (isFinished(task) || (isWorkflow(task) && task.status === 'running')) continue;
     const id = task.taskId;
     const wait = decision.waits.get(id);
+    // A batch does not wait for a provider, and so nobody waits for its steps.
+    if (isOfBatch(task) && !couldStart(wait)) continue;
     if (!wait || ((!input.serving || input.serving.has(id)) && endsByItself(wait, deadlineFor(id, input)))) ids.add(id);
     for (const parent of wait?.type === 'parents' ? wait.ids : []) {
       const siblings = children.get(parent) ?? [];
@@ -48,6 +50,12 @@ function endsByItself(wait: Wait, deadline: number): boolean {
     );
   if (wait.type === 'paused') return wait.isBeingTried;
   return ['slot', 'at', 'writer', 'trial', 'one-at-a-time'].includes(wait.type);
+}
+
+/** Whether a task with this wait is at work, or waits only for other work to make room. */
+export function couldStart(wait: Wait | undefined): boolean {
+  if (wait?.type === 'providers') return wait.obstacles.some(({ type }) => type === 'busy');
+  return !wait || ['slot', 'writer', 'trial', 'one-at-a-time', 'closed'].includes(wait.type);
 }
 
 /** The tasks that a question or a pause holds up, with all that follow them. */

@@ -102,6 +102,17 @@ export const isFault = (outcome: Outcome | undefined): outcome is Fault => FAULT
 
 export const hasFailed = (attempt?: Attempt): boolean => attempt?.outcome === 'error' || attempt?.outcome === 'timeout';
 
+/** The trials of an agent's work that failed on a tree which also passed. */
+export function flakyTrials(attempts: readonly Attempt[]): Attempt[] {
+  const own = attempts.filter(({ trial, onBase, trusted }) => trial && !onBase && !trusted);
+  const passesToo = ({ trial, sandbox }: Attempt): boolean =>
+    own.some(
+      (other) =>
+        other.outcome === 'ok' && other.trial?.key === trial?.key && other.sandbox === (sandbox ?? other.sandbox),
+    );
+  return own.filter((each) => each.step !== 'install' && hasFailed(each) && !each.trial?.failedIn && passesToo(each));
+}
+
 export function totalTokens(attempts: readonly Attempt[]): Tokens {
   const sum = (kind: keyof Tokens): number => attempts.reduce((total, a) => total + (a.tokens?.[kind] ?? 0), 0);
   return { input: sum('input'), cached: sum('cached'), output: sum('output') };

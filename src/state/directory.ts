@@ -62,8 +62,8 @@ export class Directory {
     return path.relative(this.project, file);
   }
 
-  /** The record of a merge that is moving the user's checkout, and its supervisor's sentinel and stderr. */
-  landingFile(kind: 'json' | 'done' | 'err' = 'json'): string {
+  /** The record of a merge that is moving the user's checkout, and its supervisor's sentinel and stderr. `last` is the record of the latest. */
+  landingFile(kind: 'json' | 'done' | 'err' | 'last' = 'json'): string {
     return this.path('run', `landing.${kind}`);
   }
 

@@ -8,15 +8,21 @@ import { isFinished } from './task.ts';
 /** A `job` stands alone. A goal is split into `planned` tasks, and all other parts of a goal or a pipeline are `step`s. */
 export type Kind = NonNullable<Task['kind']> | 'job' | 'planned' | 'step';
 
-type Action = Exclude<Request['type'], 'prune' | 'once' | 'open' | 'serve'>;
+type Action = Exclude<
+  Request['type'],
+  'prune' | 'prune-merged' | 'once' | 'open' | 'serve' | 'batch' | 'merge-ready' | 'undo'
+>;
 
 interface Traits {
   /**
    * A `queued` task takes a slot and has gates. A `workflow` runs nothing itself, since its steps do the work.
    * A `foreground` task exists only for the command that waits for it: it goes ahead of the queue, needs no slot, has no
    * gates, fails at once when no provider is free, is cancelled when its caller dies, and stays out of lists.
+   * A `trial` runs one command, and needs no slot.
    */
-  runs: 'queued' | 'workflow' | 'foreground';
+  runs: 'queued' | 'workflow' | 'foreground' | 'trial';
+  /** nightq makes it for itself, and no list shows it. */
+  hidden?: boolean;
   /** It has nothing to do with the project, and so works in an empty folder. */
   scratch?: boolean;
   may: (keyof typeof NOT_FOR_ITS_KIND)[];
@@ -31,7 +37,10 @@ const KINDS: Record<Kind, Traits> = {
   chat: { runs: 'foreground', may: ['revise', 'discard', 'forget'] },
   eval: { runs: 'foreground', scratch: true, may: ['revise', 'discard', 'forget'] },
   smoke: { runs: 'foreground', scratch: true, may: ['revise', 'discard', 'forget'] },
-  check: { runs: 'foreground', may: ['forget'] },
+  check: { runs: 'foreground', hidden: true, may: ['forget'] },
+  batch: { runs: 'workflow', hidden: true, may: [] },
+  trial: { runs: 'trial', hidden: true, may: [] },
+  resolution: { runs: 'queued', hidden: true, may: [] },
   remote: { runs: 'foreground', may: ['revise', 'merge', 'discard', 'forget'] },
 };
 
@@ -43,7 +52,15 @@ export const isWorkflow = (task: Task): boolean => KINDS[kindOf(task)].runs === 
 export const isScratch = (task: Task): boolean => KINDS[kindOf(task)].scratch === true;
 /** Work that the user, or a goal's plan, asked for. */
 export const isJob = (task: Task): boolean => kindOf(task) === 'job' || kindOf(task) === 'planned';
-/** A trial of a base, which nightq makes for itself and which no list shows. */
+export const takesSlot = (task: Task): boolean => KINDS[kindOf(task)].runs === 'queued';
+export const isHidden = (task: Task): boolean => KINDS[kindOf(task)].hidden === true;
+/** Part of the night's work, as the user sees it. */
+export const isListed = (task: Task): boolean => !isForeground(task) && !isHidden(task);
+/** A batch, or one of its steps. */
+export const isOfBatch = (task: Task): boolean => isHidden(task) && !isForeground(task);
+/** It runs verify on one commit, and has no agent. */
+export const onlyVerifies = ({ kind }: Task): boolean => kind === 'check' || kind === 'trial';
+/** A trial of a base, before the night's work begins. */
 export const isBaseCheck = (task: Task): boolean => task.kind === 'check';
 export const isPlanned = (task: Task): boolean => kindOf(task) === 'planned';
 
@@ -74,6 +91,7 @@ function notInItsPhase(task: Task, action: Action): string | false {
       return (
         !isFinished(task) && `Task ${id} is ${status}. To tell its next holder something: agents note ${id} "<text>"`
       );
+    case 'accept':
     case 'merge':
     case 'forget':
       return !isFinished(task) && waitTo(action);
@@ -92,6 +110,8 @@ function notInItsPhase(task: Task, action: Action): string | false {
 
 /** Why the task's kind, or else its phase, rules an action out. */
 export function refusalOf(task: Task, action: Action): string | undefined {
+  if (isOfBatch(task) && action !== 'cancel')
+    return `${task.taskId} belongs to a batch, which nightq builds for itself. See: agents report`;
   const [, refuse] = Object.entries(NOT_FOR_ITS_KIND).find(([name]) => name === action) ?? [];
   if (refuse && !KINDS[kindOf(task)].may.some((name) => name === action)) return refuse(task);
   return notInItsPhase(task, action) || undefined;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import { HOUR } from '../text/time.ts';
 import type { Directory } from './directory.ts';
-import { identitySchema } from './fields.ts';
+import { commitSchema, identitySchema } from './fields.ts';
 import { isDropping, listFolder, removeFile, statOf, writeAtomic } from './files.ts';
 import { readRecord } from './validate.ts';
 
@@ -18,6 +18,9 @@ const endSchema = z.object({
   text: z.string(),
   resetAt: z.optional(z.number()),
 });
+
+/** Signed copies of the commits that a reply gave as `unsigned`. Empty if signing could not be done. */
+const signed = z.optional(z.array(commitSchema));
 
 const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('cancel'), taskId }),
@@ -36,10 +39,26 @@ const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('forget'), taskId }),
   z.object({ type: z.literal('restore'), taskId }),
   z.object({ type: z.literal('discard'), taskId }),
-  z.object({ type: z.literal('merge'), taskIds: z.array(taskId) }),
+  z.object({ type: z.literal('accept'), taskId, head: z.optional(commitSchema), withdraw: z.optional(z.boolean()) }),
+  z.object({ type: z.literal('merge'), taskIds: z.array(taskId), signed }),
+  z.object({
+    type: z.literal('merge-ready'),
+    named: z.array(taskId),
+    except: z.array(taskId),
+    /** Takes those that the user has accepted, and no others. */
+    accepted: z.optional(z.boolean()),
+    /** The batch's round that the sender has waited for. */
+    round: z.optional(z.int()),
+    caller: identitySchema,
+    signed,
+  }),
+  z.object({ type: z.literal('undo') }),
   z.object({ type: z.literal('prune'), before: z.number() }),
+  // Not a field of `prune`, which a daemon of an earlier release would pass over, and so remove far more.
+  z.object({ type: z.literal('prune-merged'), before: z.number() }),
   z.object({ type: z.literal('once') }),
-  // These two set what a daemon runs, so only a daemon answers them.
+  // These set what a daemon runs, so only a daemon answers them. `batch` asks what work on batches is under way.
+  z.object({ type: z.literal('batch') }),
   z.object({ type: z.literal('open'), path: z.string() }),
   z.object({ type: z.literal('serve'), taskIds: z.array(taskId) }),
 ]);
@@ -52,6 +71,11 @@ const replySchema = z.object({
   /** Things worth telling the user. */
   remarks: z._default(z.array(z.string()), []),
   refusal: z.optional(z.string()),
+  /** Nothing has landed yet. The sender is to ask again once it has signed these, or once that batch has been built. */
+  unsigned: z.optional(z.array(commitSchema)),
+  building: z.optional(z.object({ taskId: z.string(), round: z.int() })),
+  /** The batch that a `merge --ready` went by. */
+  batch: z.optional(z.string()),
 });
 
 export type Request = z.output<typeof requestSchema>;
@@ -61,7 +85,7 @@ export type Reply = z.output<typeof replySchema>;
 export type End = z.output<typeof endSchema>;
 
 /** A claim may have to wait for setup, and someone must see its holder die. */
-export const needsDaemon = ({ type }: Request): boolean => type === 'open' || type === 'serve' || type === 'claim';
+export const needsDaemon = ({ type }: Request): boolean => ['open', 'serve', 'batch', 'claim'].includes(type);
 
 let sent = 0;
 

@@ -27,6 +27,7 @@ export const gateSettings = {
   prove: z.boolean(),
   repairs: z.int().check(z.gte(0)),
   review: z.boolean(),
+  batch: z.boolean(),
 };
 
 export type Step = (typeof STEPS)[number];

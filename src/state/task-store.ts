@@ -2,7 +2,17 @@ import { iso } from '../text/time.ts';
 import type { Directory } from './directory.ts';
 import { InputError, messageOf } from './errors.ts';
 import { MB, readTail, signature, writeAtomic } from './files.ts';
-import { inStepOrder, isFinished, lastChange, MAX_TASK_FILE, oldestFirst, openAttempt, type Task } from './task.ts';
+import {
+  type Batch,
+  inStepOrder,
+  isBatch,
+  isFinished,
+  lastChange,
+  MAX_TASK_FILE,
+  oldestFirst,
+  openAttempt,
+  type Task,
+} from './task.ts';
 import { listTaskIds, readTask, writeTask } from './task-file.ts';
 
 /** A file that cannot be used. It is reported and left untouched. */
@@ -20,6 +30,7 @@ export class TaskStore {
   /** Tasks that something may still happen to, so that finished ones cost a pass nothing. */
   readonly #active = new Map<string, Task>();
   readonly #steps = new Map<string, Set<string>>();
+  readonly #batches = new Set<string>();
   readonly #withStatus = new WeakSet<Task>();
   readonly #passedOver = new Set<string>();
   /** Replaced and never changed, since a caller may be walking it. */
@@ -57,7 +68,15 @@ export class TaskStore {
     return this.#order;
   }
 
-  /** The steps of a goal or a pipeline. */
+  batches(): Batch[] {
+    return [...this.#batches].map((id) => this.#tasks.get(id)).filter(isBatch);
+  }
+
+  batchOf(base: string | undefined): Batch | undefined {
+    return this.batches().find((batch) => batch.base === base);
+  }
+
+  /** The steps of a goal, a pipeline or a batch. */
   stepsOf(id: string): Task[] {
     return [...(this.#steps.get(id) ?? [])]
       .flatMap((step) => this.#tasks.get(step) ?? [])
@@ -161,6 +180,7 @@ export class TaskStore {
       !isFinished(task) || task.blockedBy !== undefined || openAttempt(task) !== undefined || task.kind === 'check';
     this.#setActive(id, active ? task : undefined);
     if (task.partOf) this.#steps.set(task.partOf, (this.#steps.get(task.partOf) ?? new Set<string>()).add(id));
+    if (isBatch(task)) this.#batches.add(id);
     this.#tasks.set(id, task);
     this.#problems.delete(id);
   }

@@ -4,6 +4,8 @@ import * as z from 'zod/mini';
 import { oneLine } from '../text/plain.ts';
 import type { Attempt } from './attempt.ts';
 import { attemptFields, trialSubject } from './attempt.ts';
+import type { Round } from './batch.ts';
+import { batchFields } from './batch.ts';
 import { chainSchema } from './chain.ts';
 import type { FieldsOf } from './fields.ts';
 import { commitSchema as commit, field, identitySchema, pid, time } from './fields.ts';
@@ -53,7 +55,7 @@ const requestFields = () => ({
 
 /** What the command or workflow that created it adds. */
 const creatorFields = () => ({
-  partOf: field(z.string(), 'The goal or pipeline that it is a step of.'),
+  partOf: field(z.string(), 'The goal, pipeline or batch that it is a step of.'),
   role: field(
     z.enum(['plan', 'revise', 'merge', 'verify', 'stage', 'verdict']),
     'What that step is for. Absent for a task of the plan.',
@@ -138,6 +140,7 @@ const commonFields = () => ({
   ...progressFields(),
   ...workspaceFields(),
   ...findingFields(),
+  ...batchFields(),
   ...outcomeFields(),
 });
 
@@ -175,7 +178,10 @@ export const remoteFields = () => ({
 
 export const taskFields = () => ({
   ...commonFields(),
-  kind: field(z.enum(['goal', 'pipeline', 'smoke', 'eval', 'chat', 'remote', 'check']), 'Absent for an ordinary task.'),
+  kind: field(
+    z.enum(['goal', 'pipeline', 'smoke', 'eval', 'chat', 'remote', 'check', 'batch', 'trial', 'resolution']),
+    'Absent for an ordinary task.',
+  ),
   ...goalFields(),
   ...pipelineFields(),
   ...remoteFields(),
@@ -186,7 +192,7 @@ export const taskSchema = z.lazy(() => z.looseObject(taskFields()));
 type Common = FieldsOf<typeof commonFields> & { taskId: string; createdAt: string };
 
 type OwnFields =
-  | { kind?: 'smoke' | 'eval' | 'chat' | 'check' }
+  | { kind?: 'smoke' | 'eval' | 'chat' | 'check' | 'batch' | 'trial' | 'resolution' }
   | ({ kind: 'goal' } & FieldsOf<typeof goalFields>)
   | ({ kind: 'pipeline' } & FieldsOf<typeof pipelineFields>)
   | ({ kind: 'remote' } & FieldsOf<typeof remoteFields>);
@@ -195,6 +201,7 @@ type OwnFields =
 export type Task = Common & OwnFields;
 export type Goal = Extract<Task, { kind: 'goal' }>;
 export type Pipeline = Extract<Task, { kind: 'pipeline' }>;
+export type Batch = Task & { base: string; baseCommit: string; batchRound: Round };
 
 /** A change to the fields that every kind has. Only `transition` changes a status. */
 export type TaskChange = Partial<Omit<Common, 'status'>>;
@@ -208,6 +215,9 @@ export type Followed = NonNullable<Task['follows']>[number];
 
 export const isFinished = (task: Task): boolean => task.status !== 'pending' && task.status !== 'running';
 
+export const isBatch = (task: Task | undefined): task is Batch =>
+  task?.kind === 'batch' && Boolean(task.base && task.baseCommit && task.batchRound);
+
 export const isAsking = ({ status, question }: Task): boolean => status === 'pending' && question !== undefined;
 
 /** The user's own commit that the task is built on, if that is known. A goal's step is built on its goal's. */
@@ -217,6 +227,10 @@ export function userCommit(task: Task, goal?: Task): string | undefined {
   // An earlier release recorded only the start.
   return baseCommit ?? (after || kind === 'remote' ? undefined : startCommit);
 }
+
+/** What the task's work is compared with when a gate fails. A resolution starts from conflict markers, which would always fail. */
+export const commitBefore = ({ batchConflict, startCommit }: Task): string | undefined =>
+  batchConflict?.before ?? startCommit;
 
 /** A step whose branch becomes the goal's. */
 export const isMerge = ({ role }: Task): boolean => role === 'merge' || role === 'verify';

@@ -10,3 +10,6 @@ export const quotaText = ({ quota }: ProviderStatus): string =>
 
 /** Joins the parts that are there. */
 export const dotted = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(' · ');
+
+/** The end of an id that nightq made, which every command takes for the whole. */
+export const shortId = (id: string): string => id.replace(/^task_\d{8}T\d{6}Z_/, '');

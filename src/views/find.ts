@@ -1,3 +1,4 @@
+import { isBatchId } from '../state/batch.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
 import type { Task } from '../state/task.ts';
@@ -14,7 +15,9 @@ export function findId(dir: Directory, typed: string): string {
   const matches =
     exact.length > 0
       ? exact
-      : ids.filter((id) => part && (id.toLowerCase().startsWith(part) || id.toLowerCase().endsWith(part)));
+      : ids.filter(
+          (id) => part && !isBatchId(id) && (id.toLowerCase().startsWith(part) || id.toLowerCase().endsWith(part)),
+        );
   // The ids of a goal's steps begin with its own.
   const [shortest] = matches.toSorted((a, b) => a.length - b.length);
   if (shortest && matches.every((id) => id === shortest || id.startsWith(`${shortest}.`))) return shortest;

@@ -1,4 +1,5 @@
 import { loadConfiguration } from '../rules/configuration.ts';
+import { isBatchId } from '../state/batch.ts';
 import type { Directory } from '../state/directory.ts';
 import { STATUSES } from '../state/task.ts';
 import { listTaskIds } from '../state/task-file.ts';
@@ -9,7 +10,9 @@ const MOST_IDS = 200;
 export function namesOf(dir: Directory, operand: string, typed: string): string[] {
   const matching = (names: Iterable<string>): string[] => [...names].filter((name) => name.startsWith(typed));
   const ids = (): string[] => {
-    const all = listTaskIds(dir).sort();
+    const all = listTaskIds(dir)
+      .filter((id) => !isBatchId(id))
+      .sort();
     const whole = matching(all);
     return (whole.length > 0 ? whole : all.filter((id) => id.split('_').at(-1)?.startsWith(typed))).slice(-MOST_IDS);
   };

@@ -1,19 +1,18 @@
 import { durationOf } from '../config/when.ts';
-import { type Behind, findRepository } from '../git/repository.ts';
-import { loadConfiguration } from '../rules/configuration.ts';
+import { type Behind, currentBase } from '../git/repository.ts';
 import type { Attempt, Tokens } from '../state/attempt.ts';
 import { accountOf, totalTokens } from '../state/attempt.ts';
 import type { Directory } from '../state/directory.ts';
 import { handOffs } from '../state/messages.ts';
-import { isFinished, oldestFirst, title } from '../state/task.ts';
+import { isFinished, title } from '../state/task.ts';
 import type { Problem, TaskStore } from '../state/task-store.ts';
 import { DAY, iso } from '../text/time.ts';
-import { droppedMerges, examine, isCurrent, isRecent, listedTasks, mayBeUnmerged } from './examine.ts';
+import { type BatchReport, batchReports, gatesNow } from './batch.ts';
+import { headlineOf } from './headline.ts';
+import { morning } from './morning.ts';
 import type { ProviderStatus } from './providers.ts';
 import { allProviders } from './providers.ts';
-import { reconcile, takeSnapshot } from './snapshot.ts';
 import type { TaskSummary } from './summary.ts';
-import { summarize } from './summary.ts';
 import { basesBehind } from './upstream.ts';
 import { explainCategory, explainWarning, showWarning } from './words.ts';
 
@@ -28,7 +27,10 @@ export type ProviderReport = ProviderStatus & {
 
 export interface Report {
   since: string;
+  /** The verdict on the night, in a sentence or three. */
+  headline: string;
   tasks: TaskReport[];
+  batches: BatchReport[];
   providers: ProviderReport[];
   problems: Problem[];
   /** The tasks' bases that lack commits which have already been fetched. */
@@ -38,19 +40,8 @@ export interface Report {
 /** Without `since`: the last day, and any older branch that still waits to be merged. */
 export async function report(dir: Directory, since?: string): Promise<Report> {
   const from = Date.now() - (since === undefined ? DAY : durationOf(since, '--since'));
-  const { store } = await reconcile(dir);
-  const snapshot = takeSnapshot(dir, store);
-  const configuration = snapshot.configuration ?? loadConfiguration(dir);
-  const git = (await findRepository(dir.project))?.git.cached();
-  const dropped = await droppedMerges(git, store);
-  const summaries: TaskSummary[] = [];
-  const problems = [...snapshot.problems];
-  for (const task of listedTasks(store).sort(oldestFirst)) {
-    if (!isRecent(task, from) && !(since === undefined && mayBeUnmerged(task, dropped))) continue;
-    const work = await examine({ dir, store, configuration }, git, task);
-    if ('message' in work) problems.push(work);
-    else if (isCurrent(task, work, from)) summaries.push(summarize({ dir, store, snapshot, workOf: () => work }, task));
-  }
+  const { reader, repository, snapshot, summaries, problems } = await morning(dir, since === undefined ? {} : { from });
+  const { store, configuration } = reader;
 
   const attempts = store
     .all()
@@ -65,7 +56,15 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
   });
   const tasks = summaries.map((summary) => reportRow(summary, store));
   const bases = summaries.map(({ task }) => task);
-  return { since: iso(from), tasks, providers, problems, behind: await basesBehind(dir, bases) };
+  const batches = await batchReports(reader, repository, summaries);
+  const current = repository && (await currentBase(repository));
+  const headline = headlineOf({
+    summaries,
+    batches,
+    current,
+    hasVerify: (base) => gatesNow(reader, base) !== undefined,
+  });
+  return { since: iso(from), headline, tasks, batches, providers, problems, behind: await basesBehind(dir, bases) };
 }
 
 const timeIn = (attempts: readonly Attempt[]): number =>
@@ -74,7 +73,7 @@ const timeIn = (attempts: readonly Attempt[]): number =>
     0,
   );
 
-function reportRow(summary: TaskSummary, store: TaskStore) {
+export function reportRow(summary: TaskSummary, store: TaskStore) {
   const { task, category, warnings, diff = null, verify = null, verdict = null, reviewer = null, attempts } = summary;
   const { account = null, assumed, remarks = null, question = null, proof } = summary.ownWords();
   return {
@@ -84,6 +83,8 @@ function reportRow(summary: TaskSummary, store: TaskStore) {
     group: category?.group,
     why: explainCategory(summary) ?? (isFinished(task) ? null : 'running'),
     branch: task.branch ?? null,
+    merged: category?.reason === 'merged',
+    accepted: summary.accepted,
     diff,
     verify,
     verdict,

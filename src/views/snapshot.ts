@@ -19,7 +19,7 @@ import { sentinelOf } from '../state/sentinel.ts';
 import { openAttempt, type Task } from '../state/task.ts';
 import { type Problem, TaskStore } from '../state/task-store.ts';
 import { userSettingsFile } from '../state/user-folders.ts';
-import { advance } from '../workflows/advance.ts';
+import { advance, advanceBatches } from '../workflows/advance.ts';
 
 /** The queue as the daemon sees it, or would. */
 export interface QueueSnapshot {
@@ -66,7 +66,7 @@ export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Config
     });
   const input = readSchedulerInput(dir, store, configuration, daemon ?? { open: true, serving: [] });
   const decision = decide(input);
-  const movers = moving(input, decision, advance(input));
+  const movers = moving(input, decision, [...advance(input), ...advanceBatches(input, decision)]);
   const brokenGates = input.brokenGates.filter(({ waived }) => !waived);
   problems.push(...brokenGates.map((each) => ({ file: dir.relative(dir.settingsFile), message: explainBroken(each) })));
   return {

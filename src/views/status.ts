@@ -1,7 +1,8 @@
 import { treeOf } from '../process/attempt-tree.ts';
 import type { Usage } from '../process/usage.ts';
+import { warningsOf } from '../readiness/warnings.ts';
 import type { Directory } from '../state/directory.ts';
-import { isBaseCheck, isForeground, isWorkflow } from '../state/kinds.ts';
+import { isForeground, isHidden, isWorkflow } from '../state/kinds.ts';
 import { readNotes } from '../state/notes.ts';
 import { type RunOptions, readRunOptions } from '../state/run-state.ts';
 import { authors, inStepOrder, isFinished, lastChange, openAttempt, type Status, type Task } from '../state/task.ts';
@@ -11,7 +12,6 @@ import { findId, stepsOf } from './find.ts';
 import { reconcile, takeSnapshot } from './snapshot.ts';
 import type { TaskSummary } from './summary.ts';
 import { summarize } from './summary.ts';
-import { warningsOf } from './warnings.ts';
 import type { ShownWarning } from './words.ts';
 import { showWarning } from './words.ts';
 
@@ -36,11 +36,11 @@ export async function status(dir: Directory, { recent = false } = {}): Promise<Q
   const { daemon, problems } = snapshot;
   return {
     daemon: daemon ? { pid: daemon.pid, open: daemon.open } : null,
-    tasks: store.all().filter((task) => !isBaseCheck(task)),
+    tasks: store.all().filter((task) => !isHidden(task)),
     leftOut: [...store.passedOver],
     problems,
     options: readRunOptions(dir),
-    finished: finished.filter((task) => !isBaseCheck(task)),
+    finished: finished.filter((task) => !isHidden(task)),
     summaryOf: (task) => summarize({ dir, store, snapshot }, task),
   };
 }

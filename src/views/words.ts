@@ -1,14 +1,16 @@
 // The words for a summary's reason and warnings.
+
 import { HOW_TO_GET_A_SANDBOX } from '../process/sandbox.ts';
+import type { Warning, WarningCode } from '../readiness/warnings.ts';
 import { explainWait } from '../schedule/explain.ts';
 import { endsWithRun } from '../schedule/wait-reason.ts';
+import { idsOf, type LeftOut } from '../state/batch.ts';
 import { commitSchema } from '../state/fields.ts';
 import { explainStopped } from '../state/messages.ts';
 import type { Task } from '../state/task.ts';
 import { oneLine, someOf } from '../text/plain.ts';
 import { explainStale } from '../workspace/parents-work.ts';
 import type { TaskSummary } from './summary.ts';
-import type { Warning, WarningCode } from './warnings.ts';
 
 /** Why a task is in its group. Nothing for one that is ready. `nameOf` gives the name of a task that it waits for. */
 export function explainCategory(
@@ -38,6 +40,8 @@ export function explainCategory(
       if (category.parent) return `merging it brings ${category.parent}, which needs you first (${codes})`;
       return `it needs a look (${codes}); ${task.branch ? `read \`agents diff ${id}\`, then merge, revise or discard it` : answer}`;
     }
+    case 'left-out':
+      return explainLeftOut(category.leftOut, task, category.othersHaveLanded);
     case 'stranded':
       return `${task.error ? `${task.error}; ` : ''}${category.what}`;
     case 'stale': {
@@ -67,6 +71,29 @@ export function explainCategory(
       return 'its changes are in your checkout';
     case 'in-folder':
       return `its files are in ${category.folder}`;
+  }
+}
+
+/** Why a batch does not hold `task`, and what to do. `leftOut` may be that of a parent. */
+export function explainLeftOut(leftOut: LeftOut, task: Pick<Task, 'taskId' | 'base'>, hasLanded = false): string {
+  const { taskId, cause, files = [], reason, step } = leftOut;
+  const others = someOf(idsOf(leftOut.with), 5);
+  if (taskId !== task.taskId) return `it follows ${taskId}, which was left out of the batch and needs you first`;
+  const revise = `\`agents revise ${taskId}\``;
+  const next = others && !hasLanded ? `once the rest is merged, ${revise}` : revise;
+  const conflict = `it conflicts with ${others || task.base} in ${someOf(files, 5)}`;
+  const detail = reason ? ` (${oneLine(reason, 300)})` : '';
+  switch (cause) {
+    case 'fails':
+      return `verify fails with it${others ? ` and ${others} together` : ` on ${task.base} as that now stands`}${detail}; ${step ? `see \`agents logs ${step}\`, and ` : ''}have it mended: ${next}`;
+    case 'conflict':
+      return `${conflict}${reason && step ? ', which could not be resolved' : ''}${detail}; have that resolved: ${next}`;
+    case 'waiting':
+      return `${conflict}, and no provider was free to resolve that; ${hasLanded ? `have that resolved: ${revise}` : 'it joins the batch once one is'}`;
+    case 'parent':
+      return `it follows ${others}, which was left out`;
+    case 'surprise':
+      return `merging it would ${reason}; bring it up to date: ${next}`;
   }
 }
 

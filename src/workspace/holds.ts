@@ -21,8 +21,18 @@ const nameOf = (task: Task): string => shortName(task.branch ? branchOf(task) : 
 
 function commitsOf(task: Task): string[] {
   const { head, startCommit, baseCommit, movingFrom, merged, follows = [], mergedParts = [], unmarked } = task;
+  const { batchRound, batchConflict, leftOutOfBatch, acceptedWork } = task;
+  const versions = [batchConflict, leftOutOfBatch].flatMap((each) => (each ? [each, ...each.with] : []));
   return [
     [head, startCommit, baseCommit, movingFrom, merged?.head, merged?.commit, unmarked?.commit],
+    [
+      batchConflict?.from,
+      batchConflict?.before,
+      leftOutOfBatch?.baseCommit,
+      acceptedWork?.head,
+      ...versions.map(({ head }) => head),
+    ],
+    ...(batchRound?.members ?? []).map(({ from, head }) => [from, head]),
     ...follows.map(({ from, head }) => [from, head]),
     ...mergedParts.map(({ from, head, commit }) => [from, head, commit]),
   ].flatMap((commits) => commits.filter((commit) => commit !== undefined));
@@ -32,6 +42,15 @@ function commitsOf(task: Task): string[] {
 export async function holdCommits({ dir }: Reader, repository: Repository, task: Task): Promise<void> {
   await holdsOf(dir, repository).set(nameOf(task), commitsOf(task));
 }
+
+const landingNameOf = (task: Task): string => `${nameOf(task)}+landed`;
+
+/** Holds the commit that has taken each task. It is one call to git, however many land. */
+export const holdLandings = (
+  { dir }: Reader,
+  repository: Repository,
+  landed: readonly { task: Task; commit: string }[],
+) => holdsOf(dir, repository).setEach(landed.map(({ task, commit }) => ({ name: landingNameOf(task), commit })));
 
 /** Saves fields that name commits, and returns the task as it then stands. */
 export async function saveCommits(
@@ -102,5 +121,5 @@ export async function dropBranch({ dir }: Reader, repository: Repository, task: 
   // Unlike update-ref, this refuses a branch that the user has checked out somewhere.
   if (task.branch && (await git.commit(refOf(task))) && !(await holds.holdersOf(nameOf(task))).others)
     await git.text(['branch', '-D', '--', branchOf(task)]);
-  await holds.remove([...new Set([nameOf(task), nameOf({ ...task, branch: undefined })])]);
+  await holds.remove([...new Set([nameOf(task), landingNameOf(task), nameOf({ ...task, branch: undefined })])]);
 }

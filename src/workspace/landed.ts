@@ -25,7 +25,8 @@ export async function landingIn(
 ): Promise<string | undefined> {
   const { taskId, from, head } = version;
   const task = store.load(taskId);
-  const recorded = recordedLanding(task, head);
+  // The user may have merged the batch's branch by hand.
+  const recorded = recordedLanding(task, head) ?? commitInBatch(store, task, head);
   if (recorded && (await git.isAncestor(recorded, target))) return recorded;
   if (await git.isAncestor(head, target)) return head;
   return (
@@ -34,6 +35,13 @@ export async function landingIn(
     (await landingWithGoal(git, store, task, head, target)) ||
     landingWithChild(git, store, version, target)
   );
+}
+
+/** Only for one whose conflict was settled there, since any other is known by its content. */
+function commitInBatch(store: TaskStore, task: Task | undefined, head: string): string | undefined {
+  const { members = [], commits = [] } = store.batchOf(task?.base)?.batchRound ?? {};
+  const member = members.find((each) => each.taskId === task?.taskId && each.head === head);
+  return commits.find(({ taskId, resolution, joined }) => taskId === member?.taskId && (resolution ?? joined))?.commit;
 }
 
 /** A task cannot have landed before the work that it was built on. Each parent answers for its own. */

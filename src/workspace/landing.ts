@@ -2,9 +2,10 @@
 // - git runs under a supervisor, as an attempt does, so it finishes even if the command that asked is killed.
 // - A record of the move is on disk before git starts. Whoever holds the lock next reads it: if the branch has moved,
 //   the tasks are marked as merged; if not, the files that git had written are put back.
+import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { FAST_FORWARD, refuseIfInTheWay } from '../git/land.ts';
+import { FAST_FORWARD, moveBack, refuseIfInTheWay } from '../git/land.ts';
 import { currentBranch, type Repository } from '../git/repository.ts';
 import { removeDeadLock, undoCheckout } from '../git/undo-checkout.ts';
 import { markerOf, treeOf } from '../process/attempt-tree.ts';
@@ -12,6 +13,7 @@ import { MARKER } from '../process/environment.ts';
 import { isAlive } from '../process/identity.ts';
 import { supervise } from '../process/supervisor.ts';
 import { stopTree } from '../process/tree.ts';
+import type { Directory } from '../state/directory.ts';
 import { Refusal } from '../state/errors.ts';
 import { commitSchema } from '../state/fields.ts';
 import { readTail, removeFile, writeAtomic } from '../state/files.ts';
@@ -20,7 +22,9 @@ import { readRecord } from '../state/validate.ts';
 import { oneLine } from '../text/plain.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
 import type { Writer } from './context.ts';
-import { saveCommits } from './holds.ts';
+import { holdLandings, saveCommits } from './holds.ts';
+
+const mergedSchema = () => z.object({ commit: commitSchema, head: commitSchema, at: z.string() });
 
 const landingSchema = z.lazy(() =>
   z.object({
@@ -29,33 +33,42 @@ const landingSchema = z.lazy(() =>
     /** Absent for a branch with no commits yet. */
     from: z.optional(commitSchema),
     to: commitSchema,
-    tasks: z.array(z.object({ taskId: z.string(), commit: commitSchema, head: commitSchema, at: z.string() })),
+    tasks: z.array(z.extend(mergedSchema(), { taskId: z.string() })),
+    /** What the files of those that had been merged before said of that. */
+    earlier: z.optional(z.record(z.string(), z.extend(mergedSchema(), { into: z.optional(z.string()) }))),
+    /** It takes those tasks back off the branch. */
+    undoes: z.optional(z.boolean()),
+    /** The request that it answers. */
+    request: z.optional(z.string()),
     supervisor: z.object({ pid: z.int(), pidStart: z.string(), startedIn: z.string() }),
     startedAt: z.number(),
   }),
 );
 
-type Landing = z.output<typeof landingSchema>;
+export type Landing = z.output<typeof landingSchema>;
 export type Merged = Landing['tasks'][number];
 
 /** Not a possible task id, since those are file names. */
 const LANDING = '/landing';
 const TIME_LIMIT = 10 * MINUTE;
 
+export const lastLanding = (dir: Directory): Landing | undefined => readRecord(dir.landingFile('last'), landingSchema);
+
 /** Resolves once the checkout is at `to` and the tasks are marked. A refusal leaves it as it was. */
 export async function land(
   context: Writer,
   repository: Repository,
-  landing: Pick<Landing, 'branch' | 'from' | 'to' | 'tasks'>,
+  landing: Omit<Landing, 'supervisor' | 'startedAt'>,
 ): Promise<void> {
   const { dir } = context;
   const { git } = repository;
-  const { branch, from, to } = landing;
-  await refuseIfInTheWay(git, { from: from ?? (await git.emptyTree()), to });
-  if ((await currentBranch(git)) !== branch || (await git.commit('HEAD')) !== from)
+  const { branch, from, to, undoes } = landing;
+  await refuseIfInTheWay(git, { from: from ?? (await git.emptyTree()), to }, undoes ? 'undo it' : 'merge');
+  const [branchNow, headNow] = await Promise.all([currentBranch(git), git.commit('HEAD')]);
+  if (branchNow !== branch || headNow !== from)
     throw new Refusal('Your checkout moved while the merge was being made. Nothing was changed. Merge again.');
 
-  const { argv, env } = git.command([...FAST_FORWARD, to]);
+  const { argv, env } = git.command([...(undoes ? moveBack(branch) : FAST_FORWARD), to]);
   const files = {
     done: dir.landingFile('done'),
     stdin: '/dev/null',
@@ -91,7 +104,7 @@ export async function finishLanding(
   const { git } = repository;
   const landing = readRecord(dir.landingFile(), landingSchema);
   if (!landing) return undefined;
-  const { branch, from, to, tasks, startedAt } = landing;
+  const { branch, from, to, tasks, undoes, startedAt } = landing;
   const tree = treeOf(dir, LANDING, landing.supervisor);
   const exitCode = (): number | undefined => readRecord(dir.landingFile('done'), doneSchema)?.exitCode;
   while (exitCode() === undefined && isAlive(tree.supervisor) && Date.now() < startedAt + TIME_LIMIT) {
@@ -101,9 +114,12 @@ export async function finishLanding(
   if (exitCode() !== 0) await stopTree(tree, { ask: 'everyone', grace: 2 * SECOND });
 
   let failure: string | undefined;
-  if (exitCode() === 0 || (await git.isAncestor(to, branch ? `refs/heads/${branch}` : 'HEAD')))
-    await markMerged(context, repository, tasks, branch);
-  else {
+  const ref = branch ? `refs/heads/${branch}` : 'HEAD';
+  if (exitCode() === 0 || (undoes ? !(await git.isAncestor(from ?? to, ref)) : await git.isAncestor(to, ref))) {
+    if (undoes) markUnmerged(context, landing);
+    else await markMerged(context, repository, tasks, branch);
+    fs.renameSync(dir.landingFile(), dir.landingFile('last'));
+  } else {
     failure = oneLine(readTail(dir.landingFile('err'), 2000), 600) || 'it was killed.';
     // A shell gives 128 and the signal's number for a program that was killed.
     if ((exitCode() ?? Infinity) > 128) await removeDeadLock(repository, startedAt);
@@ -120,8 +136,19 @@ export async function markMerged(
   tasks: readonly Merged[],
   into: string | undefined,
 ): Promise<void> {
-  for (const { taskId, ...merged } of tasks) {
+  const landed = tasks.flatMap(({ taskId, ...merged }) => {
     const task = context.store.load(taskId);
-    if (task) await saveCommits(context, repository, task, { merged: { ...merged, into } });
+    return task ? { task, commit: merged.commit, fields: { merged: { ...merged, into } } } : [];
+  });
+  await holdLandings(context, repository, landed);
+  for (const { task, fields } of landed) {
+    // A tip that the user made by hand is not yet among its held commits.
+    if (fields.merged.head !== task.head) await saveCommits(context, repository, task, fields);
+    else context.update(task.taskId, (current) => ({ ...current, ...fields }));
   }
+}
+
+function markUnmerged(context: Writer, { tasks, earlier = {} }: Landing): void {
+  for (const { taskId, commit } of tasks)
+    context.update(taskId, (task) => (task.merged?.commit === commit ? { ...task, merged: earlier[taskId] } : task));
 }

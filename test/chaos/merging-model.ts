@@ -3,10 +3,12 @@
 // Every file is a list of slots, `<file>/<n>=<value>`, far enough apart for git to merge edits to different ones. The
 // user and each task have slots of their own, so a filled slot says who wrote it and which version it is: `t3.v2`.
 // A task fills its slot in a shared file, in a new file of its own, and in its first parent's.
+
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
-import { collectGarbage, createRepository, reported, rewrite } from '../support/branches.ts';
+import { collectGarbage, createRepository, reported, rewrite, WORKER } from '../support/branches.ts';
+import { until } from '../support/project.ts';
 
 const RESOLVER = fileURLToPath(new URL('merging-resolver.mjs', import.meta.url));
 const SLOTS = 80;
@@ -16,13 +18,21 @@ const authorOf = (line) => line.split('=')[1].split('.')[0];
 const slotOf = (line) => line.split('=')[0];
 const without = (lines, others) => lines.filter((line) => !others.includes(line));
 
+const CONFLICTS = `conflicts=$(sed -n 's/.*these files conflict: \\(.*\\)\\. Resolve.*/\\1/p' | tr -d ,)`;
+const RESOLVE = `[ -z "$conflicts" ] || node "${RESOLVER}" $conflicts`;
+
 export class Model {
-  p = createRepository({ settings: { parallel: 99 } });
+  p = createRepository({
+    providers: { a: `case $AGENTS_TASK_ID in batch_*) ${CONFLICTS}; ${RESOLVE}; echo done;; *) ${WORKER};; esac` },
+    settings: { parallel: 99, verify: 'git rev-parse HEAD^{tree} >> "$TEST_ROOT/signals/trees"' },
+  });
   /** `{ id, slot, after, version, state, lines }`. `lines` is the slots that its last finished version has filled. */
   tasks = [];
   /** The filled slots that main must have. */
   main = [];
   #slots = 0;
+  /** The last merge that moved main: `{ from, to, main, ids }`, where `main` is as it was before. */
+  #landing;
 
   async open() {
     this.p.commit({ shared: blank('shared') });
@@ -81,7 +91,7 @@ export class Model {
 
   /** Returns whether they landed. */
   async merge(named) {
-    const report = await reported(this.p);
+    const [report, from] = [await reported(this.p), this.#tip()];
     const { exitCode, all } = await this.p.agents('merge', ...named.map(({ id }) => id));
     if (exitCode !== 0) {
       expect(all).toContain('Nothing was changed');
@@ -92,14 +102,88 @@ export class Model {
       return false;
     }
     const announced = ({ id, state }) => state === 'complete' && all.includes(`includes the work of ${id}`);
-    const landed = [...named, ...named.flatMap(this.ancestorsOf).filter(announced)];
+    this.#land([...named, ...named.flatMap(this.ancestorsOf).filter(announced)], from);
+    return true;
+  }
+
+  /** Returns the ids that landed. With `kill`, the daemon dies as soon as the command has done anything. */
+  async mergeReady(except, { kill }) {
+    const [report, from] = [await reported(this.p), this.#tip()];
+    const seen = () => `${this.p.read('agents/logs/daemon.log').length} ${this.#tip()}`;
+    const before = seen();
+    let hasEnded = false;
+    const merging = this.p.json('merge', '--ready', ...except.flatMap(({ id }) => ['--except', id]));
+    merging
+      .catch(() => {})
+      .finally(() => {
+        hasEnded = true;
+      });
+    if (kill) await until(() => hasEnded || seen() !== before);
+    if (kill) await this.p.killDaemon();
+    const { tasks, leftOut } = await merging;
+    if (kill) await this.p.ok('run');
+
+    const ids = tasks.map(({ taskId }) => taskId);
+    const ready = this.tasks.filter(({ id }) => report[id]?.group === 'ready');
+    const allowed = without([...ready, ...ready.flatMap(this.ancestorsOf)], except).map(({ id }) => id);
+    expect(without(ids, allowed), 'landed, though not ready').toEqual([]);
+    const after = await reported(this.p);
+    const toldOf = [...ids, ...leftOut.map(({ taskId }) => taskId)];
+    expect(
+      ready.filter(({ id }) => !toldOf.includes(id) && after[id].group !== 'done'),
+      'ready, and passed over in silence',
+    ).toEqual([]);
+    if (this.#tip() !== from) expect(this.p.marks('trees')).toContain(this.p.git('rev-parse', 'main^{tree}'));
+    this.#land(
+      this.tasks.filter(({ id }) => ids.includes(id)),
+      from,
+    );
+    return ids;
+  }
+
+  /** Returns whether it was done, which it must be exactly when that is safe. */
+  async undo() {
+    const { from, to, main, ids = [] } = this.#landing ?? {};
+    const hasBranch = (id) => this.tasks.some((task) => task.id === id && task.state !== 'discarded');
+    const isSafe = to === this.#tip() && ids.every(hasBranch);
+    const { exitCode, all } = await this.p.agents('merge', '--undo');
+    expect(exitCode, all).toBe(isSafe ? 0 : 1);
+    if (exitCode !== 0) return false;
+    expect(this.#tip()).toBe(from);
+    [this.main, this.#landing] = [main, undefined];
+    return true;
+  }
+
+  /** With no task at work, the daemon builds a batch. With `kill`, it dies once it has begun. */
+  async endNight({ kill }) {
+    for (let task = this.inState('running')[0]; task; task = this.inState('running')[0]) {
+      await this.finish(task);
+      await this.check();
+    }
+    if (kill) await this.p.killDaemon();
+    await this.p.ok('run', '--wait');
+    const { tasks, batches } = await this.p.json('report');
+    const ready = tasks.flatMap(({ taskId, group }) => (group === 'ready' ? taskId : []));
+    if (ready.length > 1) expect(batches).toMatchObject([{ state: 'passed', tasks: expect.arrayContaining(ready) }]);
+    return ready.length > 1 ? batches[0].tasks : [];
+  }
+
+  async restartDaemon() {
+    await this.p.killDaemon();
+    await this.p.ok('run');
+  }
+
+  #tip = () => this.p.git('rev-parse', 'main');
+
+  #land(landed, from) {
+    if (this.#tip() !== from)
+      this.#landing = { from, to: this.#tip(), main: this.main, ids: landed.map(({ id }) => id) };
     const brought = landed.flatMap(({ lines }) => lines);
     const now = this.filled('main');
     // A task may have given up the slot that an earlier version had in a parent's file.
     const isGivenUp = (line) => landed.some(({ id }) => id === authorOf(line)) && !now.includes(line);
     const kept = this.main.filter((line) => !brought.map(slotOf).includes(slotOf(line)) && !isGivenUp(line));
     this.main = [...new Set([...kept, ...brought])].sort();
-    return true;
   }
 
   async prune() {
@@ -192,9 +276,9 @@ export class Model {
     fs.writeFileSync(`${this.p.root}/${id}`, blank(id));
     const fill = ['shared', id, ...after.slice(0, 1)].map((name) => `s|^${name}/${slot}=.*|${name}/${slot}=${value}|`);
     const script = `
-      conflicts=$(sed -n 's/.*these files conflict: \\(.*\\)\\. Resolve.*/\\1/p' | tr -d ,)
+      ${CONFLICTS}
       mark began ${value}; pause ${value}
-      [ -z "$conflicts" ] || node "${RESOLVER}" $conflicts
+      ${RESOLVE}
       grep -q '^${id}/' * || cp "$TEST_ROOT/${id}" ${id}
       for file in $(grep -l '/${slot}=' *); do sed '${fill.join('; ')}' $file > .new; mv .new $file; done`;
     rewrite(this.p, id, script);

@@ -8,7 +8,7 @@ const ids = (tasks) => tasks.map(({ id }) => id).join(' ');
 /** Each has a weight, and returns what it did, or nothing if it cannot be made now. */
 const MOVES = {
   start: [
-    4,
+    7,
     (model, { one, some }) => {
       const parents = one([true, false]) ? some(model.inState('complete', 'running'), 1, 2) : [];
       model.start(parents);
@@ -43,6 +43,20 @@ const MOVES = {
       return named.length > 0 && `${ids(named)}: ${(await model.merge(named)) ? 'landed' : 'refused'}`;
     },
   ],
+  'merge --ready': [
+    3,
+    async (model, { one, some }) => {
+      if (model.inState('complete').length === 0) return undefined;
+      const [except, kill] = [some(model.inState('complete'), 0, 1), one([false, false, true])];
+      return `except [${ids(except)}]${kill ? ', with a kill' : ''}: landed [${await model.mergeReady(except, { kill })}]`;
+    },
+  ],
+  'merge --undo': [2, async (model) => ((await model.undo()) ? 'done' : undefined)],
+  'end the night': [
+    2,
+    async (model, { one }) => `with a batch of [${await model.endNight({ kill: one([false, true]) })}]`,
+  ],
+  'kill the daemon': [1, (model) => model.restartDaemon().then(() => true)],
   prune: [1, (model) => model.prune().then(() => true)],
   commit: [3, (model) => model.commit() ?? true],
   rename: [1, (model, { one }) => model.rename(one) ?? true],

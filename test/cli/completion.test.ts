@@ -26,7 +26,7 @@ test('bash completes commands, flags, agents, providers and task ids', async () 
     extendEnv: false,
   });
   expect(stdout.split('\n')).toEqual([
-    'retry release report revise',
+    'retry release report review revise',
     'down',
     'tdd-agent',
     '--review',

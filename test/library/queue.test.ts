@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { asides, createNight, night } from '../support/batch.ts';
 import { printedBy, runProgram } from '../support/program.ts';
 import { createProject } from '../support/project.ts';
+import { says } from '../support/suite.ts';
 
 test('importing and opening have no side effects, and the surface is small', async () => {
   const p = createProject();
@@ -175,4 +177,26 @@ test('a provider that is not one is refused', async () => {
       expect.stringContaining(text),
     ),
   );
+});
+
+test('it reads the morning, accepts, lands, undoes and prunes', async () => {
+  const p = createNight();
+  await night(p, { ...asides('one', 'two'), partial: { script: `touch partial${says('LEFT: the docs')}` } });
+  const program = `
+    const queue = await open();
+    const ids = ({ tasks }) => tasks.map(({ taskId }) => taskId);
+    const { headline, batches } = await queue.report();
+    print([headline, batches[0].state, (await queue.diff('one')).includes('+# one')]);
+    await queue.accept('partial');
+    const progress = [];
+    const landed = await queue.mergeReady({ except: ['two'], onProgress: (line) => progress.push(line) });
+    print([ids(landed), landed.tested, landed.leftOut[0].taskId, progress.at(-1)]);
+    print([ids(await queue.undoMerge()), ids(await queue.merge(['two'])), (await queue.pruneMerged()).removed]);
+    print(await queue.mergeReady({ except: 3 }).catch((error) => error.name));`;
+  expect(await printedBy(runProgram(p, program))).toEqual([
+    ['2 ready and tested together: agents merge --ready. 1 needs you.', 'passed', true],
+    [['one', 'partial'], true, 'two', 'verify passes for 2 tasks on main'],
+    [['one', 'partial'], ['two'], ['two']],
+    'InputError',
+  ]);
 });

@@ -6,14 +6,20 @@ test('a model lists, queues, reads and annotates tasks', async () => {
   const p = createProject({ providers: { a: 'echo done' } });
   const { client, call } = await connect(p, 'Claude');
   expect((await client.listTools()).tools.map(({ name }) => name).sort()).toEqual([
+    'accept_task',
     'answer_task',
     'claim_task',
     'finish_task',
     'get_briefing',
+    'get_diff',
+    'get_report',
     'leave_note',
     'list_tasks',
+    'merge_ready',
+    'prune_merged',
     'release_task',
     'start_task',
+    'undo_merge',
   ]);
   const { taskId } = await call('start_task', { prompt: 'add CSV export', agent: 'tdd-agent' });
   await call('leave_note', { taskId, text: 'mind the commas' });

@@ -1,6 +1,8 @@
 import markdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
+import { createNight, night } from '../support/batch.ts';
 import { attempt, complete, createRepository, edit, plan, reported, WORKER } from '../support/branches.ts';
+import { says } from '../support/suite.ts';
 
 test('it says what is ready, what needs the user and why, and what each provider did', async () => {
   const p = createRepository({ providers: { a: 'touch half; limit', b: WORKER, c: 'echo "VERDICT: APPROVED"' } });
@@ -18,6 +20,8 @@ test('it says what is ready, what needs the user and why, and what each provider
   const { tasks, providers, problems } = await p.json('report');
   const byId = Object.fromEntries(tasks.map((task) => [task.taskId, task]));
   expect(byId.good).toEqual({
+    accepted: false,
+    merged: false,
     taskId: 'good',
     title: 'add CSV export',
     status: 'complete',
@@ -95,6 +99,30 @@ test("a prompt's markup and escape codes stay text", async () => {
 
 test('with no tasks it says so, and creates nothing', async () => {
   const p = createRepository();
-  expect((await p.ok('report')).stdout).toMatch(/^No tasks since/);
+  expect((await p.ok('report')).stdout).toMatch(/^Nothing is ready to merge\.\nNo tasks since/);
   expect(p.exists('agents')).toBe(false);
+});
+
+test('a long report gives ready tasks in brief and merged ones on a line, and keeps every assumption', async () => {
+  const p = createNight({ settings: { verify: '' } });
+  const ids = Array.from({ length: 14 }, (_, n) => `t${n}`);
+  const assuming = (id) => [id, { script: `touch ${id}${says(`I made ${id}.\nASSUMED: guess ${id}`)}` }];
+  await night(p, Object.fromEntries(ids.map(assuming)));
+  const lines = async () => (await p.ok('report', { env: { LINES: '24', COLUMNS: '100' } })).stdout.split('\n');
+  const before = await lines();
+  expect(before[0]).toBe('14 ready, with no verify to test them together: agents merge --ready.');
+  expect(before.slice(4, 7)).toEqual(['  do t0 · 1 file, +0 -0 · t0', '    "I made t0."', '    Assumed: guess t0']);
+  await p.ok('merge', 't0', 't1');
+  expect((await lines()).filter((line) => /t[01]\b/.test(line))).toEqual([
+    '  do t0 · merged · t0',
+    '  do t1 · merged · t1',
+  ]);
+  await p.ok('merge', '--ready');
+  expect((await lines()).slice(0, 5)).toEqual([
+    'Nothing is ready to merge.',
+    expect.any(String),
+    '',
+    'Nothing left to do',
+    '  14 tasks merged. To clear their branches: agents prune --merged',
+  ]);
 });

@@ -1,3 +1,4 @@
+import { accept as acceptTask } from '../../operations/accept.ts';
 import { answer as answerTask } from '../../operations/answer.ts';
 import { cancel as cancelTask } from '../../operations/cancel.ts';
 import { type Changed, discard as discardTask, release as releaseTask } from '../../operations/change.ts';
@@ -35,6 +36,9 @@ export const cancel = (call: Call): Promise<unknown> =>
   each(call, cancelTask, 'is cancelled. Any work that it did is kept.');
 
 export const discard = (call: Call): Promise<unknown> => each(call, discardTask, 'is discarded.');
+
+export const accept = (call: Call): Promise<unknown> =>
+  each(call, (dir, id) => acceptTask(dir, id), 'is accepted, until its branch changes.');
 
 export async function release(call: Call): Promise<void> {
   await each(call, releaseTask, 'is released.');
@@ -87,10 +91,11 @@ export function note({ dir, args: [typed = '', ...words], flags }: Call): void {
     );
 }
 
-export async function prune({ dir, flags }: Call<{ olderThan?: string }>): Promise<void> {
-  const { olderThan = '30d' } = flags;
-  const { removed, remarks } = await pruneTasks(dir, olderThan);
+export async function prune({ dir, flags }: Call<{ olderThan?: string; merged?: boolean }>): Promise<void> {
+  const { merged, olderThan = merged ? '0s' : '30d' } = flags;
+  const { removed, remarks } = await pruneTasks(dir, olderThan, { merged });
   for (const remark of remarks) tell(remark);
   if (flags.json) printJson({ removed });
+  else if (merged) print(`Removed ${count(removed.length, 'merged task')}.`);
   else print(`Removed ${count(removed.length, 'task')} that finished more than ${olderThan} ago.`);
 }

@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { createDemo } from '../../features/demo/create.ts';
+import { FIRST_TASKS } from '../../features/demo/first-night.ts';
 import { Refusal } from '../../state/errors.ts';
 import { packageFile } from '../../state/user-folders.ts';
 import { print, tell } from '../../terminal/print.ts';
@@ -7,11 +8,11 @@ import { shellWord } from '../../text/plain.ts';
 import type { Call } from '../call.ts';
 import { interruption } from '../interrupt.ts';
 
-const HAND_OFF = [
-  ['start', 'coder-agent', 'add CSV export, with tests'],
-  ['run', '--wait'],
-  ['diff', 'task', '--stat'],
+const EVENING_TO_MORNING = [
+  ...FIRST_TASKS.map((prompt) => ['start', 'coder-agent', prompt]),
+  ['run', '--wait', '--parallel', '1'],
   ['report'],
+  ['merge', '--ready'],
 ];
 
 export async function demo({ flags }: Call<{ console?: boolean }>): Promise<void> {
@@ -36,7 +37,7 @@ export async function demo({ flags }: Call<{ console?: boolean }>): Promise<void
       if (last.failed && !interrupted.aborted) throw new Refusal("The demo's console could not be started.");
       return;
     }
-    for (const args of HAND_OFF) {
+    for (const args of EVENING_TO_MORNING) {
       if (interrupted.aborted) throw new Refusal('The demo was interrupted.');
       print(`\n$ agents ${args.map(shellWord).join(' ')}`, 'bold');
       if ((await agents(args, 'inherit')).failed) throw new Refusal(`The demo stopped at \`agents ${args[0]}\`.`);

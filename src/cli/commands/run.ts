@@ -1,4 +1,5 @@
 import { awaitBaseChecks } from '../../operations/base-checks.ts';
+import { awaitBatches } from '../../operations/batch.ts';
 import { follow, fromNow } from '../../operations/follow.ts';
 import { run as openQueue, type RunFlags } from '../../operations/run.ts';
 import { title } from '../../state/task.ts';
@@ -18,7 +19,11 @@ export async function run({ dir, flags }: Call<RunFlags & { wait?: boolean }>): 
   for (const warning of warnings) warn(warning);
   if (queued.length === 0) tell('No task is waiting. Queue one with: agents start coder-agent "<what to do>"');
   if (flags.wait)
-    return showProgress(dir, flags.json, (onEvent) => follow(dir, queued, { ...before, wholeQueue: true, onEvent }));
+    return showProgress(dir, flags.json, async (onEvent, onProgress) => {
+      const tasks = await follow(dir, queued, { ...before, wholeQueue: true, onEvent });
+      await awaitBatches(dir, { stop: before.stop, onProgress });
+      return tasks;
+    });
   if (flags.json)
     return printJson({
       daemon,

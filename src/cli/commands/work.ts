@@ -1,33 +1,32 @@
-import { merge as mergeTasks } from '../../operations/merge.ts';
 import { openWorkspace } from '../../operations/open.ts';
-import { paint, print, printJson, printPainted, type Style, tell } from '../../terminal/print.ts';
-import { diff as diffOf } from '../../views/work.ts';
+import { InputError } from '../../state/errors.ts';
+import { title } from '../../state/task.ts';
+import { paintDiff } from '../../terminal/diff.ts';
+import { print, printJson, printPainted, tell } from '../../terminal/print.ts';
+import { diffs } from '../../views/work.ts';
 import type { Call } from '../call.ts';
 
-const LINE_STYLES: [RegExp, Style][] = [
-  [/^(diff |--- |\+\+\+ )/, 'bold'],
-  [/^@@/, 'cyan'],
-  [/^\+/, 'green'],
-  [/^-/, 'red'],
-];
-
-export async function diff({ dir, args: [typed = ''], flags }: Call<{ stat?: boolean }>): Promise<void> {
-  const { task, diff: text } = await diffOf(dir, typed, {
-    stat: flags.stat,
-    exact: !flags.json && !process.stdout.isTTY,
-  });
-  if (flags.json) printJson({ taskId: task.taskId, branch: task.branch, diff: text });
-  else if (text.length === 0)
-    tell(`Task ${task.taskId} has no changes${task.status === 'running' ? ' committed yet' : ''}.`);
-  else if (typeof text !== 'string') process.stdout.write(text);
-  else
-    printPainted(text.split('\n').map((line) => paint(line, LINE_STYLES.find(([pattern]) => pattern.test(line))?.[1])));
-}
-
-export async function merge({ dir, args, flags }: Call): Promise<void> {
-  const { tasks, remarks } = await mergeTasks(dir, args);
-  for (const remark of remarks) (flags.json ? tell : print)(remark);
-  if (flags.json) printJson(tasks);
+export async function diff({ dir, args, flags }: Call<{ stat?: boolean; ready?: boolean }>): Promise<void> {
+  const { stat, ready, json } = flags;
+  if (args.length === 0 && !ready)
+    throw new InputError(
+      'Name a task, as in `agents diff k3f9`, or take all that are ready with `agents diff --ready`.',
+    );
+  const found = await diffs(dir, args, { stat, ready, exact: !json && !process.stdout.isTTY });
+  const isOne = args.length === 1 && !ready;
+  if (json) {
+    const rows = found.map(({ task: { taskId, branch }, diff: text }) => ({ taskId, branch, diff: text }));
+    return printJson(isOne ? rows[0] : rows);
+  }
+  if (found.length === 0) tell('No task is ready.');
+  for (const { task, diff: text } of found) {
+    // `git apply` passes over a line like this.
+    if (!isOne && text.length > 0) print(`# ${task.taskId}: ${title(task, 72)}`, 'yellow');
+    if (text.length === 0)
+      tell(`Task ${task.taskId} has no changes${task.status === 'running' ? ' committed yet' : ''}.`);
+    else if (typeof text === 'string') printPainted(paintDiff(text));
+    else process.stdout.write(text);
+  }
 }
 
 export async function open({ dir, args: [typed = ''], flags }: Call): Promise<void> {

@@ -3,15 +3,18 @@ import { authorize } from '../../state/kinds.ts';
 import type { Reply, Request } from '../../state/requests.ts';
 import type { Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
+import { accept } from './accept.ts';
 import { claim, finish } from './external.ts';
 import { merge } from './merge.ts';
+import { mergeReady } from './merge-ready.ts';
 import { discard, forget, prune } from './remove.ts';
 import { retry } from './retry.ts';
 import { revise } from './revise.ts';
 import { type Apply, answer, cancel, releaseHold, restore } from './tasks.ts';
+import { undo } from './undo.ts';
 
 /** The requests that change tasks, and not what the daemon runs. */
-export type Change = Exclude<Request, { type: 'open' | 'serve' | 'once' }>;
+export type Change = Exclude<Request, { type: 'open' | 'serve' | 'once' | 'batch' }>;
 
 export const subjectsOf = (request: Change): string[] =>
   'taskId' in request ? [request.taskId] : request.type === 'merge' ? request.taskIds : [];
@@ -19,7 +22,10 @@ export const subjectsOf = (request: Change): string[] =>
 /** Carries out one request. `id` is absent for a sentinel. With no reply, it is to be read again later. */
 export async function carryOut(context: Context, request: Change, id?: string): Promise<Partial<Reply> | undefined> {
   const { store } = context;
-  if (request.type === 'prune') return prune(context, request.before);
+  if (request.type === 'prune' || request.type === 'prune-merged')
+    return prune(context, request.before, { merged: request.type === 'prune-merged' });
+  if (request.type === 'undo') return undo(context, id);
+  if (request.type === 'merge-ready') return mergeReady(context, { ...request, id });
   const taskIds = subjectsOf(request);
   const load = (taskId: string): Task => {
     const task = store.load(taskId);
@@ -33,6 +39,7 @@ export async function carryOut(context: Context, request: Change, id?: string): 
     const isLeftOver = request.type === 'discard' && !store.get(task.partOf ?? '');
     authorize(isLeftOver ? { ...task, partOf: undefined } : task, request.type);
   }
+  if (request.type === 'merge') return merge(context, taskIds.map(load), { id, signed: request.signed });
   const apply: Apply = (taskId, change) => void context.update(taskId, (task) => ({ ...change(task), request: id }));
 
   const act = (): string[] | Promise<string[] | undefined> => {
@@ -57,8 +64,8 @@ export async function carryOut(context: Context, request: Change, id?: string): 
         return restore(context, load(request.taskId));
       case 'discard':
         return discard(context, apply, load(request.taskId));
-      case 'merge':
-        return merge(context, taskIds.map(load));
+      case 'accept':
+        return accept(context, apply, load(request.taskId), request);
     }
   };
   const remarks = await act();

@@ -1,30 +1,15 @@
-// What `merge` says: in its commits, of what it did, and when it refuses.
+// What `merge` says of what it did, and when it refuses.
 import { fileChanges } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
 import { Refusal } from '../../state/errors.ts';
-import { authors, type Task, title } from '../../state/task.ts';
+import type { Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
-import { cutMiddle, oneLine, plain, someOf } from '../../text/plain.ts';
-import { taskTrailer } from '../../workspace/landed.ts';
+import { someOf } from '../../text/plain.ts';
 import { type Conflict, type MergeStep, planMerge } from '../../workspace/merge-plan.ts';
 import { explainStale, type Stale } from '../../workspace/parents-work.ts';
+import { subjectOf } from '../commit-message.ts';
 
-const nameOf = (branch: string | undefined): string => branch ?? 'the detached HEAD';
-
-/** The agent's own, or else the prompt's first line, without a Markdown heading's marks. */
-function subject(task: Task): string {
-  if (task.account?.commit) return oneLine(task.account.commit, 200);
-  const [line = ''] = (task.title ?? task.prompt).trim().split('\n', 1);
-  return oneLine(line.replace(/^#+\s*/, ''), 72) || title(task, 72);
-}
-
-export function commitMessage(store: TaskStore, task: Task): string {
-  const providers = [...new Set([task, ...store.stepsOf(task.taskId)].flatMap(authors))];
-  const whole = plain(task.prompt).trim();
-  const body = whole.toLowerCase() === subject(task).toLowerCase() ? [] : [cutMiddle(whole, 2000, '\n[…]\n')];
-  const trailers = [taskTrailer(task.taskId), ...(providers.length > 0 ? [`Providers: ${providers.join(', ')}`] : [])];
-  return [subject(task), ...body, trailers.join('\n')].join('\n\n');
-}
+export const nameOf = (branch: string | undefined): string => branch ?? 'the detached HEAD';
 
 export function remarksOn(
   { work: { task, landedAs }, includes, empty }: MergeStep,
@@ -34,7 +19,7 @@ export function remarksOn(
   const since = landedAs ? `, which has had it since ${landedAs.slice(0, 8)}` : '';
   if (empty) return [`Task ${id} adds nothing to ${nameOf(branch)}${since}.`];
   return [
-    `Merged ${id} as ${commit.slice(0, 8)} into ${nameOf(branch)}: ${subject(task)}`,
+    `Merged ${id} as ${commit.slice(0, 8)} into ${nameOf(branch)}: ${subjectOf(task)}`,
     !isNamed && `This merge includes the work of ${id} because a task that you named follows it.`,
     ...includes.map((each) => `That includes the work of ${each.task.taskId}, which it follows.`),
     task.status !== 'complete' && `Note that the task is ${task.status}, so its work may be unfinished.`,

@@ -1,35 +1,39 @@
 import { unresolved } from '../../git/combine.ts';
 import type { Git } from '../../git/git.ts';
-import { findSurprises } from '../../git/guard.ts';
+import { findSurprises, surpriseIn } from '../../git/guard.ts';
 import { refuseIfBusy } from '../../git/land.ts';
-import { currentBranch, findRepository } from '../../git/repository.ts';
+import { currentBranch, findRepository, type Repository } from '../../git/repository.ts';
 import { Refusal } from '../../state/errors.ts';
 import { authorize } from '../../state/kinds.ts';
+import type { Reply } from '../../state/requests.ts';
 import type { Task } from '../../state/task.ts';
 import { someOf } from '../../text/plain.ts';
-import { iso, SECOND } from '../../text/time.ts';
+import { iso } from '../../text/time.ts';
 import { branchOf, tipOf } from '../../workspace/ancestry.ts';
-import { finishLanding, land, type Merged, markMerged } from '../../workspace/landing.ts';
+import { finishLanding, type Merged } from '../../workspace/landing.ts';
 import { isReadOnly } from '../../workspace/locate.ts';
 import { type MergeStep, planMerge } from '../../workspace/merge-plan.ts';
 import { ownChange } from '../../workspace/own-change.ts';
 import { removeIfSaved } from '../../workspace/save.ts';
 import { strandedWork } from '../../workspace/standing.ts';
+import { commitMessage, landingTime } from '../commit-message.ts';
 import type { Context } from '../context.ts';
-import { commitMessage, conflictRefusal, remarksOn, staleRefusal } from './merge-words.ts';
+import { landCommits } from './land-commits.ts';
+import { conflictRefusal, remarksOn, staleRefusal } from './merge-words.ts';
 
 /** Merges all of the tasks, parents first, or none. The commits are made to one side, and the branch moves once. */
-export async function merge(context: Context, named: Task[]): Promise<string[]> {
+export async function merge(
+  context: Context,
+  named: Task[],
+  request: { id?: string; signed?: string[] },
+): Promise<Partial<Reply>> {
   const { store } = context;
   for (const task of named)
     if (!task.branch && isReadOnly(context, task))
       throw new Refusal(
         `Task ${task.taskId} is read-only, so it has no branch to merge. For its answer: agents status ${task.taskId}`,
       );
-  const repository = await findRepository(context.dir.project);
-  if (!repository)
-    throw new Refusal("This project is not in a git repository. A task's files are in its folder under workspace/.");
-  await finishLanding(context, repository, { wait: true });
+  const repository = await repositoryToMergeIn(context);
   const git = repository.git.cached();
   const [branch, from] = await Promise.all([currentBranch(git), git.commit('HEAD')]);
   for (const task of named) await refuseIfUnfit(context, git, task, branch);
@@ -44,32 +48,59 @@ export async function merge(context: Context, named: Task[]): Promise<string[]> 
   if (conflict) throw await conflictRefusal(git, store, conflict, steps, { branch, commit: from });
 
   const merged: Merged[] = [];
-  const remarks: string[] = [];
+  const commits = new Map<MergeStep, string>();
   let to = from;
   for (const step of steps) {
     const { task, landedAs } = step.work;
     const at = landingTime(task);
-    if (!step.empty) to = await commit(context, git, step, to, at);
+    if (!step.empty) {
+      to = await commit(context, git, step, to, at);
+      commits.set(step, to);
+    }
     // That a change adds nothing to some other branch than its base is no sign that the branch has it.
     const taker = step.empty ? (landedAs ?? ((task.base ?? branch) === branch ? to : undefined)) : to;
     for (const { task: each, change } of [...step.includes, step.work])
       if (taker && (taker !== each.merged?.commit || change.to !== each.merged.head))
         merged.push({ taskId: each.taskId, commit: taker, head: change.to, at: iso(at) });
-    remarks.push(...remarksOn(step, { commit: to ?? '', branch, isNamed: !brings.includes(task) }));
-    // `diff` leaves out the parts that its base has, which this branch may not.
-    const shown = step.empty ? undefined : await ownChange(git, store, task);
-    if (shown && shown.mergedParts.length > step.work.change.mergedParts.length)
-      remarks.push(`That includes its earlier work, which ${task.base} already has.`);
   }
-  if (to && to !== from) await land(context, repository, { branch, from, to, tasks: merged });
-  else await markMerged(context, repository, merged, branch);
+  const earlierWork = await withEarlierWork(context, git, commits.keys());
+  const unsigned = [...commits.values()];
+  const landedAs = await landCommits(context, repository, { branch, from, commits: unsigned, tasks: merged }, request);
+  if (!landedAs) return { unsigned };
+
+  const remarks = steps.flatMap((step) => [
+    ...remarksOn(step, {
+      commit: landedAs(commits.get(step) ?? ''),
+      branch,
+      isNamed: !brings.includes(step.work.task),
+    }),
+    ...(earlierWork.has(step) ? [`That includes its earlier work, which ${step.work.task.base} already has.`] : []),
+  ]);
   for (const task of [...named, ...brings]) await removeIfSaved(context, task);
-  if (!branch && to !== from) remarks.push('No branch holds that. To keep it: git switch -c <new branch>');
-  return remarks;
+  if (!branch && to !== from) remarks.push(NO_BRANCH_HOLDS_IT);
+  return { taskIds: named.map(({ taskId }) => taskId), remarks };
 }
 
-/** A commit that the user amends or rebases is known by its task and its date, so two of one task's must differ in that. */
-const landingTime = ({ merged }: Task): number => Math.max(Date.now(), merged ? Date.parse(merged.at) + SECOND : 0);
+export const NO_BRANCH_HOLDS_IT = 'No branch holds that. To keep it: git switch -c <new branch>';
+
+/** Any landing that was cut short is seen to first. */
+export async function repositoryToMergeIn(context: Context): Promise<Repository> {
+  const repository = await findRepository(context.dir.project);
+  if (!repository)
+    throw new Refusal("This project is not in a git repository. A task's files are in its folder under workspace/.");
+  await finishLanding(context, repository, { wait: true });
+  return repository;
+}
+
+/** `diff` leaves out the parts that a task's base has, which this branch may not. */
+async function withEarlierWork({ store }: Context, git: Git, steps: Iterable<MergeStep>): Promise<Set<MergeStep>> {
+  const found = new Set<MergeStep>();
+  for (const step of steps) {
+    const shown = await ownChange(git, store, step.work.task);
+    if (shown && shown.mergedParts.length > step.work.change.mergedParts.length) found.add(step);
+  }
+  return found;
+}
 
 async function commit(
   { store }: Context,
@@ -81,18 +112,14 @@ async function commit(
   const id = work.task.taskId;
   const made = await git.commitTree(tree, parent ? [parent] : [], commitMessage(store, work.task), at);
   const changes = [...includes, work].map(({ change }) => change);
-  const { extra, missing } = await findSurprises(git, { from: parent ?? (await git.emptyTree()), to: made }, changes);
-  if (extra.length + missing.length === 0) return made;
-  const what =
-    extra.length > 0
-      ? `change ${someOf(extra)}, which is not in its own diff`
-      : `not bring its changes to ${someOf(missing)}`;
+  const what = surpriseIn(await findSurprises(git, { from: parent ?? (await git.emptyTree()), to: made }, changes));
+  if (!what) return made;
   throw new Refusal(
     `Merging task ${id} would ${what}. Nothing was changed. Bring it up to date, then merge again: agents revise ${id}`,
   );
 }
 
-async function refuseIfUnfit(context: Context, git: Git, task: Task, target: string | undefined): Promise<void> {
+export async function refuseIfUnfit(context: Context, git: Git, task: Task, target: string | undefined): Promise<void> {
   const id = task.taskId;
   if (task.branch && branchOf(task) === target)
     throw new Refusal(`You are on ${target} itself. Switch to the branch that it should go into, then merge again.`);

@@ -1,13 +1,15 @@
 import { findRepository, type Repository } from '../../git/repository.ts';
+import { keptMembers, tasksIn } from '../../state/batch.ts';
 import { Refusal } from '../../state/errors.ts';
 import { listFolder, removeFile } from '../../state/files.ts';
-import { isForeground, isWorkflow } from '../../state/kinds.ts';
+import { isForeground, isOfBatch, isWorkflow } from '../../state/kinds.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
 import { isFinished, lastChange, type Task } from '../../state/task.ts';
 import { cancelled } from '../../state/transitions.ts';
 import { removeTrialRecords } from '../../state/trial-records.ts';
 import { family, tipOf } from '../../workspace/ancestry.ts';
+import { isUsersNow } from '../../workspace/batch/branch.ts';
 import { clearTrials, removeWorkspace, shownAs } from '../../workspace/folders.ts';
 import { dropBranch, holdCommits, releaseUnused } from '../../workspace/holds.ts';
 import { baseFolder, checkedOutByUser, workspaceFolders } from '../../workspace/locate.ts';
@@ -82,12 +84,16 @@ async function removeWork(context: Context, repository: Repository | undefined, 
   if (repository && (task.head || task.merged)) await dropBranch(context, repository, task);
 }
 
-/** Removes tasks that finished before a time, with their logs and notes. */
-export async function prune(context: Context, before: number): Promise<Partial<Reply>> {
+/** Removes tasks that finished before a time, with their logs and notes. With `merged`, only those whose branch is. */
+export async function prune(context: Context, before: number, { merged = false } = {}): Promise<Partial<Reply>> {
   const { dir, store } = context;
   const repository = await findRepository(dir.project);
-  const all = store.loadAll().all();
-  const old = new Set(all.filter((task) => isFinished(task) && lastChange(task) <= before));
+  const all = store
+    .loadAll()
+    .all()
+    .filter((task) => !isOfBatch(task));
+  const finished = all.filter((task) => isFinished(task) && lastChange(task) <= before);
+  const old = new Set(merged ? await mergedAmong(context, repository, finished) : finished);
   const remarks: string[] = [];
   const keep = (task: Task, why: string): void =>
     void (old.delete(task) && remarks.push(`Kept ${task.taskId}: ${why}.`));
@@ -110,7 +116,9 @@ export async function prune(context: Context, before: number): Promise<Partial<R
   }
 
   const taskIds = await erase(context, repository, old);
+  if (repository) await eraseSpentBatches(context, repository);
   if (repository) await releaseUnused(context, repository);
+  if (merged) return { taskIds, remarks };
   removeTrialRecords(dir, before);
   // A task that has begun may be using a checkout, or packages in the caches.
   await clearTrials(
@@ -120,13 +128,45 @@ export async function prune(context: Context, before: number): Promise<Partial<R
   return { taskIds, remarks };
 }
 
+/** With the steps of those that are goals. */
+async function mergedAmong(
+  { store }: Context,
+  repository: Repository | undefined,
+  tasks: readonly Task[],
+): Promise<Task[]> {
+  const git = repository?.git.cached();
+  const ids = new Set<string>();
+  for (const task of tasks.filter(({ partOf, branch }) => !partOf && branch)) {
+    // One that git cannot make sense of is not known to be merged.
+    const standing = git && (await standingOf(git, store, task).catch(() => undefined));
+    if (standing?.state === 'merged') ids.add(task.taskId);
+  }
+  return tasks.filter(({ taskId, partOf }) => ids.has(partOf ?? taskId));
+}
+
+/** A batch is of use while a task that it holds may yet land, or be taken back. */
+async function eraseSpentBatches(context: Context, repository: Repository): Promise<void> {
+  const { store } = context;
+  for (const batch of store.batches()) {
+    const steps = store.stepsOf(batch.taskId);
+    const isNeeded = tasksIn(keptMembers(batch.batchRound)).some(({ taskId }) => store.get(taskId)?.branch);
+    if (isNeeded || ![batch, ...steps].every(isFinished)) continue;
+    const own = (await isUsersNow(context, repository, batch)) ? { ...batch, branch: undefined } : batch;
+    await erase(context, repository, [...steps, own]);
+  }
+}
+
 /** Removes all trace of a finished foreground task, whose caller has what it needed. */
 export async function forget(context: Context, task: Task): Promise<string[]> {
   await erase(context, await findRepository(context.dir.project), [task]);
   return [];
 }
 
-async function erase(context: Context, repository: Repository | undefined, tasks: Iterable<Task>): Promise<string[]> {
+export async function erase(
+  context: Context,
+  repository: Repository | undefined,
+  tasks: Iterable<Task>,
+): Promise<string[]> {
   const { dir, store } = context;
   const removed = new Set<string>();
   for (const task of tasks) {

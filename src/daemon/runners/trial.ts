@@ -8,7 +8,7 @@ import type { Launch } from '../../schedule/decide.ts';
 import type { TrialPlan } from '../../schedule/input.ts';
 import type { Attempt, Trial } from '../../state/attempt.ts';
 import type { Task } from '../../state/task.ts';
-import { currentAttempts } from '../../state/task.ts';
+import { commitBefore, currentAttempts } from '../../state/task.ts';
 import { crossedCommit } from '../../workspace/test-side/sides.ts';
 import type { Context } from '../context.ts';
 import { suiteOf } from '../inspect.ts';
@@ -46,7 +46,7 @@ async function commitFor(
   // The coordinator has chosen it.
   if (of === 'work' || task.kind === 'remote') return head;
   if (of === 'base') return rules.trials?.userCommit;
-  if (of === 'start') return proves ? sides?.from : task.startCommit;
+  if (of === 'start') return proves ? sides?.from : commitBefore(task);
   return (
     sides &&
     crossedCommit(

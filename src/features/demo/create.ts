@@ -5,23 +5,9 @@ import { stringify } from 'smol-toml';
 import { Git } from '../../git/git.ts';
 import { ownEnvironment } from '../../process/environment.ts';
 import { VENDORS } from '../../providers/vendors.ts';
+import { FIRST_FILES, FIRST_STAND_INS } from './first-night.ts';
 import { NIGHT_VERIFY, stageNight } from './night.ts';
 import { PROJECT_FILES, STAND_INS } from './script.ts';
-
-/** Stand-ins for two vendors. The first does half of the work and prints a limit; the second finishes it. */
-const SCRIPTS = {
-  'scripted-a': `
-    printf '%s\\n' 'export const toCsv = (rows) => rows.map((row) => row.join(",")).join("\\n");' > csv.mjs
-    echo 'csv.mjs is written. It still needs a test.' > .nightq-notes.md
-    echo 'I wrote csv.mjs.'
-    echo "You've hit your usage limit. Try again in 3 hours." >&2
-    exit 1`,
-  'scripted-b': `
-    grep -q 'still needs a test' || { echo 'The briefing had no notes.' >&2; exit 1; }
-    printf '%s\\n' 'import assert from "node:assert";' 'import { toCsv } from "./csv.mjs";' \\
-      'assert.equal(toCsv([["a", 1], ["b", 2]]), "a,1\\nb,2");' > csv.test.mjs
-    echo 'The notes said that csv.mjs still needed a test, so I added csv.test.mjs.'`,
-};
 
 export interface Demo {
   project: string;
@@ -34,8 +20,8 @@ export interface Demo {
 export async function createDemo({ night = false } = {}): Promise<Demo> {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'nightq-demo-')));
   const project = path.join(root, night ? 'scripted-demo' : 'reports');
-  const scripts = night ? STAND_INS : SCRIPTS;
-  const files = night ? PROJECT_FILES : { 'README.md': '# Reports\n' };
+  const scripts = night ? STAND_INS : FIRST_STAND_INS;
+  const files = night ? PROJECT_FILES : FIRST_FILES;
   const write = (file: string, text: string): void => {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, text);

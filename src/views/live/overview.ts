@@ -1,11 +1,12 @@
 import path from 'node:path';
-import { isForeground } from '../../state/kinds.ts';
+import type { Category } from '../../readiness/category.ts';
+import { isCurrent, listedTasks } from '../../readiness/examine.ts';
+import { isListed } from '../../state/kinds.ts';
 import type { Task } from '../../state/task.ts';
 import { isFinished } from '../../state/task.ts';
 import { DAY } from '../../text/time.ts';
-import { isCurrent, listedTasks } from '../examine.ts';
 import { allProviders } from '../providers.ts';
-import type { Category, ViewContext } from '../summary.ts';
+import type { ViewContext } from '../summary.ts';
 import { categorize } from '../summary.ts';
 import type { TaskRows } from './task-row.ts';
 import { newestFirst, pageOf } from './task-row.ts';
@@ -18,7 +19,7 @@ const SHOWN = 20;
 export function overview(context: ViewContext) {
   const { dir, store, snapshot, workOf } = context;
   const { daemon, configuration } = snapshot;
-  const open = store.active().filter((task) => !isForeground(task) && !isFinished(task));
+  const open = store.active().filter((task) => isListed(task) && !isFinished(task));
   const from = Date.now() - DAY;
   const current = listedTasks(store).filter((task) => isCurrent(task, workOf?.(task), from));
   const groups = new Map(current.map((task) => [task, categorize(context, task)?.group]));
@@ -31,7 +32,7 @@ export function overview(context: ViewContext) {
     /** Work waits, and no daemon runs the queue. */
     needsRun:
       !daemon?.open && open.some(({ hold, caller, status }) => !hold && !caller && (status === 'pending' || !daemon)),
-    total: [...store.unsorted()].filter((task) => !isForeground(task)).length,
+    total: [...store.unsorted()].filter((task) => isListed(task)).length,
     running: page(open.filter(({ status }) => status === 'running')),
     waiting: page(open.filter(({ status }) => status === 'pending')),
     ready: page(inGroup('ready')),

@@ -1,4 +1,4 @@
-import { isForeground } from '../../state/kinds.ts';
+import { isListed } from '../../state/kinds.ts';
 import type { Status, Task } from '../../state/task.ts';
 import type { ViewContext } from '../summary.ts';
 import type { TaskRows } from './task-row.ts';
@@ -31,7 +31,7 @@ export function search(context: ViewContext, { q = '', status, offset = 0, limit
   const words = q.toLowerCase().match(/\S+/g) ?? [];
   const found = [...context.store.unsorted()].filter(
     (task) =>
-      !isForeground(task) && (!status || task.status === status) && words.every((word) => textOf(task).includes(word)),
+      isListed(task) && (!status || task.status === status) && words.every((word) => textOf(task).includes(word)),
   );
   return pageOf(context, newestFirst(found), offset, limit);
 }

@@ -2,7 +2,7 @@ import { afterFault, isDown, restsInForce } from '../../providers/rest-policy.ts
 import { readProviderRecord } from '../../providers/rests.ts';
 import type { Attempt } from '../../state/attempt.ts';
 import { accountOf, isFault } from '../../state/attempt.ts';
-import { isForeground } from '../../state/kinds.ts';
+import { isListed } from '../../state/kinds.ts';
 import { ending, handOffs } from '../../state/messages.ts';
 import type { Rest } from '../../state/provider-record.ts';
 import { type Task, title } from '../../state/task.ts';
@@ -85,7 +85,7 @@ export function timeline(
   now = Date.now(),
 ): Timeline {
   const all = [...store.unsorted()]
-    .filter((task) => !isForeground(task))
+    .filter((task) => isListed(task))
     .flatMap((task) =>
       task.attempts.map((attempt, index) => ({
         task,

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import { findRepository } from '../../git/repository.ts';
+import type { WorkState } from '../../readiness/examine.ts';
+import { droppedMerges, examine, isRecent, listedTasks, mayBeUnmerged } from '../../readiness/examine.ts';
 import type { Configuration } from '../../rules/configuration.ts';
 import type { Directory } from '../../state/directory.ts';
 import type { Task } from '../../state/task.ts';
@@ -9,8 +11,6 @@ import { digestOf } from '../../text/digest.ts';
 import { DAY } from '../../text/time.ts';
 import { family, refOf } from '../../workspace/ancestry.ts';
 import { workspaceFolders } from '../../workspace/locate.ts';
-import type { WorkState } from '../examine.ts';
-import { droppedMerges, examine, isRecent, listedTasks, mayBeUnmerged } from '../examine.ts';
 import { newestFirst } from './task-row.ts';
 
 /** What is known of each finished task's work. It answers at once, and asks git only when it is told to. */
@@ -57,10 +57,20 @@ export class WorkCache {
     const merges = digestOf(`${shared} ${[...store.unsorted()].map(({ merged }) => merged?.commit)}`, 16);
     if (merges !== this.#dropped.asOf) this.#dropped = { asOf: merges, commits: await droppedMerges(git, store) };
     for (const task of due()) {
-      const related = task.branch ? family(store, [task]).flatMap((each) => [each, ...store.stepsOf(each.taskId)]) : [];
+      const related = (task.branch ? family(store, [task]) : []).flatMap((each) => [
+        each,
+        ...store.stepsOf(each.taskId),
+        ...(each.leftOutOfBatch?.with ?? []).flatMap(({ taskId }) => store.get(taskId) ?? []),
+      ]);
       // Work in a worktree changes with no ref moving.
       const isOpen = related.some((each) => fs.existsSync(workspaceFolders(reader, repository, each).at(-1) ?? ''));
-      const tips = related.map((each) => [each.status, refs.get(refOf(each)), refs.get(`refs/heads/${each.base}`)]);
+      const tips = related.map((each) => [
+        each.status,
+        each.acceptedWork?.at,
+        each.leftOutOfBatch?.baseCommit,
+        refs.get(refOf(each)),
+        refs.get(`refs/heads/${each.base}`),
+      ]);
       const asOf = `${shared} ${tips} ${isOpen}`;
       if (this.#known.get(task)?.asOf === asOf && !isOpen) continue;
       this.#known.set(task, { asOf, found: await examine(reader, git, task) });

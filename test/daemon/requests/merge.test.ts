@@ -32,9 +32,7 @@ test("each task becomes one well-named commit, parents first, around the user's 
 
   expect(stdout).toContain('Task idle adds nothing');
   expect(subjects(p)).toEqual(['do child', 'Add CSV export', 'Change files']);
-  expect(p.git('log', '-1', '--format=%an%n%b', 'HEAD~')).toMatch(
-    /^Test\n.*With tests\.\n\nTask: parent\nProviders: a$/s,
-  );
+  expect(p.git('log', '-1', '--format=%an%n%b', 'HEAD~')).toMatch(/^Test\ndone\n\nTask: parent\nProviders: a$/s);
   expect(p.read('b')).toBe('2\n');
   expect(p.git('status', '--porcelain')).toBe(' M README.md\nA  staged');
   expect((await p.ok('merge', 'parent')).stdout).toContain('adds nothing');

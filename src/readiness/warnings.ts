@@ -6,7 +6,7 @@ import { changedTests, proofOf, sidesOf } from '../gates/proof.ts';
 import { isProofApproved, selfReviewer } from '../gates/review.ts';
 import { failureOnBase } from '../gates/trials.ts';
 import type { Attempt } from '../state/attempt.ts';
-import { hasFailed } from '../state/attempt.ts';
+import { flakyTrials } from '../state/attempt.ts';
 import type { Inspection } from '../state/findings.ts';
 import { isWork } from '../state/steps.ts';
 import type { Task } from '../state/task.ts';
@@ -122,14 +122,7 @@ function ofProof(task: Task): Found[] {
 function ofTrials(parts: readonly Task[]): Found[] {
   const all = parts.flatMap(({ attempts }) => attempts);
   const own = all.filter(({ onBase, trusted }) => !onBase && !trusted);
-  const passesToo = ({ trial, sandbox }: Attempt): boolean =>
-    own.some(
-      (other) =>
-        other.outcome === 'ok' && other.trial?.key === trial?.key && other.sandbox === (sandbox ?? other.sandbox),
-    );
-  const flaky = own.filter(
-    (each) => each.trial && each.step !== 'install' && hasFailed(each) && !each.trial.failedIn && passesToo(each),
-  );
+  const flaky = flakyTrials(all);
   const cause = (['unfit', 'missing'] as const).find((use) => own.some(({ sandbox }) => sandbox === use));
   const latest = parts.flatMap(
     ({ attempts }) => lastOf('verify', attempts) ?? attempts.findLast(({ step }) => step === 'setup') ?? [],

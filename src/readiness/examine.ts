@@ -9,21 +9,31 @@ import { rulesFor } from '../rules/rules.ts';
 import { settingsKey, trialKey } from '../rules/trial-keys.ts';
 import { Refusal } from '../state/errors.ts';
 import type { Inspection } from '../state/findings.ts';
-import { isForeground } from '../state/kinds.ts';
+import { isListed } from '../state/kinds.ts';
 import type { Task } from '../state/task.ts';
 import { attemptsOf, isFinished, lastChange } from '../state/task.ts';
 import type { Problem, TaskStore } from '../state/task-store.ts';
 import { readTrialRecord } from '../state/trial-records.ts';
-import { baseTip } from '../workspace/ancestry.ts';
+import { baseTip, refOf, tipOf } from '../workspace/ancestry.ts';
 import type { Reader } from '../workspace/context.ts';
 import { inspectChange } from '../workspace/inspect.ts';
+import { recordedLanding } from '../workspace/landed.ts';
 import { isReadOnly, locate } from '../workspace/locate.ts';
 import { LostStart, ownChange } from '../workspace/own-change.ts';
 import { knownSecrets } from '../workspace/secrets.ts';
 import type { Standing } from '../workspace/standing.ts';
 import { standingOf, strandedWork } from '../workspace/standing.ts';
 
-export interface WorkState {
+/** What is known of the tip of a task's branch. */
+interface Findings {
+  /** What its branch holds, while that waits to be merged. */
+  inspection?: Inspection;
+  accepted: boolean;
+  /** Why a batch left it out, while that still holds. */
+  leftOut?: Task['leftOutOfBatch'];
+}
+
+export interface WorkState extends Findings {
   standing: Standing;
   writes: boolean;
   diff?: DiffSize;
@@ -31,10 +41,8 @@ export interface WorkState {
   tip?: string;
   /** Says what a merge would leave behind. */
   stranded?: string;
-  /** What its branch holds, while that waits to be merged. */
-  inspection?: Inspection;
-  /** The same, for each parent that a merge would bring. */
-  parents: { task: Task; inspection?: Inspection }[];
+  /** Those that a merge would bring. */
+  parents: (Findings & { task: Task })[];
   /** Verify failed on its base, and has since passed there. */
   baseHasPassed?: boolean;
   /** Where its files are, outside git. */
@@ -43,9 +51,9 @@ export interface WorkState {
 
 export const isRecent = (task: Task, from: number): boolean => !isFinished(task) || lastChange(task) >= from;
 
-/** The tasks that stand for themselves in a list: not foreground tasks, nor the steps of a goal or a pipeline. */
+/** The tasks that stand for themselves in a list: not the steps of a goal or a pipeline. */
 export const listedTasks = (store: TaskStore): Task[] =>
-  [...store.unsorted()].filter((task) => !isForeground(task) && !store.get(task.partOf ?? ''));
+  [...store.unsorted()].filter((task) => isListed(task) && !store.get(task.partOf ?? ''));
 
 /** The commits that `merge` made and that the user has since dropped. */
 export async function droppedMerges(git: Git | undefined, store: TaskStore): Promise<Set<string>> {
@@ -70,9 +78,13 @@ export async function examine(reader: Reader, git: Git | undefined, task: Task):
       writes: !isReadOnly(reader, task),
       diff: git && change && (await diffSize(git, change)),
       tip: change?.to,
-      inspection: git && standing.state === 'unmerged' ? await inspectionOf(reader, git, task) : undefined,
+      ...(git && standing.state === 'unmerged'
+        ? await findingsOf(reader, git, task)
+        : { accepted: isAccepted(task, change?.to) }),
       parents: await Promise.all(
-        brings.map(async (parent) => ({ task: parent, inspection: git && (await inspectionOf(reader, git, parent)) })),
+        brings.flatMap((parent) =>
+          git ? findingsOf(reader, git, parent).then((found) => ({ ...found, task: parent })) : [],
+        ),
       ),
       baseHasPassed: git && (await baseHasPassed(reader, git, task)),
       stranded: isFinished(task) ? await strandedWork(reader, task, brings) : undefined,
@@ -83,6 +95,38 @@ export async function examine(reader: Reader, git: Git | undefined, task: Task):
     const message = error instanceof LostStart ? error.message : `Task ${task.taskId}: ${error.message}`;
     return { file: dir.relative(dir.taskFile(task.taskId)), message };
   }
+}
+
+async function findingsOf(reader: Reader, git: Git, task: Task): Promise<Findings> {
+  const tip = await tipOf(git, task);
+  const { leftOutOfBatch: leftOut } = task;
+  const stands = leftOut && leftOut.head === tip && (await othersStand(reader, git, task, leftOut));
+  return {
+    inspection: await inspectionOf(reader, git, task),
+    accepted: isAccepted(task, tip),
+    // A later round of the batch removes the step, with its logs.
+    leftOut: stands ? { ...leftOut, step: leftOut.step && reader.store.load(leftOut.step)?.taskId } : undefined,
+  };
+}
+
+const isAccepted = ({ acceptedWork, completedAt = '' }: Task, tip: string | undefined): boolean =>
+  acceptedWork !== undefined && acceptedWork.head === tip && acceptedWork.at >= completedAt;
+
+/** Whether the tasks that it does not fit with are as they were, on their branches or in the base. */
+async function othersStand(
+  { store }: Reader,
+  git: Git,
+  { base }: Task,
+  leftOut: NonNullable<Findings['leftOut']>,
+): Promise<boolean> {
+  const hasBaseMoved = (await baseTip(git, base)) !== leftOut.baseCommit;
+  for (const { taskId, head } of leftOut.withBase ? [] : leftOut.with) {
+    const other = store.load(taskId);
+    const tip = other?.branch && (await git.commit(refOf(other)));
+    // One that is gone may have been merged first.
+    if (tip ? tip !== head && !recordedLanding(other, head) : !hasBaseMoved) return false;
+  }
+  return true;
 }
 
 /** The daemon has looked already, unless there are commits by hand or the task is a goal or an earlier release's. */

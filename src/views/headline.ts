@@ -1,0 +1,50 @@
+// The verdict on the night, with which the report opens.
+
+import { grouped } from '../text/amounts.ts';
+import type { BatchReport } from './batch.ts';
+import type { TaskSummary } from './summary.ts';
+
+export interface Night {
+  summaries: readonly TaskSummary[];
+  batches: readonly BatchReport[];
+  /** The branch that the user is on or, on a detached HEAD, the commit. */
+  current?: string;
+  hasVerify(base: string | undefined): boolean;
+}
+
+function ofReady({ batches, current, hasVerify }: Night, base: string | undefined, ids: readonly string[]): string {
+  const batch = batches.find((each) => each.base === base);
+  const command = `agents merge --ready${base === current ? '' : `, on ${base}`}`;
+  const [all, tested] = [ids.length, ids.filter((id) => batch?.state === 'passed' && batch.tasks.includes(id)).length];
+  const ready = `${grouped(all)} ready`;
+  if (!hasVerify(base)) return `${ready}${all > 1 ? ', with no verify to test them together' : ''}: ${command}.`;
+  if (tested > 1 && tested === batch?.tasks.length) {
+    const more = all > tested ? ` ${grouped(all - tested)} more ready, and not tested with them.` : '';
+    return `${grouped(tested)} ready and tested together: ${command}.${more}`;
+  }
+  if (all === 1) return `${ready}: ${command}.`;
+  if (batch?.state === 'failed') return `${ready}, but they have not passed together.`;
+  return batch?.state === 'building'
+    ? `${ready}, and being tested together: ${command}.`
+    : `${ready}, to be tested together as they land: ${command}.`;
+}
+
+export function headlineOf(night: Night): string {
+  const inGroup = (group: string): TaskSummary[] => night.summaries.filter(({ category }) => category?.group === group);
+  const ready = inGroup('ready').map(({ task }) => task);
+  const bases = new Set(ready.map(({ base }) => base));
+  const [attention, open] = [inGroup('attention').length, inGroup('open').length];
+  const sentences = [
+    ...[...bases].map((base) =>
+      ofReady(
+        night,
+        base,
+        ready.flatMap((task) => (task.base === base ? task.taskId : [])),
+      ),
+    ),
+    bases.size === 0 && 'Nothing is ready to merge.',
+    attention > 0 && `${grouped(attention)} ${attention === 1 ? 'needs' : 'need'} you.`,
+    open > 0 && `${grouped(open)} still going.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
