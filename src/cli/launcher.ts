@@ -9,7 +9,7 @@ import { Script } from 'node:vm';
 const onlyQueues = process.argv[2] === 'start' && !process.argv.some((word) => /--(wait|from)/.test(word));
 const filename = `${__dirname}/${onlyQueues ? 'start' : 'main'}.js`;
 const { mtimeMs, size } = fs.statSync(filename);
-const command = process.argv[2]?.match(/^(start|status|run|wait|logs|cancel|complete)$/)?.[0] ?? 'other';
+const command = process.argv[2]?.match(/^(start|status|run|wait|logs|cancel|merge|complete)$/)?.[0] ?? 'other';
 const cache = `${__dirname}/.${command}-${size}-${Math.round(mtimeMs)}.cache`;
 const twice = fs.existsSync(cache) ? fs.readFileSync(cache) : Buffer.alloc(0);
 const half = twice.subarray(0, twice.length / 2);

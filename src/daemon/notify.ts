@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import { ownEnvironment } from '../process/environment.ts';
 import { environmentFor } from '../providers/roster.ts';
 import { messageOf } from '../state/errors.ts';
@@ -26,6 +25,7 @@ export function notify(context: Context, notification: Notification): void {
 async function runHook({ dir, configuration }: Context, notification: Notification): Promise<void> {
   const [program, ...args] = configuration.settings.notify ?? [];
   if (!program) return;
+  const { execa } = await import('execa');
   const hook = execa(expandHome(program), args, {
     cwd: dir.project,
     // It may show its message in the user's tmux.

@@ -99,13 +99,16 @@ export class Reconciler implements Context {
   }
 
   update(id: string, change: (task: Task) => Task): Task | undefined {
+    return this.updateEach([id], change)[0];
+  }
+
+  updateEach(ids: readonly string[], change: (task: Task) => Task): Task[] {
     if (!this.#options.lock.isHeld()) throw new Error('the state directory was deleted');
-    const before = this.store.load(id);
-    const task = before && change(before);
-    if (!before || !task || task === before) return task;
-    this.store.save(task);
-    this.#announce(before, task);
-    return task;
+    const all = ids.flatMap((id) => this.store.load(id) ?? []).map((before) => ({ before, task: change(before) }));
+    const changed = all.filter(({ before, task }) => task !== before);
+    this.store.save(changed.map(({ task }) => task));
+    for (const { before, task } of changed) this.#announce(before, task);
+    return all.map(({ task }) => task);
   }
 
   log(message: string, id?: string): void {

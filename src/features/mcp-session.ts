@@ -162,8 +162,8 @@ export class McpSession {
   }
 
   async mergeReady(options: Pick<MergeReadyOptions, 'ids' | 'except' | 'accepted'>) {
-    const { tasks, tested, leftOut, remarks } = await mergeReady(this.#dir, { ...options, origin: this.#origin });
-    return { merged: idsOf(tasks), tested, leftOut, remarks };
+    const { taskIds, tested, leftOut, remarks } = await mergeReady(this.#dir, { ...options, origin: this.#origin });
+    return { merged: taskIds, tested, leftOut, remarks };
   }
 
   async undoMerge() {

@@ -5,7 +5,7 @@ import { Refusal } from '../state/errors.ts';
 import { someOf } from '../text/plain.ts';
 import { changedFiles, type Range } from './diff.ts';
 import type { Git } from './git.ts';
-import { ignoredFiles, UNFINISHED, uncommittedFiles } from './repository.ts';
+import { type Repository, UNFINISHED, uncommittedOrIgnored } from './repository.ts';
 
 export const FAST_FORWARD = [
   'merge',
@@ -39,31 +39,25 @@ export const foldersOf = (file: string): string[] => [...file.matchAll(/\//g)].m
 
 /** The user's files that would be overwritten, also by a folder of the same name, or a file of their folder's. */
 async function filesInTheWay(git: Git, move: Range): Promise<string[]> {
-  const [incoming, ...own] = await Promise.all([changedFiles(git, move), uncommittedFiles(git), ignoredFiles(git)]);
+  const [incoming, own] = await Promise.all([changedFiles(git, move), uncommittedOrIgnored(git)]);
   const files = new Set(incoming);
   const folders = new Set(incoming.flatMap(foldersOf));
-  return own
-    .flat()
-    .filter((file) => files.has(file) || folders.has(file) || foldersOf(file).some((folder) => files.has(folder)));
+  return own.filter(
+    (file) => files.has(file) || folders.has(file) || foldersOf(file).some((folder) => files.has(folder)),
+  );
 }
 
-export async function refuseIfBusy(git: Git): Promise<void> {
-  const branch = await git.text(['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
-  const present = async (names: string[]): Promise<string | undefined> => {
-    const files = await git.text(['rev-parse', ...names.flatMap((name) => ['--git-path', name])]);
-    return files
-      .split('\n')
-      .map((file) => path.resolve(git.cwd, file))
-      .find((file) => fs.existsSync(file));
-  };
+export function refuseIfBusy({ gitFolder, common }: Repository, branch: string | undefined): void {
+  const own = (names: readonly string[]): string[] => names.map((name) => path.join(gitFolder, name));
+  const locks = [...own(['index', 'HEAD']), ...(branch ? [path.join(common, 'refs/heads', branch)] : [])];
   // git changes the files before it finds that it cannot move the branch.
-  const lock = await present(['index', 'HEAD', branch || 'HEAD'].map((name) => `${name}.lock`));
+  const lock = locks.map((file) => `${file}.lock`).find((file) => fs.existsSync(file));
   if (lock) {
     throw new Refusal(
       `Another git command holds ${lock}. Nothing was changed. Merge again once it ends, or remove that file if none is running.`,
     );
   }
-  if (await present(UNFINISHED)) {
+  if (own(UNFINISHED).some((file) => fs.existsSync(file))) {
     throw new Refusal(
       'Your checkout is in the middle of a merge or rebase. Nothing was changed. Finish or abort that first.',
     );

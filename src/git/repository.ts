@@ -72,6 +72,15 @@ export async function currentBranch(git: Git): Promise<string | undefined> {
   return ref.replace(/^refs\/heads\//, '') || undefined;
 }
 
+/** Both at once. There is no branch on a detached HEAD, and no commit on a branch that has none yet. */
+export async function headOf(git: Git): Promise<{ branch?: string; commit?: string }> {
+  const { code, stdout } = await git.result(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--'], {
+    allow: [128],
+  });
+  const [commit, ref] = stdout.split('\n');
+  return code === 0 ? { commit, branch: ref?.match(/^refs\/heads\/(.+)/)?.[1] } : { branch: await currentBranch(git) };
+}
+
 /** The branches that hold a commit, the user's own before those of remotes. */
 export async function branchesWith(git: Git, commit: string): Promise<{ name: string; remote: boolean }[]> {
   const list = ['for-each-ref', '--format=%(refname) %(symref)', '--contains', commit, 'refs/heads', 'refs/remotes'];
@@ -111,9 +120,14 @@ export async function uncommittedFiles(git: Git): Promise<string[]> {
   return (await git.list(STATUS)).map((entry) => entry.slice(3));
 }
 
+const WITH_IGNORED = [...STATUS, '--ignored=matching'];
+
+export const uncommittedOrIgnored = async (git: Git): Promise<string[]> =>
+  (await git.list(WITH_IGNORED)).map((entry) => entry.slice(3));
+
 /** A folder that is ignored as a whole is one entry, which ends in a slash. */
 export async function ignoredFiles(git: Git): Promise<string[]> {
-  const entries = await git.list([...STATUS, '--ignored=matching']);
+  const entries = await git.list(WITH_IGNORED);
   return entries.flatMap((entry) => (entry.startsWith('!!') ? entry.slice(3) : []));
 }
 

@@ -100,8 +100,8 @@ export const open: Open = async (given) => {
         { ids: texts, except: texts, accepted: flag, onProgress: callback<string>() },
         more,
       );
-      const { tasks, tested, leftOut, remarks } = await mergeReady(dir, own);
-      return { tasks, tested, leftOut, remarks };
+      const { taskIds, tested, leftOut, remarks } = await mergeReady(dir, own);
+      return { tasks: taskIds.map((id) => findTask(dir, id)), tested, leftOut, remarks };
     },
     undoMerge: () => undoMerge(dir),
     pruneMerged: () => prune(dir, '0s', { merged: true }),

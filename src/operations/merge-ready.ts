@@ -6,7 +6,7 @@ import type { Reply } from '../state/requests.ts';
 import { lastStop } from '../state/run-state.ts';
 import { findId } from '../views/find.ts';
 import { type Landed, landed } from '../views/landed.ts';
-import { type BatchOptions, followBatchWork } from './batch.ts';
+import type { BatchOptions } from './batch.ts';
 import { type Origin, originFromEnvironment, refuseInsideTask } from './origin.ts';
 import { askSigning, type SigningOptions } from './signing.ts';
 
@@ -43,6 +43,7 @@ export async function mergeReady(dir: Directory, options: MergeReadyOptions = {}
       throw new Refusal(
         'Your branch or its tasks kept changing while they were tested. Nothing was merged. Merge again.',
       );
+    const { followBatchWork } = await import('./batch.ts');
     await followBatchWork(dir, idsOf([reply.building]), { onProgress, since, stop });
   }
   return landed(dir, reply, { named, except, accepted });

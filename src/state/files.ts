@@ -6,10 +6,15 @@ export const MB = 1024 * 1024;
 
 /** Replaces a file so that readers, and a power cut, see all of the old text or all of the new. Returns its signature. */
 export function writeAtomic(file: string, text: string, mode?: number): string | undefined {
-  let written: string | undefined;
-  publish([{ file, text, mode }], (hidden) => {
+  return writeEach([{ file, text, mode }])[0];
+}
+
+/** The same for many files, whose folder is synced only once. */
+export function writeEach(files: readonly { file: string; text: string; mode?: number }[]): (string | undefined)[] {
+  const written: (string | undefined)[] = [];
+  publish(files, (hidden, file) => {
     // Taken while it is hidden, so that it cannot be that of a later edit.
-    written = signature(hidden);
+    written.push(signature(hidden));
     fs.renameSync(hidden, file);
   });
   return written;

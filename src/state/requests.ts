@@ -76,6 +76,8 @@ const replySchema = z.object({
   building: z.optional(z.object({ taskId: z.string(), round: z.int() })),
   /** The batch that a `merge --ready` went by. */
   batch: z.optional(z.string()),
+  /** Every task is now merged, so there is none to tell of. */
+  isAll: z.optional(z.boolean()),
 });
 
 export type Request = z.output<typeof requestSchema>;

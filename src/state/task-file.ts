@@ -3,7 +3,7 @@ import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode } f
 import { iso } from '../text/time.ts';
 import type { Directory } from './directory.ts';
 import { InputError } from './errors.ts';
-import { createAll, decode, isDropping, listFolder, MB, writeAtomic } from './files.ts';
+import { createAll, decode, isDropping, listFolder, MB, writeEach } from './files.ts';
 import { parseHint } from './parse-hints.ts';
 import type { NewTask } from './task.ts';
 import { FORMAT_VERSION, MAX_TASK_FILE, type Task, taskFields, taskSchema } from './task.ts';
@@ -58,10 +58,11 @@ export function readTask(dir: Directory, id: string): Task {
   return Object.assign(task, { taskId: id, createdAt: task.createdAt ?? iso(stats.mtimeMs) });
 }
 
-/** Returns the task as a reader will find it, and its file's signature. */
-export function writeTask(dir: Directory, task: Task): { saved: Task; signature?: string } {
-  const text = serialize(task);
-  return { saved: JSON.parse(text), signature: writeAtomic(dir.taskFile(task.taskId), text) };
+/** Returns each task as a reader will find it, and its file's signature. */
+export function writeTasks(dir: Directory, tasks: readonly Task[]): { saved: Task; signature?: string }[] {
+  const files = tasks.map((task) => ({ file: dir.taskFile(task.taskId), text: serialize(task) }));
+  const signatures = writeEach(files);
+  return files.map(({ text }, index) => ({ saved: JSON.parse(text), signature: signatures[index] }));
 }
 
 /** Creates all of the tasks or, if an id is taken, none. */

@@ -13,7 +13,7 @@ import {
   openAttempt,
   type Task,
 } from './task.ts';
-import { listTaskIds, readTask, writeTask } from './task-file.ts';
+import { listTaskIds, readTask, writeTasks } from './task-file.ts';
 
 /** A file that cannot be used. It is reported and left untouched. */
 export interface Problem {
@@ -168,10 +168,11 @@ export class TaskStore {
   }
 
   /** For the lock's holder only. */
-  save(task: Task): void {
-    const { saved, signature = 'unread' } = writeTask(this.#dir, task);
-    this.#signatures.set(task.taskId, signature);
-    this.#remember(saved);
+  save(tasks: readonly Task[]): void {
+    for (const { saved, signature = 'unread' } of writeTasks(this.#dir, tasks)) {
+      this.#signatures.set(saved.taskId, signature);
+      this.#remember(saved);
+    }
   }
 
   #remember(task: Task): void {

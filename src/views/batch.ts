@@ -1,16 +1,13 @@
 // What the report shows of each base's batch.
 
-import { accountIn } from '../briefing/account.ts';
-import { lastOf } from '../gates/gate.ts';
 import { branchTips, type Repository } from '../git/repository.ts';
 import { batchKey } from '../rules/trial-keys.ts';
 import { idsOf, keptMembers, type LeftOut, tasksIn, type Version } from '../state/batch.ts';
 import { InputError } from '../state/errors.ts';
-import { authors, type Batch, isFinished } from '../state/task.ts';
-import type { TaskStore } from '../state/task-store.ts';
-import { oneLine, someOf } from '../text/plain.ts';
+import { isFinished } from '../state/task.ts';
 import { baseTip, refOf } from '../workspace/ancestry.ts';
 import type { Reader } from '../workspace/context.ts';
+import { type Resolved, resolvedIn } from './resolved.ts';
 import type { TaskSummary } from './summary.ts';
 import { explainLeftOut } from './words.ts';
 
@@ -18,19 +15,6 @@ export interface LeftOutReport {
   taskId: string;
   with: string[];
   why: string;
-}
-
-/** A conflict that was settled on the batch. */
-export interface Resolved {
-  taskId: string;
-  with: string[];
-  files: string[];
-  /** The providers that did it, and `install`. Empty for a changelog, which takes neither. */
-  by: string[];
-  reviewer: string | null;
-  summary: string | null;
-  /** The id for `diff` and `logs`. */
-  step: string | null;
 }
 
 export interface BatchReport {
@@ -50,42 +34,6 @@ export const showLeftOut = (leftOut: LeftOut, base: string, hasLanded = false): 
   with: idsOf(leftOut.with),
   why: explainLeftOut(leftOut, { taskId: leftOut.taskId, base }, hasLanded),
 });
-
-export function resolvedIn(store: TaskStore, { batchRound }: Batch): Resolved[] {
-  return (batchRound.commits ?? []).flatMap(({ taskId, resolution = '', joined }) => {
-    const step = store.get(resolution);
-    const none = { taskId, with: [], by: [], reviewer: null, summary: null, step: null };
-    const changelogs: Resolved[] = joined ? [{ ...none, files: joined }] : [];
-    if (!step?.batchConflict) return changelogs;
-    const { files, locks, with: rivals } = step.batchConflict;
-    return [
-      ...changelogs,
-      {
-        taskId,
-        with: idsOf(rivals),
-        files: [...files, ...locks],
-        by: [...authors(step), ...(locks.length > 0 ? ['install'] : [])],
-        reviewer: lastOf('review', step.attempts)?.provider ?? null,
-        summary: accountIn(step).summaries.at(-1) ?? null,
-        step: step.taskId,
-      },
-    ];
-  });
-}
-
-/** One line for each resolution, and one for all of the changelogs. */
-export function explainResolved(resolved: readonly Resolved[]): string[] {
-  const joined = resolved.filter(({ step }) => !step);
-  const changelogs = someOf([...new Set(joined.flatMap(({ files }) => files))], 3);
-  return [
-    ...resolved.flatMap(({ taskId, with: others, files, by, reviewer, summary, step }) =>
-      step
-        ? `The conflict of ${taskId} with ${someOf(others, 3)} in ${someOf(files, 5)} was resolved by ${by.join(' and ')}${reviewer ? `, and approved by ${reviewer}` : ''}${summary ? `: "${oneLine(summary, 201)}"` : '.'} To see the change: agents diff ${step}`
-        : [],
-    ),
-    ...(joined.length > 0 ? [`Several tasks add to the same place in ${changelogs}, and every entry is kept.`] : []),
-  ];
-}
 
 /** Those that were tested, and still hold work that is not merged. */
 export async function batchReports(

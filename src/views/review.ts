@@ -4,9 +4,10 @@ import { isAcceptable } from '../readiness/category.ts';
 import type { Directory } from '../state/directory.ts';
 import { refusalOf } from '../state/kinds.ts';
 import { isFinished } from '../state/task.ts';
-import { batchReports, explainResolved, type Resolved } from './batch.ts';
+import { batchReports } from './batch.ts';
 import { morning } from './morning.ts';
 import { reportRow, type TaskReport } from './report.ts';
+import { explainResolved, type Resolved } from './resolved.ts';
 import type { TaskSummary } from './summary.ts';
 import { diff } from './work.ts';
 

@@ -15,6 +15,7 @@ export interface Reader {
 export interface Writer extends Reader {
   /** Changes a task as its file stands at this moment, so that a hand edit is kept. Nothing if the file is gone. */
   update(id: string, change: (task: Task) => Task): Task | undefined;
+  updateEach(ids: readonly string[], change: (task: Task) => Task): Task[];
   log(message: string, id?: string): void;
 }
 

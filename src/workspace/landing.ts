@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { FAST_FORWARD, moveBack, refuseIfInTheWay } from '../git/land.ts';
-import { currentBranch, type Repository } from '../git/repository.ts';
+import { headOf, type Repository } from '../git/repository.ts';
 import { removeDeadLock, undoCheckout } from '../git/undo-checkout.ts';
 import { markerOf, treeOf } from '../process/attempt-tree.ts';
 import { MARKER } from '../process/environment.ts';
@@ -22,7 +22,7 @@ import { readRecord } from '../state/validate.ts';
 import { oneLine } from '../text/plain.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
 import type { Writer } from './context.ts';
-import { holdLandings, saveCommits } from './holds.ts';
+import { holdCommits, holdLandings } from './holds.ts';
 
 const mergedSchema = () => z.object({ commit: commitSchema, head: commitSchema, at: z.string() });
 
@@ -64,8 +64,8 @@ export async function land(
   const { git } = repository;
   const { branch, from, to, undoes } = landing;
   await refuseIfInTheWay(git, { from: from ?? (await git.emptyTree()), to }, undoes ? 'undo it' : 'merge');
-  const [branchNow, headNow] = await Promise.all([currentBranch(git), git.commit('HEAD')]);
-  if (branchNow !== branch || headNow !== from)
+  const head = await headOf(git);
+  if (head.branch !== branch || head.commit !== from)
     throw new Refusal('Your checkout moved while the merge was being made. Nothing was changed. Merge again.');
 
   const { argv, env } = git.command([...(undoes ? moveBack(branch) : FAST_FORWARD), to]);
@@ -141,11 +141,11 @@ export async function markMerged(
     return task ? { task, commit: merged.commit, fields: { merged: { ...merged, into } } } : [];
   });
   await holdLandings(context, repository, landed);
-  for (const { task, fields } of landed) {
-    // A tip that the user made by hand is not yet among its held commits.
-    if (fields.merged.head !== task.head) await saveCommits(context, repository, task, fields);
-    else context.update(task.taskId, (current) => ({ ...current, ...fields }));
-  }
+  // A tip that the user made by hand is not yet among its held commits.
+  for (const { task, fields } of landed)
+    if (fields.merged.head !== task.head) await holdCommits(context, repository, { ...task, ...fields });
+  const byId = new Map(landed.map(({ task, fields }) => [task.taskId, fields]));
+  context.updateEach([...byId.keys()], (task) => ({ ...task, ...byId.get(task.taskId) }));
 }
 
 function markUnmerged(context: Writer, { tasks, earlier = {} }: Landing): void {

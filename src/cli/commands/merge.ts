@@ -1,9 +1,10 @@
 import { type Merged, merge as mergeTasks, undoMerge } from '../../operations/merge.ts';
 import { type MergeReadyOptions, mergeReady } from '../../operations/merge-ready.ts';
 import { InputError } from '../../state/errors.ts';
+import { readTask } from '../../state/task-file.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';
-import { explainResolved } from '../../views/batch.ts';
+import { explainResolved } from '../../views/resolved.ts';
 import type { Call } from '../call.ts';
 
 type Flags = { ready?: boolean; except?: string[]; undo?: boolean };
@@ -29,15 +30,19 @@ export async function merge(call: Call<Flags>): Promise<void> {
 
 export async function landReady({ dir, flags: { json } }: Call, options: MergeReadyOptions): Promise<void> {
   const onProgress = (message: string): void => tell(message, 'dim');
-  const { remarks, fellShort, ...result } = await mergeReady(dir, { ...options, attended: isAttended(), onProgress });
-  const { tasks, tested, flaky, resolved, leftOut } = result;
+  const { taskIds, remarks, fellShort, ...result } = await mergeReady(dir, {
+    ...options,
+    attended: isAttended(),
+    onProgress,
+  });
+  const { tested, flaky, resolved, leftOut } = result;
   const say = json ? tell : print;
   for (const line of [...remarks, ...explainResolved(resolved)]) say(line);
   for (const { taskId, why } of leftOut) say(`Left out ${taskId}: ${why}`, 'yellow');
   if (flaky) say('The suite is flaky: it both failed and passed on one tree.', 'yellow');
   const how = tested ? 'Verify has passed on that very tree' : 'Nothing was tested, since no verify is set';
-  if (tasks.length === 0) say(fellShort ? 'Nothing was merged.' : 'Nothing is ready to merge.');
-  else say(`${count(tasks.length, 'task')} landed. ${how}. To take that back: agents merge --undo`, 'bold');
-  if (json) printJson(result);
+  if (taskIds.length === 0) say(fellShort ? 'Nothing was merged.' : 'Nothing is ready to merge.');
+  else say(`${count(taskIds.length, 'task')} landed. ${how}. To take that back: agents merge --undo`, 'bold');
+  if (json) printJson({ tasks: taskIds.map((id) => readTask(dir, id)), ...result });
   if (fellShort) process.exitCode = 1;
 }

@@ -4,8 +4,8 @@ import { dotted, quotaText, stateText } from '../../terminal/format.ts';
 import { count, tokensText } from '../../text/amounts.ts';
 import { oneLine } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
-import { explainResolved } from '../../views/batch.ts';
 import type { Report, TaskReport } from '../../views/report.ts';
+import { explainResolved } from '../../views/resolved.ts';
 import { explainBehind } from '../../views/upstream.ts';
 
 const GROUPS = [

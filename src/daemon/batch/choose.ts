@@ -48,10 +48,9 @@ export async function stateOfTasks(
     .filter((task) => !task.merged || task.merged.head !== (tips.get(refOf(task)) ?? task.merged.head))
     .sort(oldestFirst);
   if (tasks.some((task) => fs.existsSync(workspaceFolders(reader, repository, task).at(-1) ?? ''))) return undefined;
-  // The batch itself writes the first of these.
-  const files = tasks.map((task) => [
-    { ...task, leftOutOfBatch: undefined, request: undefined },
-    tips.get(refOf(task)),
+  const known = tasks.map((task) => [
+    [task.taskId, task.status, task.base, task.completedAt, task.attempts.length, task.account?.left],
+    [task.head, task.startCommit, task.merged?.commit, task.acceptedWork?.at, tips.get(refOf(task))],
   ]);
-  return digestOf(JSON.stringify([choice, files]), 32);
+  return digestOf(JSON.stringify([choice, known]), 32);
 }

@@ -2,7 +2,8 @@
 
 import type { Git } from '../../git/git.ts';
 import { refuseIfBusy } from '../../git/land.ts';
-import { currentBranch, type Repository } from '../../git/repository.ts';
+import { headOf, type Repository } from '../../git/repository.ts';
+import { listedTasks } from '../../readiness/examine.ts';
 import { batchKey } from '../../rules/trial-keys.ts';
 import { idsOf, keptMembers, type Member, tasksIn } from '../../state/batch.ts';
 import { Refusal } from '../../state/errors.ts';
@@ -36,12 +37,11 @@ export async function mergeReady(context: Context, asked: Asked): Promise<Partia
   const git = repository.git.cached();
   const { named, except, accepted = false, caller } = asked;
   const isPlain = named.length + except.length === 0 && !accepted;
-  const [branch, baseCommit, chosenFrom] = await Promise.all([
-    currentBranch(git),
-    git.commit('HEAD'),
+  const [{ branch, commit: baseCommit }, chosenFrom] = await Promise.all([
+    headOf(git),
     stateOfTasks(context, repository, isPlain ? [] : [named, except, accepted]),
-    refuseIfBusy(git),
   ]);
+  refuseIfBusy(repository, branch);
   if (!baseCommit) throw new Refusal(`${branch} has no commits yet. Merge the first task by its id: agents merge <id>`);
   const base = branch ?? baseCommit;
   const gates = batchKey(dir, configuration.gates(base, undefined), configuration.settings);
@@ -164,5 +164,13 @@ async function landBatch(
       ? `Task ${task.taskId} adds nothing to ${nameOf(branch)}.`
       : `Merged ${task.taskId} as ${landedAs(commit).slice(0, 8)} into ${nameOf(branch)}: ${subjectOf(task)}`,
   );
-  return { taskIds: idsOf(parts), batch: batch.taskId, remarks: branch ? remarks : [...remarks, NO_BRANCH_HOLDS_IT] };
+  const isAll = listedTasks(store).every(
+    ({ status, merged, head }) => status === 'complete' && merged && merged.head === head,
+  );
+  return {
+    taskIds: idsOf(parts),
+    isAll,
+    batch: batch.taskId,
+    remarks: branch ? remarks : [...remarks, NO_BRANCH_HOLDS_IT],
+  };
 }

@@ -2,7 +2,7 @@ import { unresolved } from '../../git/combine.ts';
 import type { Git } from '../../git/git.ts';
 import { findSurprises, surpriseIn } from '../../git/guard.ts';
 import { refuseIfBusy } from '../../git/land.ts';
-import { currentBranch, findRepository, type Repository } from '../../git/repository.ts';
+import { findRepository, headOf, type Repository } from '../../git/repository.ts';
 import { Refusal } from '../../state/errors.ts';
 import { authorize } from '../../state/kinds.ts';
 import type { Reply } from '../../state/requests.ts';
@@ -35,9 +35,9 @@ export async function merge(
       );
   const repository = await repositoryToMergeIn(context);
   const git = repository.git.cached();
-  const [branch, from] = await Promise.all([currentBranch(git), git.commit('HEAD')]);
+  const { branch, commit: from } = await headOf(git);
   for (const task of named) await refuseIfUnfit(context, git, task, branch);
-  await refuseIfBusy(git);
+  refuseIfBusy(repository, branch);
 
   const { steps, brings, stale, conflict } = await planMerge(git, store, named, from);
   if (stale) throw staleRefusal(stale, named);

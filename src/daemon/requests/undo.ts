@@ -38,7 +38,7 @@ export async function undo(context: Context, id?: string): Promise<Partial<Reply
     if (!task?.branch || !(await git.commit(refOf(task))))
       refuse(`The branch of task ${taskId} is gone, so ${name} has the only copy of its work`);
   }
-  await refuseIfBusy(git);
+  refuseIfBusy(repository, branch);
 
   await land(context, repository, { branch, from: to, to: from, tasks, earlier, undoes: true, request: id });
   return {
