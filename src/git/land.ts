@@ -22,8 +22,7 @@ export const moveBack = (branch: string | undefined): string[] => [
   'checkout',
   '--quiet',
   '--no-overwrite-ignore',
-  '--no-track',
-  ...(branch ? ['-B', branch] : ['--detach']),
+  ...(branch ? ['--no-track', '-B', branch] : ['--detach']),
 ];
 
 export async function refuseIfInTheWay(git: Git, move: Range, verb = 'merge'): Promise<void> {

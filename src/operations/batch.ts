@@ -36,7 +36,8 @@ const mayBeReady = (task: Task): boolean =>
 
 /** For the end of `run --wait`: the open queue's daemon builds any batch that is due. */
 export async function awaitBatches(dir: Directory, options: BatchOptions): Promise<void> {
-  if (new TaskStore(dir).loadAll().all().filter(mayBeReady).length < 2) return;
+  const tasks = new TaskStore(dir).loadAll().all().filter(mayBeReady);
+  if (tasks.length < 2 && !tasks.some(({ leftOutOfBatch }) => leftOutOfBatch)) return;
   for (;;) {
     const { taskIds } = await ask(dir, { type: 'batch' });
     if (taskIds.length === 0) return;

@@ -25,9 +25,11 @@ export function settingsKey({ project }: Directory, gates: Partial<GateSettings>
 export const trialKey = (tree: string, settings: string, command: string, { installs = false } = {}): string =>
   digestOf(JSON.stringify([tree, settings, command, installs]), 32);
 
+export const gatesKey = (settings: string, verify: string): string => digestOf(`${settings} ${verify}`, 16);
+
 /** Stands for all that a batch is tested with. Nothing when there is no verify. */
 export const batchKey = (dir: Directory, gates: Partial<GateSettings>, settings: Settings): string | undefined =>
-  gates.verify ? digestOf(`${settingsKey(dir, gates, settings)} ${gates.verify}`, 16) : undefined;
+  gates.verify ? gatesKey(settingsKey(dir, gates, settings), gates.verify) : undefined;
 
 /** For what has been learnt of setup in a task's worktree, whatever its tree. */
 export const worktreeKey = (settings: string): string => digestOf(`worktree ${settings}`, 32);

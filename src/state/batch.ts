@@ -22,6 +22,7 @@ const leftOut = () =>
     files: z.optional(names()),
     reason: z.optional(z.string()),
     step: field(z.string(), 'The step of the batch whose logs say more.'),
+    resolution: field(z.string(), 'The step that had settled its conflict, and so may be what fails.'),
   });
 
 const batchCommit = () =>

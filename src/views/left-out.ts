@@ -33,11 +33,11 @@ export async function leftOutOfMerge(
 
   function whyNotTaken({ task, accepted: isAccepted }: TaskSummary): string {
     const [id, later] = [task.taskId, 'it is still ready, for the next `agents merge --ready`'];
+    if (task.base !== current)
+      return `it is for ${task.base}; merge it there, or here with \`agents merge --ready ${id}\``;
     if (except.includes(id)) return `you left it out; ${later}`;
     const parent = idsOf(family(store, [task])).find((each) => except.includes(each));
     if (parent) return `it follows ${parent}, which you left out`;
-    if (task.base !== current)
-      return `it is for ${task.base}; merge it there, or here with \`agents merge --ready ${id}\``;
     if (accepted)
       return `${isAccepted ? 'it follows a task that you have not accepted' : 'you have not accepted it'}; ${later}`;
     return `it became ready while the others were tested; ${later}`;

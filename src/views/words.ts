@@ -76,7 +76,7 @@ export function explainCategory(
 
 /** Why a batch does not hold `task`, and what to do. `leftOut` may be that of a parent. */
 export function explainLeftOut(leftOut: LeftOut, task: Pick<Task, 'taskId' | 'base'>, hasLanded = false): string {
-  const { taskId, cause, files = [], reason, step } = leftOut;
+  const { taskId, cause, files = [], reason, step, resolution } = leftOut;
   const others = someOf(idsOf(leftOut.with), 5);
   if (taskId !== task.taskId) return `it follows ${taskId}, which was left out of the batch and needs you first`;
   const revise = `\`agents revise ${taskId}\``;
@@ -85,6 +85,8 @@ export function explainLeftOut(leftOut: LeftOut, task: Pick<Task, 'taskId' | 'ba
   const detail = reason ? ` (${oneLine(reason, 300)})` : '';
   switch (cause) {
     case 'fails':
+      if (resolution)
+        return `verify fails with it and ${others || 'the rest'} as their conflict was resolved${detail}; see \`agents diff ${resolution}\`, and have it resolved again: ${hasLanded ? revise : `\`agents merge --ready ${taskId}\``}`;
       return `verify fails with it${others ? ` and ${others} together` : ` on ${task.base} as that now stands`}${detail}; ${step ? `see \`agents logs ${step}\`, and ` : ''}have it mended: ${next}`;
     case 'conflict':
       return `${conflict}${reason && step ? ', which could not be resolved' : ''}${detail}; have that resolved: ${next}`;

@@ -1,5 +1,6 @@
 // A batch's steps: a resolution for each conflict, a trial of the whole and, if that fails, trials of its parts.
 
+import { gatesKey } from '../rules/trial-keys.ts';
 import type { LeftOut, Round } from '../state/batch.ts';
 import { idsOf, versionOfMember } from '../state/batch.ts';
 import type { Batch, Task } from '../state/task.ts';
@@ -46,6 +47,8 @@ function test(batch: Batch, steps: readonly Task[], outlook: BatchOutlook): Batc
   const last = trials.at(-1);
   if (last?.status === 'cancelled') return CANCELLED;
   if (last && !isFinished(last)) return outlook.couldStart(last) ? undefined : failure('verify could not be started');
+  // A trial runs with the settings of its moment, which the user may have been editing.
+  if (trials.some((step) => hadOtherGates(step, round))) return CANCELLED;
   const { trial, outcome = 'lost' } = last?.attempts.at(-1) ?? {};
   if (last?.error && (!trial || trial.failedIn === 'checkout' || outcome === 'lost'))
     return failure(`verify could not be run: ${last.error}`);
@@ -75,9 +78,16 @@ function test(batch: Batch, steps: readonly Task[], outlook: BatchOutlook): Batc
       const culprit = failing.find(({ taskId }) => taskId === found.taskId);
       const { error: reason, taskId: step } = lastFailure(found.failing) ?? {};
       const others = failing.filter(({ taskId }) => !own.has(taskId));
-      return culprit && { type: 'leave-out', leftOut: { ...culprit, cause: 'fails', with: others, reason, step } };
+      const { resolution } = round.commits?.find(({ taskId }) => taskId === found.taskId) ?? {};
+      const finding = { cause: 'fails', with: others, reason, step, resolution } as const;
+      return culprit && { type: 'leave-out', leftOut: { ...culprit, ...finding } };
     }
   }
+}
+
+function hadOtherGates({ attempts }: Task, { gates }: Round): boolean {
+  const { settings, command = '' } = attempts.at(-1) ?? {};
+  return settings !== undefined && gatesKey(settings, command) !== gates;
 }
 
 function runsOf({ head }: Batch, order: readonly string[], trials: readonly Task[]): (Run & { step: Task })[] {

@@ -123,7 +123,12 @@ test.each([
   ['says that it could not', PAIR, KEEP_BOTH + says('LEFT: they contradict each other'), /they contradict/],
   ['crashes', PAIR, 'exit 3', /could not be resolved/],
   ['keeps the side that git left', { one: { data: null }, two: { data: 'new\n' } }, 'true', /only one side/],
-  ['breaks the code', PAIR, writes({ 'src/calc.sh': `${BOTH}two() { echo 3; }\n` }), /verify fails with it and one/],
+  [
+    'breaks the code',
+    PAIR,
+    writes({ 'src/calc.sh': `${BOTH}two() { echo 3; }\n` }),
+    /verify fails with it and one as their conflict was resolved.*agents diff batch_/,
+  ],
 ])(
   'a resolution that %s does not land, and is not asked for more often than repairs allows',
   async (_, tasks, resolver, why) => {
@@ -150,6 +155,15 @@ test('a refused resolution is told why, and may put it right', async () => {
   rewrite(p, 'resolver', `${KEEP_BOTH}; if grep -q 'it changed stray'; then rm stray; else touch stray; fi`);
   await night(p, PAIR);
   expect((await batchOf(p)).tasks).toEqual(['one', 'two']);
+});
+
+test('naming a task has its conflict resolved again, if the first resolution failed verify', async () => {
+  const p = createNight();
+  rewrite(p, 'resolver', writes({ 'src/calc.sh': `${BOTH}two() { echo 3; }\n` }));
+  await night(p, PAIR);
+  rewrite(p, 'resolver', KEEP_BOTH);
+  await p.ok('merge', '--ready', 'two');
+  expect(p.read('src/calc.sh')).toBe(BOTH);
 });
 
 test('with repairs = 0 no agent is called', async () => {

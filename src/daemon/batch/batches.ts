@@ -108,7 +108,8 @@ async function lookAt(context: Context, base: string): Promise<void> {
       category.reason === 'left-out' && store.get(category.leftOut.taskId)?.leftOutOfBatch?.baseCommit !== baseCommit;
     return category.group === 'ready' || mayFitNow ? task : [];
   });
-  if (tasks.length < 2) return;
+  // One task is no batch, unless only a batch can clear what an earlier one found.
+  if (tasks.length < 2 && !tasks.some(({ leftOutOfBatch }) => leftOutOfBatch)) return;
   const choice = { base, baseCommit, gates, chosenFrom, members: await membersOf(git, store, tasks, baseCommit) };
   const batch = store.batchOf(base);
   if (!isBuiltOn(batch, choice) || !standsFor(store, batch, choice.members))

@@ -67,9 +67,11 @@ async function recordFindings(
   const { baseCommit, batchRound: round } = batch;
   for (const { taskId } of tasksIn(round.members)) {
     const task = context.store.load(taskId);
+    // How a task fares on another branch says nothing about its own base.
+    if (task?.base !== batch.base) continue;
     const found = round.leftOut.find((each) => each.taskId === taskId);
-    const earlier = task?.leftOutOfBatch;
-    if (task && found && found.cause !== 'waiting' && found.cause !== 'parent') {
+    const earlier = task.leftOutOfBatch;
+    if (found && found.cause !== 'waiting' && found.cause !== 'parent') {
       // The tasks that it fails with may be in the base by now.
       const withBase = found.with.length === 0 || undefined;
       const others = withBase && earlier?.head === found.head ? earlier.with : found.with;

@@ -81,8 +81,10 @@ export async function beginRound(
   const isSpent = (step: Task): boolean =>
     step.status === 'cancelled' ||
     isOutdated(store, step) ||
-    (afresh.includes(step.batchConflict?.taskId ?? '') && !isUsable(step)) ||
+    (afresh.includes(step.batchConflict?.taskId ?? '') && (!isUsable(step) || hasFailedVerify(step))) ||
     hasNewTip(step);
+  const hasFailedVerify = (step: Task): boolean =>
+    store.get(step.batchConflict?.taskId ?? '')?.leftOutOfBatch?.resolution === step.taskId;
   const hasNewTip = ({ batchConflict: conflict }: Task): boolean =>
     (conflict ? [conflict, ...conflict.with] : []).some((one) =>
       chosen.members.some(({ taskId: id, head }) => id === one.taskId && head !== one.head),

@@ -33,10 +33,12 @@ export async function undo(context: Context, id?: string): Promise<Partial<Reply
   const [first = to] = (await git.text(['rev-list', '--reverse', to, `^${from}`])).split('\n');
   const pushed = (await branchesWith(git, first)).find(({ remote }) => remote);
   if (pushed) refuse(`The last merge has been pushed to ${pushed.name}`);
-  for (const { taskId } of tasks) {
+  for (const { taskId, head } of tasks) {
     const task = context.store.load(taskId);
-    if (!task?.branch || !(await git.commit(refOf(task))))
-      refuse(`The branch of task ${taskId} is gone, so ${name} has the only copy of its work`);
+    const tip = task?.branch && !task.discarded ? await git.commit(refOf(task)) : undefined;
+    if (tip && (await git.isAncestor(first, tip))) refuse(`Task ${taskId} has been built on that merge since`);
+    if (!tip || !(await git.isAncestor(head, tip)))
+      refuse(`The branch of task ${taskId} is gone or was begun again, so ${name} has the only copy of its work`);
   }
   refuseIfBusy(repository, branch);
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { applyChange, type Combined, withEntries } from '../../git/combine.ts';
 import type { Range } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
+import { joinSections, keepsHeadings } from './sections.ts';
 
 const CHANGELOG =
   /^(?:change[_-]?log|changes|history|news|release[_-]?notes|releases|whatsnew)(?:\.(?:md|markdown|rst|txt|adoc|org))?$/i;
@@ -15,16 +16,11 @@ const MARKER = /^(?:<{7}|>{7}) /m;
 
 const DIFF3 = { GIT_CONFIG_PARAMETERS: "'merge.conflictStyle=diff3'" };
 
-/** A heading that both sides have added is kept once. */
-function bothSides(_hunk: string, ours: string, theirs: string): string {
-  const [first = [], second = []] = [ours, theirs].map((text) => text.split(/(?<=\n)/));
-  const ending: string[] = [];
-  for (let start = 0; second.length > 0 && first[start] === second[0]; start++) second.shift();
-  while (second.length > 0 && first.at(-1) === second.at(-1)) {
-    ending.unshift(...second.splice(-1));
-    first.pop();
-  }
-  return [...first, ...second, ...ending].join('');
+/** Nothing if a conflict is of another kind, or if an entry would come to stand under another heading. */
+export function joinEntries(marked: string): string | undefined {
+  const text = marked.replace(BOTH_ADDED, (_hunk, ours: string, theirs: string) => joinSections(ours, theirs));
+  const versions = ['$1', '$2'].map((side) => marked.replace(BOTH_ADDED, side));
+  return text !== marked && !MARKER.test(text) && keepsHeadings(text, versions) ? text : undefined;
 }
 
 /** Like `applyChange`. `joined` is the changelogs that are no longer among its conflicts. */
@@ -41,9 +37,8 @@ export async function applyJoiningChangelogs(
   const entries: { file: string; entry: string }[] = [];
   for (const file of changelogs) {
     const [mode, type, id = ''] = (await git.text(['ls-tree', tree, '--', file])).split(/\s/);
-    const marked = type === 'blob' ? await git.blob(id) : '';
-    const text = marked.replace(BOTH_ADDED, bothSides);
-    if (text !== marked && !MARKER.test(text)) entries.push({ file, entry: `${mode} ${await git.writeBlob(text)}` });
+    const text = joinEntries(type === 'blob' ? await git.blob(id) : '');
+    if (text) entries.push({ file, entry: `${mode} ${await git.writeBlob(text)}` });
   }
   const joined = entries.map(({ file }) => file);
   return {

@@ -12,7 +12,7 @@ import {
   VERIFY,
 } from '../../support/batch.ts';
 import { complete, refused, reported, rewrite, subjects } from '../../support/branches.ts';
-import { says, writes } from '../../support/suite.ts';
+import { ADD, says, writes } from '../../support/suite.ts';
 
 const PARTIAL = { script: `touch partial${says('LEFT: the docs')}` };
 const added = (p) =>
@@ -108,6 +108,53 @@ test('a pass under another verify does not count', async () => {
   p.write('agents/config.toml', 'verify = "! ls src/two.sh"\n');
   await p.ok('merge', '--ready');
   expect(added(p)).toEqual(['do one']);
+});
+
+test('a trial that ran while verify was being edited speaks for nothing', async () => {
+  const p = createNight({ settings: { batch: false } });
+  await complete(p, { rename: writes(RENAME), caller: writes(CALLER) });
+  // The first failure of the pair swaps verify for one that always passes, and which swaps it back.
+  const settings = '"$TEST_ROOT/project/agents/config.toml"';
+  const real = `${VERIFY} || { if mkdir "$TEST_ROOT/once"; then cp "$TEST_ROOT/edited" ${settings}; fi; exit 1; }`;
+  const text = (verify) => `verify = ${JSON.stringify(verify)}\n`;
+  p.write('../real', text(real));
+  p.write('../edited', text(`cp "$TEST_ROOT/real" ${settings}`));
+  p.write('agents/config.toml', text(real));
+  expect(await refused(p, 'merge', '--ready')).toContain('Nothing was merged');
+  expect([p.read('agents/config.toml'), added(p)]).toEqual([text(real), []]);
+  await p.ok('merge', '--ready');
+  expect(added(p)).toEqual(['do rename']);
+});
+
+test('failing on another branch is not held against a task, which is said to be for its own', async () => {
+  const p = createNight({ settings: { batch: false } });
+  await complete(p, { caller: writes(CALLER), other: 'touch other' });
+  p.git('switch', '-c', 'release');
+  p.commit(RENAME);
+  expect(await refused(p, 'merge', '--ready', 'caller', '--except', 'other')).toContain(
+    'Left out other: it is for main',
+  );
+  p.git('switch', 'main');
+  expect(await groups(p)).toEqual({ caller: 'ready', other: 'ready' });
+});
+
+test('a task that was left out is tried again by itself once the user has mended the base', async () => {
+  const p = createNight();
+  await night(p, { rename: RENAME, caller: CALLER });
+  await p.ok('merge', '--ready');
+  await p.ok('prune', '--merged');
+  p.commit({ 'src/calc.sh': ADD + RENAME['src/calc.sh'] });
+  await night(p);
+  expect(await groups(p)).toEqual({ caller: 'ready' });
+});
+
+test('--undo works on a detached HEAD', async () => {
+  const p = createNight();
+  await complete(p, { one: 'touch one' });
+  p.git('switch', '--detach');
+  await p.ok('merge', 'one');
+  await p.ok('merge', '--undo');
+  expect([p.git('rev-parse', 'HEAD'), p.exists('one')]).toEqual([p.git('rev-parse', 'main'), false]);
 });
 
 test('a base that moves during the trial is tested again', async () => {
@@ -215,6 +262,23 @@ test.each([
   ['an edit is in the way', (p) => p.write('src/one.sh', 'mine\n'), /in the way: src\/one.sh/],
   ['the tasks are pruned', (p) => p.ok('prune', '--merged'), /only copy of its work/],
   ['a task is discarded', (p) => p.ok('discard', 'two'), /only copy of its work/],
+  [
+    'a discarded task has been begun again',
+    async (p) => {
+      await p.ok('discard', 'two');
+      rewrite(p, 'two', 'touch more');
+      await p.ok('revise', 'two', 'more', '--wait');
+    },
+    /only copy of its work|built on that merge/,
+  ],
+  [
+    'a revised task holds the merge',
+    async (p) => {
+      rewrite(p, 'two', 'touch more');
+      await p.ok('revise', 'two', 'more', '--wait');
+    },
+    /built on that merge/,
+  ],
   [
     'part of it is pushed',
     (p) => {
