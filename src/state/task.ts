@@ -11,6 +11,7 @@ import type { FieldsOf } from './fields.ts';
 import { commitSchema as commit, field, identitySchema, pid, time } from './fields.ts';
 import { MB } from './files.ts';
 import { findingFields } from './findings.ts';
+import { sourceSchema } from './source.ts';
 import { isWork, STEPS } from './steps.ts';
 import { filledText, listOf, word } from './validate.ts';
 
@@ -38,6 +39,7 @@ const requestFields = () => ({
   chain: field(chainSchema, 'Providers to try, in order.'),
   after: field(listOf(z.string()), 'Ids of the tasks that must be complete first.'),
   at: field(time, 'Not started before this time.'),
+  priority: field(z.union([z.number(), z.unknown()]), 'A higher number goes first. The default is 0.'),
   hold: field(z.boolean(), 'Keeps the task pending.'),
   here: field(z.boolean(), 'Work in the project itself, and commit nothing.'),
   verify: field(z.string(), 'A shell command that must pass. Empty for none.'),
@@ -55,6 +57,10 @@ const requestFields = () => ({
 
 /** What the command or workflow that created it adds. */
 const creatorFields = () => ({
+  source: field(
+    z.union([sourceSchema, z.unknown()]),
+    'The item of a list, the issue or the routine that it came from.',
+  ),
   partOf: field(z.string(), 'The goal, pipeline or batch that it is a step of.'),
   role: field(
     z.enum(['plan', 'revise', 'merge', 'verify', 'stage', 'verdict']),

@@ -13,7 +13,7 @@ import { count } from '../../text/amounts.ts';
 import { findId } from '../../views/find.ts';
 import type { Call } from '../call.ts';
 import { followNow } from '../events.ts';
-import { whenItStarts } from './start.ts';
+import { whenItStarts } from '../when-it-starts.ts';
 
 /** Every id is checked before any task is changed. */
 async function each(

@@ -7,7 +7,8 @@ import { findTask } from '../../views/find.ts';
 import { rulingText } from '../../workflows/pipeline.ts';
 import type { Call } from '../call.ts';
 import { detachOnInterrupt, followNow } from '../events.ts';
-import { promptIn, whenItStarts } from './start.ts';
+import { whenItStarts } from '../when-it-starts.ts';
+import { promptIn } from './start.ts';
 
 export async function plan(call: Call<GoalOptions>): Promise<void> {
   const { dir, args, flags } = call;

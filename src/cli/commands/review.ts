@@ -5,8 +5,8 @@ import { count } from '../../text/amounts.ts';
 import { reviewItem, tally, tasksToReview } from '../../views/review.ts';
 import type { Call } from '../call.ts';
 import { walk } from '../review/walk.ts';
+import { whenItStarts } from '../when-it-starts.ts';
 import { landReady } from './merge.ts';
-import { whenItStarts } from './start.ts';
 
 export async function review(call: Call): Promise<void> {
   const { dir } = call;

@@ -1,13 +1,11 @@
-import { findDaemon } from '../../daemon/find.ts';
 import { PROMPT_TOO_LONG, start as queueTasks, type StartOptions } from '../../operations/start.ts';
-import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
 import { DEFAULT_AGENT, MAX_PROMPT, MAX_TASK_FILE, type Task, title } from '../../state/task.ts';
 import { print, printJson, tell, warn } from '../../terminal/print.ts';
 import { suggest } from '../../text/suggest.ts';
-import { clock } from '../../text/time.ts';
 import type { Call } from '../call.ts';
 import { readInput } from '../input.ts';
+import { whenItStarts } from '../when-it-starts.ts';
 
 type Flags = Omit<StartOptions, 'agent'> & { from?: string };
 
@@ -26,12 +24,6 @@ export async function start(call: Call<Flags>): Promise<void> {
   if (flags.wait) return (await import('../events.ts')).followNow(call, tasks, toJson);
   if (flags.json) printJson(toJson(tasks));
   tell(whenItStarts(dir, tasks[0]));
-}
-
-export function whenItStarts(dir: Directory, task?: Task): string {
-  const at = task?.at && Date.parse(task.at) > Date.now() ? clock(task.at) : undefined;
-  if (!findDaemon(dir)?.open) return `It waits for \`agents run\`${at ? `, and then until ${at}` : ''}.`;
-  return `The daemon is running, so it begins ${at ? `at ${at}` : task?.after ? 'after the tasks that it follows' : 'now, or as soon as a slot and a provider are free'}.`;
 }
 
 /** A dash followed by more words is a prompt. Alone it is a mistyped flag, unless it came after `--`. */

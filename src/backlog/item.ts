@@ -1,0 +1,5 @@
+// What every format of task list is read as.
+
+export interface Item {
+  prompt: string;
+}

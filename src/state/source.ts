@@ -1,0 +1,27 @@
+// Where a task came from.
+
+import * as z from 'zod/mini';
+
+export const sourceSchema = z.lazy(() =>
+  z.discriminatedUnion('type', [
+    z.object({
+      type: z.literal('item'),
+      file: z.string().check(z.describe('The list, from the project.')),
+      item: z.string().check(z.describe('Stands for the item, wherever in the list it moves.')),
+      headings: z.optional(z.array(z.string())),
+      context: z.optional(z.string()).check(z.describe('What the list says to all of its items.')),
+      tick: z.optional(z.boolean()).check(z.describe('The commit that lands the task ticks its box.')),
+    }),
+    z.object({ type: z.literal('issue'), number: z.int(), url: z.string() }),
+    z.object({ type: z.literal('routine'), name: z.string(), dueAt: z.string() }),
+  ]),
+);
+
+export type Source = z.output<typeof sourceSchema>;
+
+/** Users had fields of their own by these names before nightq did. Those are kept, and mean nothing to it. */
+export const sourceOf = ({ source }: { source?: unknown }): Source | undefined =>
+  typeof source === 'object' ? sourceSchema.safeParse(source).data : undefined;
+
+export const priorityOf = ({ priority }: { priority?: unknown }): number =>
+  typeof priority === 'number' ? priority : 0;
