@@ -15,7 +15,7 @@ import { isInside } from '../state/files.ts';
 import { isForeground } from '../state/kinds.ts';
 import type { NewTask } from '../state/task.ts';
 import { DEFAULT_AGENT, MAX_PROMPT, type Task } from '../state/task.ts';
-import { createTasks, newTask, newTaskId } from '../state/task-file.ts';
+import { copiesOf, createTasks, newTask } from '../state/task-file.ts';
 import { count } from '../text/amounts.ts';
 import { someOf } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
@@ -28,6 +28,8 @@ export interface StartOptions {
   chain?: string | readonly string[];
   after?: readonly string[];
   at?: string;
+  /** A higher number goes first. */
+  priority?: number;
   here?: boolean;
   verify?: string;
   review?: boolean;
@@ -48,7 +50,26 @@ export const PROMPT_TOO_LONG =
   'The prompt is over the limit of 4 MB. Put the material in a file in the project, and name that.';
 
 /** Queues one task for each prompt, all or none. */
-export async function start(dir: Directory, prompts: readonly string[], given: StartOptions): Promise<Task[]> {
+export async function start(dir: Directory, prompts: readonly string[], options: StartOptions): Promise<Task[]> {
+  const { draft, warnings } = await draftTask(dir, prompts, options);
+  dir.create();
+  for (;;) {
+    const tasks = copiesOf(dir, draft, prompts.length).map((task, index) => ({
+      ...task,
+      prompt: prompts[index] ?? '',
+    }));
+    if (!createTasks(dir, tasks)) continue;
+    for (const warning of warnings) options.onWarning?.(warning);
+    return tasks;
+  }
+}
+
+/** Checks a request, and gives what its tasks have in common. Nothing is written. */
+export async function draftTask(
+  dir: Directory,
+  prompts: readonly string[],
+  given: StartOptions,
+): Promise<{ draft: Task; warnings: string[] }> {
   const options = { ...given, agent: given.agent ?? DEFAULT_AGENT };
   const daemon = findDaemon(dir);
   const configuration = withDaemonKeys(loadConfiguration(dir, daemon && `${daemon.path}:${process.env.PATH}`), daemon);
@@ -72,6 +93,7 @@ export async function start(dir: Directory, prompts: readonly string[], given: S
     confined: origin?.access === 'sandboxed-auto' || undefined,
     after: options.after?.length ? [...new Set(options.after.map((id) => findId(dir, id)))] : undefined,
     at: options.at === undefined ? undefined : iso(futureTime(options.at, '--at', now)),
+    priority: options.priority,
     here: options.here,
     verify: options.verify,
     review: options.review,
@@ -109,22 +131,7 @@ export async function start(dir: Directory, prompts: readonly string[], given: S
       'This is not a git repository, so the agent starts in an empty folder. To work on the files here, use --here.',
     );
   }
-
-  dir.create();
-  for (;;) {
-    const ids = new Set<string>();
-    while (ids.size < prompts.length) ids.add(newTaskId(now));
-    const tasks = [...ids].map((taskId, index) => ({
-      ...draft,
-      taskId,
-      prompt: prompts[index] ?? '',
-      createdAt: iso(now + index),
-      planFile: dir.relative(dir.planFile(taskId)),
-    }));
-    if (!createTasks(dir, tasks)) continue;
-    for (const warning of warnings) options.onWarning?.(warning);
-    return tasks;
-  }
+  return { draft, warnings };
 }
 
 export const startOne = async (dir: Directory, prompt: string, options: StartOptions): Promise<Task> =>

@@ -23,5 +23,13 @@ export type Source = z.output<typeof sourceSchema>;
 export const sourceOf = ({ source }: { source?: unknown }): Source | undefined =>
   typeof source === 'object' ? sourceSchema.safeParse(source).data : undefined;
 
+/** The same for every reading of one source by one agent. */
+export const sourceKey = (agent: string, source: Source): string =>
+  JSON.stringify([
+    agent,
+    source.type,
+    ...(source.type === 'item' ? [source.file, source.item] : [source.type === 'issue' ? source.number : source.name]),
+  ]);
+
 export const priorityOf = ({ priority }: { priority?: unknown }): number =>
   typeof priority === 'number' ? priority : 0;

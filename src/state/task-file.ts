@@ -36,6 +36,18 @@ export function newTask(fields: Pick<Task, 'agent' | 'prompt'> & NewTask, now = 
   };
 }
 
+/** Each has an id of its own, and is a moment younger than the one before. They are not saved yet. */
+export function copiesOf(dir: Directory, draft: Task, number: number, now = Date.now()): Task[] {
+  const ids = new Set<string>();
+  while (ids.size < number) ids.add(newTaskId(now));
+  return [...ids].map((taskId, index) => ({
+    ...draft,
+    taskId,
+    createdAt: iso(now + index),
+    planFile: dir.relative(dir.planFile(taskId)),
+  }));
+}
+
 /** Throws an InputError that names the file, the line and the cause. */
 export function readTask(dir: Directory, id: string): Task {
   const file = dir.taskFile(id);

@@ -3,6 +3,7 @@ import { keptMembers, tasksIn } from '../../state/batch.ts';
 import { Refusal } from '../../state/errors.ts';
 import { listFolder, removeFile } from '../../state/files.ts';
 import { isForeground, isOfBatch, isWorkflow } from '../../state/kinds.ts';
+import { rememberSources } from '../../state/pruned-sources.ts';
 import type { Reply } from '../../state/requests.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
 import { isFinished, lastChange, type Task } from '../../state/task.ts';
@@ -115,6 +116,7 @@ export async function prune(context: Context, before: number, { merged = false }
       );
   }
 
+  rememberSources(dir, old);
   const taskIds = await erase(context, repository, old);
   if (repository) await eraseSpentBatches(context, repository);
   if (repository) await releaseUnused(context, repository);
