@@ -61,7 +61,7 @@ function isOurs(root: string): boolean {
   const holdsOnlyTasks = visible(tasks).every((name) => /\.(json|done|cancel|retry)\b/.test(name));
   if (names.includes('tasks') && holdsOnlyTasks) return true;
   const sets = (name: string, keys: readonly string[]): boolean =>
-    new RegExp(String.raw`^\s*\[?(${keys.join('|')})\s*[=\].]`, 'm').test(readTail(path.join(root, name), 1e6));
+    new RegExp(String.raw`^\s*\[{0,2}(${keys.join('|')})\s*[=\].]`, 'm').test(readTail(path.join(root, name), 1e6));
   const agentKeys = ['instructions', 'read_only', 'chain', 'skill'];
   if (names.some((name) => name.endsWith('.toml') && sets(name, name === SETTINGS_FILE ? SETTING_NAMES : agentKeys))) {
     return true;

@@ -9,6 +9,9 @@ import { SKILLS } from '../state/task.ts';
 import { expandHome, userSettingsFile } from '../state/user-folders.ts';
 import { duration, filledText, listOf, table, timeLimit, validate, word } from '../state/validate.ts';
 import { HOUR, MINUTE, SECOND } from '../text/time.ts';
+import { hoursSchema } from './hours.ts';
+import { PROJECT_KEYS, type ProjectSettings, projectHeading, projectSettings, projectsSchema } from './projects.ts';
+import { type Routine, routinesSchema } from './routines.ts';
 import { readToml, type TomlFile } from './toml.ts';
 
 const atLeast = (least: number) => z.int().check(z.gte(least));
@@ -88,6 +91,10 @@ const clusterSchema = table({
 
 export type ClusterSettings = z.output<typeof clusterSchema>;
 
+const budgetSchema = z.partial(table({ attempts: atLeast(0), tokens: atLeast(0) }));
+
+export type Budget = z.output<typeof budgetSchema>;
+
 const anywhere = {
   parallel: atLeast(1),
   timeout: timeLimit,
@@ -98,6 +105,9 @@ const anywhere = {
   review_wait: duration,
   worktrees: filledText,
   chains: named(chainSchema),
+  hours: hoursSchema,
+  budget: budgetSchema,
+  routine: routinesSchema,
 };
 
 /** A cloned repository must not be able to widen permissions, run a hook or send a key elsewhere. */
@@ -111,6 +121,7 @@ const userOnly = {
   tasks_root: filledText,
   kb: kbSchema,
   cluster: clusterSchema,
+  projects: projectsSchema,
 };
 
 const fileSchema = z.partial(table({ ...anywhere, ...userOnly }));
@@ -136,7 +147,14 @@ export type ProviderSettings = z.output<typeof providerSchema>;
 /** Durations are in milliseconds. `chains` holds only those that the user wrote. */
 export type Settings = SettingsFile &
   typeof DEFAULTS &
-  Required<Pick<SettingsFile, 'chains' | 'providers' | 'allow_dirs' | 'copy' | 'gate_sandbox'>>;
+  Required<
+    Pick<SettingsFile, 'chains' | 'providers' | 'allow_dirs' | 'copy' | 'gate_sandbox' | 'budget' | 'routine'>
+  > & {
+    /** What the user's own file says of this project. */
+    project: ProjectSettings;
+    /** The repository's routines, while the user has not allowed them. Those that may run are in `routine`. */
+    withheldRoutines: Routine[];
+  };
 
 export const DEFAULT_PROVIDER_SETTINGS: ProviderSettings = providerSchema.parse({});
 
@@ -159,8 +177,17 @@ export function loadSettings(
       `'${misplaced}' is for user settings only, so that a cloned repository cannot widen permissions. Move it to ${userSettingsFile()}.`,
     );
   }
+  for (const file of [projectFile, userFile]) {
+    const key = PROJECT_KEYS.find((name) => name in file.value);
+    if (!key) continue;
+    const rule = `'${key}' is set by you for one project at a time, so that a cloned repository can neither push nor start a routine.`;
+    const hint = key === 'routines' ? ' A routine itself goes under [[routine]].' : '';
+    throw errorIn(file.where([key]), `${rule} Put it under ${projectHeading(dir)} in ${userSettingsFile()}.${hint}`);
+  }
   const user = validate(fileSchema, userFile.value, userFile.where);
   const project = validate(fileSchema, projectFile.value, projectFile.where);
+  const allowed = projectSettings(user.projects, dir);
+  const routines = [...(user.routine ?? []), ...((allowed.routines && project.routine) || [])];
   const settings = {
     ...DEFAULTS,
     copy: [],
@@ -169,6 +196,10 @@ export function loadSettings(
     ...user,
     ...project,
     chains: { ...user.chains, ...project.chains },
+    budget: { ...user.budget, ...project.budget },
+    routine: [...new Map(routines.map((routine) => [routine.name, routine])).values()],
+    withheldRoutines: (!allowed.routines && project.routine) || [],
+    project: allowed,
     allow_dirs: (user.allow_dirs ?? []).map((folder) => path.resolve(dir?.project ?? '.', expandHome(folder))),
   };
   const where: TomlFile['where'] = (field) =>

@@ -38,11 +38,18 @@ export function tomlFiles(folder: string): { name: string; file: string }[] {
 
 /** The parser keeps no positions, so this walks down the file to each key of the path in turn. */
 function lineOf(text: string, field: FieldPath): number {
-  const keysByLine = text.split('\n').map((line) => (line.split(/[=#]/)[0] ?? '').split(/[\s."'[\]]+/));
+  const lines = text.split('\n');
+  const keysByLine = lines.map((line) => (line.split(/[=#]/)[0] ?? '').split(/[\s."'[\]]+/));
   let found = -1;
-  for (const key of field) {
-    const line = keysByLine.findIndex((keys, index) => index >= found && keys.includes(String(key)));
+  for (const [depth, key] of field.entries()) {
+    const headings = typeof key === 'number' ? headingsOf(lines, String(field[depth - 1])) : [];
+    const line =
+      headings[Number(key)] ?? keysByLine.findIndex((keys, index) => index >= found && keys.includes(String(key)));
     if (line !== -1) found = line;
   }
   return found + 1;
 }
+
+/** The lines that begin each table of a list, such as [[routine]]. */
+const headingsOf = (lines: string[], name: string): number[] =>
+  lines.flatMap((line, index) => (line.replace(/\s/g, '').startsWith(`[[${name}]]`) ? index : []));

@@ -13,8 +13,7 @@ export function durationOf(text: string, flag: string): number {
 export function futureTime(typed: string, flag: string, now = Date.now()): number {
   const text = typed.trim();
   const time =
-    timeOfDay(text.replace(/^midnight$/i, '0:00').replace(/^noon$/i, '12:00'), now) ??
-    (isDateAndTime(text) ? Date.parse(text) : now + (parseDuration(text) ?? Number.NaN));
+    timeOfDay(text, now) ?? (isDateAndTime(text) ? Date.parse(text) : now + (parseDuration(text) ?? Number.NaN));
   if (Number.isNaN(new Date(time).getTime())) {
     throw new InputError(
       `${flag} needs a time such as 23:00, 7am or 2026-12-25T23:00, or a duration such as 8h, not '${oneLine(text)}'.`,
@@ -29,19 +28,24 @@ function isDateAndTime(text: string): boolean {
   return day !== undefined && new Date(day).getUTCDate() === Number(day.slice(-2));
 }
 
-function timeOfDay(text: string, now: number): number | undefined {
+/** The seconds after midnight of 23:00, 11pm or noon. 24:00 is the end of the day. */
+export function secondsOfDay(text: string): number | undefined {
   const [, hourText, minuteText, second = '0', half] =
-    text.match(/^(\d\d?)(?:[:.]([0-5]\d)(?::([0-5]\d))?)?\s*(?:([ap])\.?m\.?)?$/i) ?? [];
+    text
+      .replace(/^midnight$/i, '0:00')
+      .replace(/^noon$/i, '12:00')
+      .match(/^(\d\d?)(?:[:.]([0-5]\d)(?::([0-5]\d))?)?\s*(?:([ap])\.?m\.?)?$/i) ?? [];
   const hour = Number(hourText);
   if ((!minuteText && !half) || hour > (half ? 12 : 24)) return undefined;
+  const ofDay = half ? (hour % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : hour;
+  return (ofDay * 60 + Number(minuteText ?? 0)) * 60 + Number(second);
+}
+
+function timeOfDay(text: string, now: number): number | undefined {
+  const seconds = secondsOfDay(text);
+  if (seconds === undefined) return undefined;
   const date = new Date(now);
-  const set = (): number =>
-    date.setHours(
-      half ? (hour % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : hour % 24,
-      Number(minuteText ?? 0),
-      Number(second),
-      0,
-    );
+  const set = (): number => date.setHours(0, 0, seconds % (24 * 60 * 60), 0);
   if (set() <= now) date.setDate(date.getDate() + 1);
   return set();
 }
