@@ -17,6 +17,7 @@ import type { Workspace } from '../workspace/locate.ts';
 import { stashesOf } from '../workspace/save.ts';
 import { accountFormat } from './account.ts';
 import { answerFormat, goalState } from './goal.ts';
+import { aboutItsList } from './source.ts';
 
 export interface Subject {
   task: Task;
@@ -49,6 +50,7 @@ export async function writeBriefing(reader: Reader, subject: Subject, gates: Fro
     section('Your role', ((!review && task.instructions) || agent?.instructions)?.trim()),
     section('The goal that this is part of', ...goalState(reader, task)),
     section(review ? 'The task that another agent was given' : 'Your task', task.prompt),
+    section('Where the task comes from', ...aboutItsList(task)),
     section(
       'Changes that the user asked for afterwards, oldest first',
       ...(task.revisions ?? []).map((text) => quote(text)),

@@ -25,7 +25,7 @@ const QUEUE: Usage[] = [
       '--after <id>': 'wait for this task, and start from its work (repeatable)',
       '--at <time>': 'hold the task until then, as in 23:00',
       '--priority <n>': 'a higher number goes first (default: 0)',
-      '--from <file>': 'queue the open work of a task list, or of a folder of them',
+      '--from <file>': 'queue the open work of a task list, given its file or its folder',
       '--issue <number>': "queue this issue of the project's code host (repeatable)",
       '--label <name>': 'queue the open issues that have this label',
       '--dry-run': 'show what --from, --issue or --label would queue, and queue nothing',

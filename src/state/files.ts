@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errorCode, errorIn } from './errors.ts';
+import { errorCode, errorIn, InputError } from './errors.ts';
 
 export const MB = 1024 * 1024;
 
@@ -97,6 +97,18 @@ export function decode(bytes: Uint8Array, source: string): string {
   } catch {
     throw errorIn(source, `not UTF-8 text. Save it as UTF-8.`);
   }
+}
+
+/** It stops reading as soon as `limit` bytes are passed. */
+export async function readAtMost(stream: AsyncIterable<Buffer>, limit: number, tooLong: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > limit) throw new InputError(tooLong);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 export function readText(file: string): string | undefined {

@@ -23,6 +23,15 @@ export type Source = z.output<typeof sourceSchema>;
 export const sourceOf = ({ source }: { source?: unknown }): Source | undefined =>
   typeof source === 'object' ? sourceSchema.safeParse(source).data : undefined;
 
+/** The `file` of a list that came through a pipe. */
+export const PIPED = '-';
+
+/** The item whose box is to be ticked when the task lands. */
+export function boxOf(task: { source?: unknown }): { file: string; item: string } | undefined {
+  const source = sourceOf(task);
+  return source?.type === 'item' && source.tick ? source : undefined;
+}
+
 /** The same for every reading of one source by one agent. */
 export const sourceKey = (agent: string, source: Source): string =>
   JSON.stringify([

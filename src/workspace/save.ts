@@ -13,6 +13,7 @@ import { filesTouched } from './changes.ts';
 import type { Reader } from './context.ts';
 import { removeWorkspace } from './folders.ts';
 import { baseFolder, isReadOnly, locate, type Workspace } from './locate.ts';
+import { undoOwnTicks } from './own-ticks.ts';
 import { removePlaceholders } from './placeholders.ts';
 
 export interface Saved {
@@ -38,6 +39,7 @@ export async function saveWork(reader: Reader, workspace: Workspace, task: Task,
   if (!repository || !task.branch || !task.head)
     return { changed: (await filesTouched(reader, workspace, attempt.startedAt)).length > 0 };
   if (worktree) {
+    await undoOwnTicks(workspace, task);
     const message = `${title(task, 72)}\n\nAttempt ${task.attempts.length} of ${task.taskId}: ${ending({ ...attempt, reason: undefined })}.`;
     const saved = await checkpoint(worktree, refOf(task), task.head, message);
     return { ...saved, newStart: saved.usedGit ? await baseTakenIn(repository.git, task, saved.head) : undefined };

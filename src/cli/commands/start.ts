@@ -1,29 +1,49 @@
-import { PROMPT_TOO_LONG, start as queueTasks, type StartOptions } from '../../operations/start.ts';
+import type { ListOptions } from '../../operations/import-list.ts';
+import { PROMPT_TOO_LONG, startOne } from '../../operations/start.ts';
 import { InputError } from '../../state/errors.ts';
-import { DEFAULT_AGENT, MAX_PROMPT, MAX_TASK_FILE, type Task, title } from '../../state/task.ts';
+import { DEFAULT_AGENT, MAX_PROMPT } from '../../state/task.ts';
 import { print, printJson, tell, warn } from '../../terminal/print.ts';
 import { suggest } from '../../text/suggest.ts';
 import type { Call } from '../call.ts';
 import { readInput } from '../input.ts';
 import { whenItStarts } from '../when-it-starts.ts';
 
-type Flags = Omit<StartOptions, 'agent'> & { from?: string };
+type Flags = Omit<ListOptions, 'agent' | 'priority'> & { from?: string; priority?: string };
+
+const FOR_IMPORTS = { dryRun: '--dry-run', again: '--again', inOrder: '--in-order', tick: '--tick' } as const;
 
 export async function start(call: Call<Flags>): Promise<void> {
   const { dir, args, flags, known } = call;
-  const operands = withoutFlags(args, known);
-  const [agent = flags.from && DEFAULT_AGENT, ...words] = operands;
+  const { from } = flags;
+  const [agent = from && DEFAULT_AGENT, ...words] = withoutFlags(args, known);
   if (!agent) throw new InputError('Name an agent and say what to do: agents start coder-agent "fix the login bug"');
-  const tasks = await queueTasks(dir, await prompts(words, flags.from), { ...flags, agent, onWarning: warn });
-  const toJson = (all: Task[]): unknown => (flags.from ? all : all[0]);
+  const options = { ...flags, agent, priority: priorityIn(flags.priority), onWarning: warn };
 
-  for (const task of tasks)
-    (flags.json ? tell : print)(
-      `Task ${task.taskId} created for agent '${task.agent}' and is now pending.${flags.from ? `\n  ${title(task, 76)}` : ''}`,
+  if (from !== undefined) {
+    if (words.length > 0) throw new InputError('Give either a prompt or --from, not both.');
+    const { importList } = await import('../../operations/import-list.ts');
+    const { showImport } = await import('../import-view.ts');
+    const [name, input] = from === '-' ? ['stdin', process.stdin] : [from];
+    return showImport(call, await importList(dir, name, { ...options, input }));
+  }
+
+  const stray = Object.entries(FOR_IMPORTS).find(([key]) => key in flags)?.[1];
+  if (stray)
+    throw new InputError(
+      `${stray} is for an import, as with --from. If it is part of the prompt, put -- before the prompt.`,
     );
-  if (flags.wait) return (await import('../events.ts')).followNow(call, tasks, toJson);
-  if (flags.json) printJson(toJson(tasks));
-  tell(whenItStarts(dir, tasks[0]));
+  const task = await startOne(dir, await promptIn(words), options);
+  (flags.json ? tell : print)(`Task ${task.taskId} created for agent '${task.agent}' and is now pending.`);
+  if (flags.wait) return (await import('../events.ts')).followNow(call, [task], ([ended]) => ended);
+  if (flags.json) printJson(task);
+  tell(whenItStarts(dir, task));
+}
+
+function priorityIn(typed: string | undefined): number | undefined {
+  if (typed === undefined) return undefined;
+  if (!/^[+-]?\d{1,9}$/.test(typed.trim()))
+    throw new InputError(`--priority needs a whole number, such as 5 or -1, not '${typed}'.`);
+  return Number(typed);
 }
 
 /** A dash followed by more words is a prompt. Alone it is a mistyped flag, unless it came after `--`. */
@@ -41,10 +61,3 @@ function withoutFlags(args: string[], known: string[]): string[] {
 
 export const promptIn = async (words: string[]): Promise<string> =>
   words.length === 1 && words[0] === '-' ? readInput('-', MAX_PROMPT + 3, PROMPT_TOO_LONG) : words.join(' ');
-
-async function prompts(words: string[], from?: string): Promise<string[]> {
-  if (from === undefined) return [await promptIn(words)];
-  if (words.length > 0) throw new InputError('Give either a prompt or --from, not both.');
-  const { promptsIn } = await import('../../operations/task-list.ts');
-  return promptsIn(await readInput(from, MAX_TASK_FILE, `${from} is over the limit of 8 MB. Split it.`), from);
-}

@@ -3,18 +3,21 @@
 import type { Git } from '../../git/git.ts';
 import type { GateSettings } from '../../rules/gate-source.ts';
 import type { BatchCommit, LeftOut, Member } from '../../state/batch.ts';
-import { idsOf, keptMembers, versionOfMember } from '../../state/batch.ts';
+import { idsOf, keptMembers, tasksIn, versionOfMember } from '../../state/batch.ts';
 import type { Batch, Task } from '../../state/task.ts';
 import { authors, isFinished } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
 import { someOf } from '../../text/plain.ts';
 import { isLockFile } from '../../workspace/manifests.ts';
 import { commitMessage, landingTime } from '../commit-message.ts';
+import { tickTree } from '../tick.ts';
 import { type Clash, type Laid, leftOutOf, Stack } from './combine.ts';
 import { isUsable, resolutionStep, whyUnusable } from './steps.ts';
 
 export interface Building {
   git: Git;
+  /** The project's place in the checkout. */
+  prefix: string;
   store: TaskStore;
   batch: Batch;
   gates: GateSettings;
@@ -91,14 +94,29 @@ async function settle(
   return same ? without('its resolution does not fit', same) : step;
 }
 
-async function commitEach({ git, store, batch }: Building, laid: readonly Laid[]): Promise<BatchCommit[]> {
+/** The stack's own trees have no ticks, so the last of `laid` is given those of all that changed anything. */
+async function withTicks(building: Building, laid: readonly Laid[]): Promise<string> {
+  const { git, store, batch } = building;
+  const base = await git.tree(batch.baseCommit);
+  const members = laid
+    .filter(({ tree }, index) => tree !== (laid[index - 1]?.tree ?? base))
+    .map(({ member }) => member);
+  const tasks = tasksIn(members).flatMap(({ taskId }) => store.get(taskId) ?? []);
+  return (await tickTree(building, laid.at(-1)?.tree ?? base, tasks)).tree;
+}
+
+async function commitEach(building: Building, laid: readonly Laid[]): Promise<BatchCommit[]> {
+  const { git, store, batch } = building;
   const commits: BatchCommit[] = [];
   let [commit, last] = [batch.baseCommit, await git.tree(batch.baseCommit)];
-  for (const { taskId, tree, resolution, joined } of laid) {
+  for (const [index, { taskId, tree, resolution, joined }] of laid.entries()) {
     const task = store.load(taskId);
     if (!task) throw new Error(`task ${taskId} is gone`);
     const message = commitMessage(store, task, noteOn(store.get(resolution ?? '')));
-    if (tree !== last) commit = await git.commitTree(tree, [commit], message, landingTime(task));
+    if (tree !== last) {
+      const ticked = await withTicks(building, laid.slice(0, index + 1));
+      commit = await git.commitTree(ticked, [commit], message, landingTime(task));
+    }
     last = tree;
     commits.push({ taskId, commit, resolution, joined });
   }
@@ -121,5 +139,5 @@ export async function buildPart(building: Building, ids: readonly string[]): Pro
   const stack = stackOf(building);
   for (const member of members.filter(({ taskId }) => ids.includes(taskId)))
     if (await stack.add(member)) return undefined;
-  return git.commitTree(stack.tree, [batch.baseCommit], `Merge ${someOf(ids, 100)}`);
+  return git.commitTree(await withTicks(building, stack.laid), [batch.baseCommit], `Merge ${someOf(ids, 100)}`);
 }

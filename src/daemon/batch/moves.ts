@@ -23,7 +23,7 @@ export async function makeBatchMove(
   const { store, configuration } = context;
   const { batchRound: round } = batch;
   const gates = configuration.gates(batch.base, undefined);
-  const building: Building = { git: repository.git.cached(), store, batch, gates };
+  const building: Building = { git: repository.git.cached(), prefix: repository.prefix, store, batch, gates };
   const save = (changed: Partial<Round>, fields?: TaskChange): void =>
     void context.update(batch.taskId, (current) => ({ ...current, ...fields, batchRound: { ...round, ...changed } }));
 

@@ -20,6 +20,7 @@ import { makeBatchMove } from '../batch/moves.ts';
 import { beginRound, type Choice, hasBeenMended, holdsAll, isBuiltOn, standsFor } from '../batch/round.ts';
 import { landingTime, subjectOf } from '../commit-message.ts';
 import type { Context } from '../context.ts';
+import { remarksOnBoxes } from '../tick.ts';
 import { earlierReply, landCommits } from './land-commits.ts';
 import { NO_BRANCH_HOLDS_IT, refuseIfUnfit, repositoryToMergeIn } from './merge.ts';
 import { nameOf, staleRefusal } from './merge-words.ts';
@@ -164,6 +165,8 @@ async function landBatch(
       ? `Task ${task.taskId} adds nothing to ${nameOf(branch)}.`
       : `Merged ${task.taskId} as ${landedAs(commit).slice(0, 8)} into ${nameOf(branch)}: ${subjectOf(task)}`,
   );
+  const landed = parts.map(({ task }) => task);
+  remarks.push(...(await remarksOnBoxes(repository, commits.at(-1) ?? from, landed)));
   const isAll = listedTasks(store).every(
     ({ status, merged, head }) => status === 'complete' && merged && merged.head === head,
   );

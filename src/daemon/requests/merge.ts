@@ -18,6 +18,7 @@ import { removeIfSaved } from '../../workspace/save.ts';
 import { strandedWork } from '../../workspace/standing.ts';
 import { commitMessage, landingTime } from '../commit-message.ts';
 import type { Context } from '../context.ts';
+import { remarksOnBoxes, tickTree } from '../tick.ts';
 import { landCommits } from './land-commits.ts';
 import { conflictRefusal, remarksOn, staleRefusal } from './merge-words.ts';
 
@@ -50,11 +51,18 @@ export async function merge(
   const merged: Merged[] = [];
   const commits = new Map<MergeStep, string>();
   let to = from;
+  // Each step is checked on the trees of the plan, which have no ticks.
+  let planned = from ?? (await git.emptyTree());
+  const landing: Task[] = [];
   for (const step of steps) {
     const { task, landedAs } = step.work;
     const at = landingTime(task);
     if (!step.empty) {
-      to = await commit(context, git, step, to, at);
+      await refuseSurprises(git, step, planned);
+      planned = step.tree;
+      landing.push(...tasksOf(step));
+      const { tree } = await tickTree({ ...repository, git }, step.tree, landing);
+      to = await git.commitTree(tree, to ? [to] : [], commitMessage(store, task), at);
       commits.set(step, to);
     }
     // That a change adds nothing to some other branch than its base is no sign that the branch has it.
@@ -76,6 +84,7 @@ export async function merge(
     }),
     ...(earlierWork.has(step) ? [`That includes its earlier work, which ${step.work.task.base} already has.`] : []),
   ]);
+  remarks.push(...(await remarksOnBoxes({ ...repository, git }, to, steps.flatMap(tasksOf))));
   for (const task of [...named, ...brings]) await removeIfSaved(context, task);
   if (!branch && to !== from) remarks.push(NO_BRANCH_HOLDS_IT);
   return { taskIds: named.map(({ taskId }) => taskId), remarks };
@@ -102,18 +111,13 @@ async function withEarlierWork({ store }: Context, git: Git, steps: Iterable<Mer
   return found;
 }
 
-async function commit(
-  { store }: Context,
-  git: Git,
-  { work, includes, tree }: MergeStep,
-  parent: string | undefined,
-  at: number,
-): Promise<string> {
+const tasksOf = ({ includes, work }: MergeStep): Task[] => [...includes, work].map(({ task }) => task);
+
+async function refuseSurprises(git: Git, { work, includes, tree }: MergeStep, from: string): Promise<void> {
   const id = work.task.taskId;
-  const made = await git.commitTree(tree, parent ? [parent] : [], commitMessage(store, work.task), at);
   const changes = [...includes, work].map(({ change }) => change);
-  const what = surpriseIn(await findSurprises(git, { from: parent ?? (await git.emptyTree()), to: made }, changes));
-  if (!what) return made;
+  const what = surpriseIn(await findSurprises(git, { from, to: tree }, changes));
+  if (!what) return;
   throw new Refusal(
     `Merging task ${id} would ${what}. Nothing was changed. Bring it up to date, then merge again: agents revise ${id}`,
   );
