@@ -67,7 +67,7 @@ const QUEUE: Usage[] = [
     load: async () => (await run()).run,
     flags: {
       '--wait': 'print events until nothing more can happen (Ctrl-C only detaches)',
-      '--once': 'launch the oldest pending task, and leave no daemon',
+      '--once': 'launch the task whose turn it is, and leave no daemon',
       '--parallel <n>': 'how many tasks at once',
       '--only <providers>': 'use only these providers',
       '--until <time>': 'start no agent after this time',

@@ -23,7 +23,7 @@ const entrySchema = z.partial(table(fields));
 
 export type ProjectSettings = Required<z.output<typeof entrySchema>>;
 
-const DEFAULTS: ProjectSettings = {
+export const PROJECT_DEFAULTS: ProjectSettings = {
   routines: false,
   pull_requests: false,
   label: 'nightq',
@@ -44,9 +44,12 @@ const projectPath = z
 export const projectsSchema = z.record(projectPath, entrySchema);
 
 /** An entry is for that one folder, and not for the projects inside it. */
-export function projectSettings(projects: z.output<typeof projectsSchema> = {}, dir?: Directory): ProjectSettings {
+export function projectEntry(
+  projects: z.output<typeof projectsSchema> = {},
+  dir?: Directory,
+): Partial<ProjectSettings> {
   const own = Object.entries(projects).filter(([folder]) => dir && isSameFolder(expandHome(folder), dir.project));
-  return Object.assign({ ...DEFAULTS }, ...own.map(([, entry]) => entry));
+  return Object.assign({}, ...own.map(([, entry]) => entry));
 }
 
 function isSameFolder(one: string, other: string): boolean {

@@ -10,7 +10,14 @@ import { expandHome, userSettingsFile } from '../state/user-folders.ts';
 import { duration, filledText, listOf, table, timeLimit, validate, word } from '../state/validate.ts';
 import { HOUR, MINUTE, SECOND } from '../text/time.ts';
 import { hoursSchema } from './hours.ts';
-import { PROJECT_KEYS, type ProjectSettings, projectHeading, projectSettings, projectsSchema } from './projects.ts';
+import {
+  PROJECT_DEFAULTS,
+  PROJECT_KEYS,
+  type ProjectSettings,
+  projectEntry,
+  projectHeading,
+  projectsSchema,
+} from './projects.ts';
 import { type Routine, routinesSchema } from './routines.ts';
 import { readToml, type TomlFile } from './toml.ts';
 
@@ -152,7 +159,7 @@ export type Settings = SettingsFile &
   > & {
     /** What the user's own file says of this project. */
     project: ProjectSettings;
-    /** The repository's routines, while the user has not allowed them. Those that may run are in `routine`. */
+    /** The repository's routines, while the user has neither allowed nor refused them. Those that may run are in `routine`. */
     withheldRoutines: Routine[];
   };
 
@@ -186,7 +193,8 @@ export function loadSettings(
   }
   const user = validate(fileSchema, userFile.value, userFile.where);
   const project = validate(fileSchema, projectFile.value, projectFile.where);
-  const allowed = projectSettings(user.projects, dir);
+  const entry = projectEntry(user.projects, dir);
+  const allowed = { ...PROJECT_DEFAULTS, ...entry };
   const routines = [...(user.routine ?? []), ...((allowed.routines && project.routine) || [])];
   const settings = {
     ...DEFAULTS,
@@ -198,7 +206,7 @@ export function loadSettings(
     chains: { ...user.chains, ...project.chains },
     budget: { ...user.budget, ...project.budget },
     routine: [...new Map(routines.map((routine) => [routine.name, routine])).values()],
-    withheldRoutines: (!allowed.routines && project.routine) || [],
+    withheldRoutines: (entry.routines === undefined && project.routine) || [],
     project: allowed,
     allow_dirs: (user.allow_dirs ?? []).map((folder) => path.resolve(dir?.project ?? '.', expandHome(folder))),
   };

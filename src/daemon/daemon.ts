@@ -121,13 +121,13 @@ export class Daemon {
   }
 
   #sweep(full: boolean): void {
-    const { dir, store, inbox, scope } = this.#reconciler;
+    const { dir, store, inbox, scope, routines } = this.#reconciler;
     this.#guard(() => {
-      // With no task to wait for, only a new file can give it something to do.
+      // With no task to wait for, only a new file or a routine can give it something to do.
       const before = this.#folders;
       this.#folders = (['tasks', 'requests', 'run'] as const).map((folder) => signature(dir.path(folder))).join();
-      if (!full && scope.open && before === this.#folders && store.active().length + store.problems().length === 0)
-        return;
+      const isEmpty = store.active().length + store.problems().length === 0;
+      if (!full && scope.open && before === this.#folders && isEmpty && routines.dueAt > Date.now() + SWEEP) return;
       this.#changed();
       store.loadAll({ quick: !full });
       inbox.noticeAll();
@@ -181,15 +181,23 @@ export class Daemon {
       reconciler.background.busy ||
       reconciler.inbox.waiting ||
       [...moving()].some((id) => !input.serving || input.serving.has(id));
-    const hasTasks = hasWork && input.tasks.length > 0;
+    // A machine that fell asleep in the evening would miss the hours.
+    const awaitsHours = !hasWork && reconciler.scope.open && input.hours && moving({ anyNight: true }).size > 0;
+    const hasTasks = Boolean(awaitsHours) || (hasWork && input.tasks.length > 0);
     // It starts a program, which must not hold up the launches of this pass.
     setImmediate(() => this.#awake.set(hasTasks && !this.#stopping.signal.aborted));
     if (this.#hadWork && !hasWork && reconciler.scope.open) {
       const waiting = reconciler.store.active().filter((task) => !isFinished(task) && !isHidden(task)).length;
+      const limit = [...decision.waits.values()].find(({ type }) => type === 'budget' || type === 'hours');
+      const why = limit
+        ? limit.type === 'budget'
+          ? 'the budget is spent'
+          : 'the hours are over'
+        : 'nothing more can run';
       notify(reconciler, {
         event: 'drained',
         waiting,
-        message: waiting > 0 ? `nothing more can run; ${count(waiting, 'task')} still waiting` : 'the queue is empty',
+        message: waiting > 0 ? `${why}; ${count(waiting, 'task')} still waiting` : 'the queue is empty',
       });
     }
     this.#hadWork = input.tasks.some((task) => openAttempt(task) && !isForeground(task)) || (this.#hadWork && hasWork);
@@ -207,7 +215,7 @@ export class Daemon {
   #setTimers(wakeAt = Infinity): void {
     const reconciler = this.#reconciler;
     const retries = reconciler.background.setbacks().map(([, { retryAt }]) => retryAt);
-    const next = Math.min(wakeAt, ...retries.filter((time) => time > Date.now()));
+    const next = Math.min(wakeAt, ...[...retries, reconciler.routines.dueAt].filter((time) => time > Date.now()));
     clearTimeout(this.#alarm);
     // A later time is reached through the sweeps, which also works when the machine has slept.
     if (next - Date.now() < SWEEP) this.#alarm = setTimeout(() => this.#wake(), next - Date.now() + 1);

@@ -1,4 +1,4 @@
-import { isAlive } from '../process/identity.ts';
+import { type Identity, isAlive } from '../process/identity.ts';
 import { decide, type Launch } from '../schedule/decide.ts';
 import { messageOf } from '../state/errors.ts';
 import { listFolder } from '../state/files.ts';
@@ -33,6 +33,8 @@ export class Inbox {
   readonly #launches = new Map<string, string[]>();
   /** Those that ask about batches, which are answered once the bases have been looked at. */
   readonly #batchQuestions = new Set<string>();
+  /** The command that last asked for each task to be served. */
+  readonly #askers = new Map<string, Identity>();
   #inHand: readonly string[] = [];
   #deferred: string[] = [];
   /** Whether anything is left that this holder should answer. */
@@ -114,8 +116,10 @@ export class Inbox {
     else if (request.type === 'serve') {
       const unfinished = (ids: readonly string[]): string[] =>
         [...new Set(ids)].filter((taskId) => [store.load(taskId)].some((task) => task && !isFinished(task)));
-      holder.refresh();
+      holder.refresh({ quick: scope.open });
       holder.widen({ ...scope, serving: unfinished([...scope.serving, ...request.taskIds]) });
+      for (const taskId of this.#askers.keys()) if (!holder.scope.serving.includes(taskId)) this.#askers.delete(taskId);
+      for (const taskId of request.taskIds) this.#askers.set(taskId, from);
       this.hasServed = true;
       this.#launches.set(id, []);
     } else if (request.type === 'batch') {
@@ -126,7 +130,9 @@ export class Inbox {
       holder.batches.noteRun();
       // A provider installed since the daemon started may be in a folder that was not on its PATH.
       holder.path = [...new Set(`${holder.path}:${request.path}`.split(':'))].join(':');
-      holder.widen({ ...scope, open: true });
+      // The limits of a new run cover the tasks whose command has gone.
+      const serving = scope.serving.filter((taskId) => [this.#askers.get(taskId) ?? []].flat().some((asker) => isAlive(asker)));
+      holder.widen({ serving, open: true });
       holder.refresh();
       this.#launches.set(
         id,

@@ -12,7 +12,7 @@ import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
 import { isListed, isOfBatch, isWorkflow } from '../state/kinds.ts';
 import { beginning, conclusion, ending } from '../state/messages.ts';
-import { isFinished, openAttempt, type Task } from '../state/task.ts';
+import { isAsking, isFinished, openAttempt, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { blocked, cancelled, failed, waiting, withAttempt } from '../state/transitions.ts';
 import { iso } from '../text/time.ts';
@@ -29,6 +29,7 @@ import { launch } from './launch.ts';
 import { logEvent } from './log.ts';
 import { notify } from './notify.ts';
 import { forget } from './requests/remove.ts';
+import { Routines } from './routines.ts';
 import { CLOSED, isOrphan, readSchedulerInput, type Scope } from './scheduler-input.ts';
 import { begin, makeMove } from './workflow.ts';
 
@@ -58,6 +59,7 @@ export class Reconciler implements Context {
     this.log(`could not go on, and will try again: ${message}`, id),
   );
   readonly batches = new Batches(this, this.background);
+  readonly routines = new Routines(this, this.background);
   readonly inbox = new Inbox(this);
   readonly trackers = new Map<string, AttemptTracker>();
   #brokenSettings = '';
@@ -108,6 +110,7 @@ export class Reconciler implements Context {
     const changed = all.filter(({ before, task }) => task !== before);
     this.store.save(changed.map(({ task }) => task));
     for (const { before, task } of changed) this.#announce(before, task);
+    this.#stopServing(changed.flatMap(({ task }) => (isFinished(task) || isAsking(task) ? task.taskId : [])));
     return all.map(({ task }) => task);
   }
 
@@ -126,9 +129,10 @@ export class Reconciler implements Context {
   }
 
   /** Finished work first, then requests, and new work last. */
-  pass(): { input: SchedulerInput; decision: Decision; moving: () => Set<string> } {
+  pass(): { input: SchedulerInput; decision: Decision; moving: (options?: { anyNight: boolean }) => Set<string> } {
     this.reconcile();
     this.inbox.read();
+    if (this.scope.open) this.routines.queueDue();
     const input = this.schedulerInput();
     const decision = decide(input, { hurried: true });
     for (const { task, parent } of decision.blocked)
@@ -157,7 +161,8 @@ export class Reconciler implements Context {
     if (this.role === 'daemon') tryBasesAgain(this, input, decision);
     const isLooking = this.role === 'daemon' && this.batches.lookAtBases(input, decision, moves);
     this.batches.move(input, batchMoves);
-    const movers = (): Set<string> => moving(input, decision, [...moves, ...batchMoves]);
+    const movers = (options?: { anyNight: boolean }): Set<string> =>
+      moving(input, decision, [...moves, ...batchMoves], options);
     const isBatchWork = (id: string): boolean => input.tasks.some((task) => task.taskId === id && isOfBatch(task));
     this.inbox.acknowledge(() => (isLooking ? undefined : [...movers()].filter(isBatchWork)));
     return { input, decision, moving: movers };
@@ -234,7 +239,14 @@ export class Reconciler implements Context {
   }
 
   get isLaunching(): boolean {
-    return this.#launching.size > 0;
+    return this.#launching.size > 0 || this.routines.isQueueing;
+  }
+
+  /** If one of these is queued again, it takes its turn in the open queue like any other. */
+  #stopServing(ids: readonly string[]): void {
+    const { open, serving } = this.scope;
+    if (open && ids.some((id) => serving.includes(id)))
+      this.scope = { open, serving: serving.filter((id) => !ids.includes(id)) };
   }
 
   #announce(before: Task, task: Task): void {

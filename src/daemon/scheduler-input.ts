@@ -6,16 +6,18 @@ import type { Configuration } from '../rules/configuration.ts';
 import { rulesFor } from '../rules/rules.ts';
 import type { ProviderState, SchedulerInput } from '../schedule/input.ts';
 import { withAncestors } from '../schedule/parents.ts';
+import { isBatchId } from '../state/batch.ts';
 import type { Directory } from '../state/directory.ts';
 import { isForeground } from '../state/kinds.ts';
 import { readRunOptions } from '../state/run-state.ts';
 import { isFinished, type Task } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { brokenGatesNow } from './broken-gates.ts';
+import { readLimits } from './limits.ts';
 
 /** Which tasks a daemon may launch. */
 export interface Scope {
-  /** The whole queue, or else only `serving` and what those wait for. */
+  /** The whole queue, or else only `serving` and what those wait for. Either way, no limit holds those back. */
   open: boolean;
   serving: readonly string[];
 }
@@ -60,7 +62,7 @@ export function readSchedulerInput(
   const needed = (ids: readonly string[]): Set<string> =>
     new Set(withAncestors(ids, find, (id) => store.stepsOf(id)).keys());
   return {
-    now: Date.now(),
+    ...readLimits(dir, configuration.settings, (time) => store.since(time), options),
     tasks,
     find,
     stepsOf: (id) => (store.hasUnreadableStep(id) ? 'unreadable' : store.stepsOf(id)),
@@ -74,8 +76,9 @@ export function readSchedulerInput(
     cluster: clusterOf(dir, configuration),
     parallel: options.parallel ?? configuration.settings.parallel,
     only: options.only,
-    until: options.until === undefined ? undefined : Date.parse(options.until),
     serving: scope.open ? undefined : needed(scope.serving),
+    // A batch's agents obey the limits, whoever waits for it.
+    atOnce: needed(scope.serving.filter((id) => !isBatchId(id))),
     awaited: needed(tasks.filter(isAwaited).map(({ taskId }) => taskId)),
   };
 }

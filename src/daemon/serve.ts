@@ -3,6 +3,7 @@ import { MARKER } from '../process/environment.ts';
 import { lockHolder } from '../process/lock.ts';
 import { loadConfiguration } from '../rules/configuration.ts';
 import type { Directory } from '../state/directory.ts';
+import { readRunOptions, writeRunOptions } from '../state/run-state.ts';
 import { Daemon, type DaemonOptions } from './daemon.ts';
 import { takeLock } from './take-over.ts';
 
@@ -15,6 +16,9 @@ export async function serve(dir: Directory, options: DaemonOptions): Promise<num
   for (;;) {
     const lock = await takeLock(dir, 'daemon');
     if (lock) {
+      // A service manager's restart must not begin a new budget, so only the first start stands for a `run`.
+      const last = readRunOptions(dir);
+      if (options.open && last.ranAt === undefined) writeRunOptions(dir, { ...last, ranAt: Date.now() });
       const daemon = new Daemon(dir, configuration, lock, options);
       for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => daemon.stop(`it got ${signal}`));
       await daemon.run();

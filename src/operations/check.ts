@@ -25,6 +25,7 @@ import { worktreesFolder } from '../state/user-folders.ts';
 import { someOf } from '../text/plain.ts';
 import { span } from '../text/time.ts';
 import { allProviders } from '../views/providers.ts';
+import { brokenRoutines, withheldRoutines } from '../views/routines.ts';
 import { basesBehind, explainBehind } from '../views/upstream.ts';
 import { UNSANDBOXED } from '../views/words.ts';
 import { ask } from './ask.ts';
@@ -90,8 +91,11 @@ function checkSettings(
     ),
   );
   const results = [
-    ...[...store.problems().map(({ message }) => message), ...invalid].map(problem),
+    ...[...[...store.problems(), ...brokenRoutines(dir, configuration)].map(({ message }) => message), ...invalid].map(
+      problem,
+    ),
     ...preflightWarnings(dir, configuration, tasks).map(warning),
+    ...withheldRoutines(dir, configuration).map(({ message }) => warning(message)),
   ];
   const { setup = '', install } = configuration.settings;
   if (install === undefined && /\bnpm ci\b|--frozen|--locked|--immutable/.test(setup))

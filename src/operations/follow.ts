@@ -115,7 +115,10 @@ class DaemonKeepAlive {
     if (this.#wasOpen && !daemon?.open) {
       if (!daemon) this.#onEvent({ type: 'notice', message: 'The daemon died. Starting another.' });
       await ask(this.#dir, { type: 'open', path: process.env.PATH ?? '' });
-    } else if (!this.#wasOpen) await ask(this.#dir, { type: 'serve', taskIds: tasks.map(({ taskId }) => taskId) });
+    }
+    // Even an open queue is asked, since its limits do not hold back a task that someone has named.
+    if (!this.#wasOpen || (!this.#wholeQueue && tasks.some(isListed)))
+      await ask(this.#dir, { type: 'serve', taskIds: tasks.map(({ taskId }) => taskId) });
     this.#asked = findDaemon(this.#dir)?.pid ?? 0;
     return true;
   }

@@ -3,14 +3,18 @@ import { findDaemon } from '../daemon/find.ts';
 import { unknownProvider } from '../providers/chains.ts';
 import { loadConfiguration } from '../rules/configuration.ts';
 import { explainWait } from '../schedule/explain.ts';
+import { idsOf } from '../state/batch.ts';
 import { chainSchema, parseEntry } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
 import { InputError } from '../state/errors.ts';
 import { isHidden, isListed } from '../state/kinds.ts';
 import { readRunOptions, writeRunOptions } from '../state/run-state.ts';
+import { sourceOf } from '../state/source.ts';
 import { isFinished, type Task } from '../state/task.ts';
 import { TaskStore } from '../state/task-store.ts';
+import { waiting } from '../state/transitions.ts';
 import { clock, iso } from '../text/time.ts';
+import { explainRoutines } from '../views/routines.ts';
 import { takeSnapshot } from '../views/snapshot.ts';
 import { basesBehind, explainBehind } from '../views/upstream.ts';
 import { ask } from './ask.ts';
@@ -18,7 +22,7 @@ import { startBaseChecks } from './base-checks.ts';
 import { preflightWarnings } from './preflight.ts';
 
 export interface RunFlags {
-  /** Launch the oldest pending task, and start no daemon. */
+  /** Launch the task whose turn it is, and start no daemon. */
   once?: boolean;
   parallel?: string | number;
   only?: string | readonly string[];
@@ -37,6 +41,8 @@ export interface Run {
   /** Those that wait for something other than their turn. */
   waiting: { task: Task; reason: string }[];
   warnings: string[];
+  /** When each routine is next due. */
+  routines: string[];
   /** The trials of the bases that it has begun. */
   checks: Task[];
 }
@@ -59,6 +65,7 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
     lifted && Date.parse(lifted) > Date.now()
       ? [`This run has no --until, so the earlier limit of ${clock(lifted)} is lifted.`]
       : [];
+  const ranAt = Date.now();
   dir.create();
   writeRunOptions(dir, {
     parallel: Number(flags.parallel) || undefined,
@@ -66,10 +73,17 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
     until,
     ollama,
     anyway: flags.anyway || undefined,
+    ranAt,
   });
   const store = new TaskStore(dir).loadAll();
   const queued = store.active().filter((task) => !isFinished(task) && !task.hold && isListed(task));
   const reply = await ask(dir, flags.once ? { type: 'once' } : { type: 'open', path: process.env.PATH ?? '' });
+
+  const known = new Set(queued.map(({ taskId }) => taskId));
+  const ofRoutines = [...store.loadAll({ quick: true }).unsorted()].filter(
+    (task) => sourceOf(task)?.type === 'routine' && Date.parse(task.createdAt) >= ranAt && !known.has(task.taskId),
+  );
+  queued.push(...ofRoutines.map((task) => waiting({ ...task, attempts: [] })));
 
   const daemon = findDaemon(dir);
   // In a cluster the tools may be on the workers alone. Trouble with git fails the tasks, with the reason.
@@ -86,7 +100,8 @@ export async function run(dir: Directory, flags: RunFlags): Promise<Run> {
   return {
     daemon: daemon ? { pid: daemon.pid } : null,
     checks,
-    launched: reply.taskIds
+    routines: daemon?.open ? explainRoutines(dir, configuration.settings) : [],
+    launched: [...reply.taskIds, ...idsOf(ofRoutines)]
       .flatMap((id) => [store.get(id) ?? [], store.stepsOf(id)].flat())
       .filter(({ attempts }) => attempts.length > 0),
     queued,

@@ -12,7 +12,7 @@ export function claimable(task: Task, input: SchedulerInput): NextStep | string 
   if (attempt) return `${holder(attempt)} holds it`;
   if (task.status !== 'pending') return `it is ${task.status}${task.error ? ` (${task.error})` : ''}`;
   if (task.guest) return 'it belongs to the program that queued it';
-  const wait = waitsRegardless(task, { ...input, until: undefined });
+  const wait = waitsRegardless(task, { ...input, atOnce: new Set([task.taskId]) });
   if (wait) return explainWait(reasonFor(task, wait, input));
   const rules = input.rules(task);
   if (typeof rules === 'string') return rules;

@@ -9,7 +9,9 @@ import { currentLoad, type Obstacle } from './availability.ts';
 import { choose } from './choose.ts';
 import { GateWaits } from './gate-waits.ts';
 import type { NextStep, SchedulerInput } from './input.ts';
+import { closingTime, earliestStart, type LimitWait, limitOn, withAttempts } from './limits.ts';
 import { chooseMachine, type Machine, mayTravel, workerMachines } from './machines.ts';
+import { inTurn } from './order.ts';
 import { failedParent, unfinishedParents } from './parents.ts';
 
 export interface Launch extends NextStep {
@@ -35,7 +37,8 @@ export type Wait =
   | { type: 'question'; id: string; question: string }
   | { type: 'slot'; parallel: number }
   | { type: 'invalid'; message: string }
-  | { type: 'at' | 'until'; time: number }
+  | { type: 'at'; time: number }
+  | LimitWait
   | { type: 'parents'; ids: string[] }
   | { type: 'writer'; id: string }
   | { type: 'providers'; obstacles: Obstacle[]; forReviewer?: boolean };
@@ -77,12 +80,16 @@ export function decide(input: SchedulerInput, { hurried = false } = {}): Decisio
     running.filter((task) => !isWorkflow(task)),
   );
 
+  const isUncounted = (task: Task): boolean =>
+    !openAttempt(task) && !isForeground(task) && input.launching.get(task.taskId)?.provider !== undefined;
+  let counted = withAttempts(input, running.filter(isUncounted).length);
+
   const isClosed = (task: Task): boolean => input.serving?.has(task.taskId) === false;
   const consider = (task: Task): Launch | Wait | undefined => {
     const hasSlot = here.slots > 0 || !needsSlot(task);
     if (hurried && !hasSlot && !workers.some(({ slots }) => slots > 0))
       return { type: 'slot', parallel: input.parallel };
-    const early = waitsRegardless(task, input);
+    const early = waitsRegardless(task, counted);
     if (early) return early;
     const rules = input.rules(task);
     if (typeof rules === 'string') return { type: 'invalid', message: rules };
@@ -97,7 +104,7 @@ export function decide(input: SchedulerInput, { hurried = false } = {}): Decisio
     return gateWaits.forTrial(launch) ?? launch;
   };
 
-  for (const task of [...input.tasks.filter(isForeground), ...input.tasks.filter((each) => !isForeground(each))]) {
+  for (const task of inTurn(input)) {
     if (isRunning(task)) continue;
     const parent = failedParent(task, input.find);
     if (task.status !== 'pending') {
@@ -123,6 +130,7 @@ export function decide(input: SchedulerInput, { hurried = false } = {}): Decisio
       const machine = workers.find(({ host }) => host === result.host) ?? here;
       if (needsSlot(task)) machine.slots--;
       if (writesHere(task, input)) writer = task;
+      if (result.entry && !isForeground(task)) counted = withAttempts(counted, 1);
       if (result.entry) machine.load.set(result.entry.provider, (machine.load.get(result.entry.provider) ?? 0) + 1);
     }
   }
@@ -151,23 +159,29 @@ export function waitsRegardless(task: Task, input: SchedulerInput): Wait | undef
   const ids =
     typeof whole === 'object' && whole.status === 'pending' ? [whole.taskId] : unfinishedParents(task, input.find);
   if (ids.length > 0) return { type: 'parents', ids };
-  const start = Math.max(input.now, task.at ? Date.parse(task.at) : 0);
-  const until = deadlineFor(task.taskId, input);
-  if (start >= until && !hasTrialNext(task, input)) return { type: 'until', time: until };
-  return start > input.now ? { type: 'at', time: start } : undefined;
+  const start = earliestStart(task, input.now);
+  return limitFor(task, input) ?? (start > input.now ? { type: 'at', time: start } : undefined);
 }
 
-/** `until` is for agents. Work that they have finished is still tested. */
+export const isExempt = (id: string, { awaited, atOnce }: SchedulerInput): boolean =>
+  awaited.has(id) || atOnce?.has(id) === true;
+
+export function limitFor(task: Task, input: SchedulerInput): LimitWait | undefined {
+  const limit = isExempt(task.taskId, input) ? undefined : limitOn(task, input);
+  return limit && !hasTrialNext(task, input) ? limit : undefined;
+}
+
+/** The limits are for agents. Work that they have finished is still tested. */
 function hasTrialNext(task: Task, input: SchedulerInput): boolean {
   const rules = isCheck(task) && input.rules(task);
   return typeof rules === 'object' && input.nextStep(task, rules).trial !== undefined;
 }
 
 export const deadlineFor = (id: string, input: SchedulerInput): number =>
-  (input.awaited.has(id) ? undefined : input.until) ?? Infinity;
+  isExempt(id, input) ? Infinity : closingTime(input);
 
 function wakeTimes(wait: Wait): number[] {
-  if (wait.type === 'at') return [wait.time];
+  if (wait.type === 'at' || wait.type === 'hours' || wait.type === 'budget') return wait.time ? [wait.time] : [];
   if (wait.type !== 'providers') return [];
   return wait.obstacles.flatMap((obstacle) =>
     obstacle.type === 'rest' && needsPerson(obstacle.rest) && obstacle.rest.until

@@ -1,10 +1,13 @@
+import { hoursText } from '../config/hours.ts';
 import { isDown } from '../providers/rest-policy.ts';
 import type { BrokenGate } from '../state/broken-gates.ts';
 import { entryName } from '../state/chain.ts';
 import { type Task, title } from '../state/task.ts';
+import { grouped } from '../text/amounts.ts';
 import { oneLine, someOf } from '../text/plain.ts';
 import { clock } from '../text/time.ts';
 import type { Obstacle } from './availability.ts';
+import type { Spent } from './limits.ts';
 import type { WaitReason } from './wait-reason.ts';
 
 export const NO_PROVIDER =
@@ -37,6 +40,12 @@ export function explainWait(reason: WaitReason, nameOf = (id: string): string =>
       return `starts at ${clock(reason.time)}`;
     case 'until':
       return `nothing starts after ${clock(reason.time)} (run --until); \`agents run\` lifts that`;
+    case 'hours':
+      return `waits for its hours (${hoursText(reason.hours)}), and may start at ${clock(reason.time)}`;
+    case 'budget': {
+      const renewal = reason.spent.allowed > 0 ? '`agents run` begins a new one' : 'raise it in the settings';
+      return `${budgetText(reason.spent)} is spent; ${reason.time ? `a new one begins at ${clock(reason.time)}` : renewal}`;
+    }
     case 'writer':
       return `waits for ${reason.id}, which is also writing in the project itself`;
     case 'parents':
@@ -65,6 +74,7 @@ const PREDICATES: WaitReason['type'][] = [
   'trial',
   'one-at-a-time',
   'closed',
+  'hours',
   'slot',
   'writer',
   'parents',
@@ -74,6 +84,9 @@ const PREDICATES: WaitReason['type'][] = [
 
 export const explainWaitOf = (task: Task, reason: WaitReason): string =>
   `"${title(task)}"${PREDICATES.includes(reason.type) ? '' : ':'} ${explainWait(reason)}`;
+
+export const budgetText = ({ allowed, unit }: Spent): string =>
+  `the budget of ${grouped(allowed)} ${allowed === 1 ? unit.slice(0, -1) : unit}`;
 
 export const explainBroken = ({ gate, base, reason }: BrokenGate): string =>
   `${gate} fails on ${base} before any agent has touched it (${reason}). To see why: agents check`;

@@ -4,6 +4,7 @@ import type { TrialSubject } from '../state/attempt.ts';
 import type { BrokenGate } from '../state/broken-gates.ts';
 import type { Step } from '../state/steps.ts';
 import type { Task } from '../state/task.ts';
+import type { Limits } from './limits.ts';
 
 export interface TrialPlan {
   of: TrialSubject;
@@ -36,8 +37,7 @@ export interface ProviderState extends Rated {
 }
 
 /** Everything that scheduling depends on. */
-export interface SchedulerInput {
-  now: number;
+export interface SchedulerInput extends Limits {
   /** The tasks that are not over, oldest first. */
   tasks: readonly Task[];
   /** Any task. `unreadable` is one whose file has a problem. */
@@ -63,9 +63,10 @@ export interface SchedulerInput {
   };
   parallel: number;
   only?: readonly string[];
-  until?: number;
   /** The only tasks that may be launched. Absent when the queue is open. */
   serving?: ReadonlySet<string>;
-  /** Tasks that someone is waiting at the terminal for. `until` and `reserve` do not hold these back. */
+  /** Tasks that someone is waiting at the terminal for. No limit, pause or `reserve` holds these back. */
   awaited: ReadonlySet<string>;
+  /** Tasks that a command has asked to have run now. No limit holds these back. */
+  atOnce?: ReadonlySet<string>;
 }

@@ -5,13 +5,20 @@ import type { SchedulerInput } from './input.ts';
 
 /**
  * The tasks that will get further without a person acting. When none of its tasks is here, a waiting command ends.
- * `advancing` is the goals and pipelines that have a move to make.
+ * `advancing` is the goals and pipelines that have a move to make. With `anyNight`, a wait for the next opening of the
+ * hours counts as one that ends by itself, though no command waits that out.
  */
 export function moving(
   input: SchedulerInput,
   decision: Decision,
   advancing: readonly { task: Task }[] = [],
+  { anyNight = false } = {},
 ): Set<string> {
+  const limits = anyNight ? { ...input, hours: undefined } : input;
+  const ends = (id: string, wait: Wait): boolean =>
+    wait.type === 'hours' || wait.type === 'budget'
+      ? anyNight && wait.time !== undefined
+      : endsByItself(wait, deadlineFor(id, limits));
   const ids = new Set(
     [...decision.revived, ...[...decision.blocked, ...decision.refused, ...advancing].map(({ task }) => task)].map(
       ({ taskId }) => taskId,
@@ -24,7 +31,7 @@ export function moving(
     const wait = decision.waits.get(id);
     // A batch does not wait for a provider, and so nobody waits for its steps.
     if (isOfBatch(task) && !couldStart(wait)) continue;
-    if (!wait || ((!input.serving || input.serving.has(id)) && endsByItself(wait, deadlineFor(id, input)))) ids.add(id);
+    if (!wait || ((!input.serving || input.serving.has(id)) && ends(id, wait))) ids.add(id);
     for (const parent of wait?.type === 'parents' ? wait.ids : []) {
       const siblings = children.get(parent) ?? [];
       children.set(parent, siblings);

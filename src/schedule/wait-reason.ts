@@ -55,5 +55,6 @@ export function progressOf(task: Task, input: SchedulerInput, waits: ReadonlyMap
 export function endsWithRun(reason: WaitReason | undefined): boolean {
   if (reason?.type === 'progress') return endsWithRun(reason.cause?.reason);
   if (reason?.type === 'providers') return reason.obstacles.some(({ type }) => type === 'excluded');
+  if (reason?.type === 'budget') return reason.time === undefined;
   return reason?.type === 'closed' || reason?.type === 'until';
 }

@@ -10,6 +10,8 @@ const optionsSchema = z.lazy(() =>
     until: z.optional(z.string()),
     anyway: z.optional(z.boolean()),
     ollama: z.optional(z.string()),
+    /** With no hours, the budget is counted from then. */
+    ranAt: z.optional(z.number()),
   }),
 );
 
@@ -26,7 +28,7 @@ export function writeRunOptions(dir: Directory, options: RunOptions): void {
 const noticeSchema = z.lazy(() =>
   z.object({
     pid: z.int(),
-    /** Whether it runs the whole queue, or only the tasks in `serving`. */
+    /** Whether it runs the whole queue, or only the tasks in `serving`. Those it runs at once. */
     open: z.boolean(),
     serving: z.array(z.string()),
 

@@ -32,7 +32,8 @@ export class TaskStore {
   readonly #steps = new Map<string, Set<string>>();
   readonly #batches = new Set<string>();
   readonly #withStatus = new WeakSet<Task>();
-  readonly #passedOver = new Set<string>();
+  /** With the time at which each finished. */
+  readonly #passedOver = new Map<string, string>();
   /** Replaced and never changed, since a caller may be walking it. */
   #order: readonly Task[] | undefined;
 
@@ -45,8 +46,15 @@ export class TaskStore {
   }
 
   /** The finished tasks that `loadRecent` left unread. */
-  get passedOver(): ReadonlySet<string> {
-    return this.#passedOver;
+  get passedOver(): Iterable<string> {
+    return this.#passedOver.keys();
+  }
+
+  /** Every task, less some of those that had finished before that time. */
+  since(time: number): Iterable<Task> {
+    const from = iso(time);
+    for (const [id, ended] of this.#passedOver) if (ended >= from) this.load(id);
+    return this.unsorted();
   }
 
   /** Whether the task has a file, readable or not. */
@@ -137,7 +145,8 @@ export class TaskStore {
     ended.sort((a, b) => (a.line < b.line ? 1 : -1));
     for (const { id } of ended.slice(0, count)) this.load(id);
     const older = ended.slice(count);
-    for (const { id } of older) if (!this.#tasks.has(id)) this.#passedOver.add(id);
+    for (const { id, line } of older)
+      if (!this.#tasks.has(id)) this.#passedOver.set(id, line.slice(0, line.indexOf(' ')));
     const list = older.map(({ line }) => line).join('\n');
     try {
       if (list !== listed) writeAtomic(file, list);

@@ -35,7 +35,7 @@ const requestFields = () => ({
       'is over the limit of 4 MB. Put the material in a file, and name that.',
     ),
   ),
-  createdAt: field(time, "Oldest runs first. The default is the file's time."),
+  createdAt: field(time, "Of equal priority, the oldest runs first. The default is the file's time."),
   chain: field(chainSchema, 'Providers to try, in order.'),
   after: field(listOf(z.string()), 'Ids of the tasks that must be complete first.'),
   at: field(time, 'Not started before this time.'),

@@ -2,6 +2,7 @@
 
 import { grouped } from '../text/amounts.ts';
 import type { BatchReport } from './batch.ts';
+import { type EndedByBudget, explainEnded } from './budget.ts';
 import type { TaskSummary } from './summary.ts';
 
 export interface Night {
@@ -10,6 +11,8 @@ export interface Night {
   /** The branch that the user is on or, on a detached HEAD, the commit. */
   current?: string;
   hasVerify(base: string | undefined): boolean;
+  /** Given when the budget ended it. */
+  ended?: EndedByBudget;
 }
 
 function ofReady({ batches, current, hasVerify }: Night, base: string | undefined, ids: readonly string[]): string {
@@ -45,6 +48,7 @@ export function headlineOf(night: Night): string {
     bases.size === 0 && 'Nothing is ready to merge.',
     attention > 0 && `${grouped(attention)} ${attention === 1 ? 'needs' : 'need'} you.`,
     open > 0 && `${grouped(open)} still going.`,
+    night.ended && explainEnded(night.ended),
   ];
   return sentences.filter(Boolean).join(' ');
 }

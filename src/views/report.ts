@@ -8,6 +8,7 @@ import { isFinished, title } from '../state/task.ts';
 import type { Problem, TaskStore } from '../state/task-store.ts';
 import { DAY, iso } from '../text/time.ts';
 import { type BatchReport, batchReports, gatesNow } from './batch.ts';
+import { type BudgetReport, budgetReport, endedByBudget } from './budget.ts';
 import { headlineOf } from './headline.ts';
 import { morning } from './morning.ts';
 import type { ProviderStatus } from './providers.ts';
@@ -35,6 +36,8 @@ export interface Report {
   problems: Problem[];
   /** The tasks' bases that lack commits which have already been fetched. */
   behind: Behind[];
+  /** Absent when none is set. */
+  budget?: BudgetReport;
 }
 
 /** Without `since`: the last day, and any older branch that still waits to be merged. */
@@ -58,13 +61,17 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
   const bases = summaries.map(({ task }) => task);
   const batches = await batchReports(reader, repository, summaries);
   const current = repository && (await currentBase(repository));
+  const ended = endedByBudget(store, snapshot);
   const headline = headlineOf({
+    ended,
     summaries,
     batches,
     current,
     hasVerify: (base) => gatesNow(reader, base) !== undefined,
   });
-  return { since: iso(from), headline, tasks, batches, providers, problems, behind: await basesBehind(dir, bases) };
+  const behind = await basesBehind(dir, bases);
+  const budget = snapshot.limits?.budget && budgetReport(snapshot.limits.budget, ended !== undefined);
+  return { since: iso(from), headline, tasks, batches, providers, problems, behind, ...(budget && { budget }) };
 }
 
 const timeIn = (attempts: readonly Attempt[]): number =>

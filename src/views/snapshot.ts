@@ -7,7 +7,10 @@ import { type Configuration, loadConfiguration } from '../rules/configuration.ts
 import { withDaemonKeys } from '../rules/keys.ts';
 import { decide } from '../schedule/decide.ts';
 import { explainBroken } from '../schedule/explain.ts';
+import type { Limits } from '../schedule/limits.ts';
+import { prioritiesOf } from '../schedule/order.ts';
 import { moving } from '../schedule/outlook.ts';
+import { startOrder } from '../schedule/start-order.ts';
 import type { WaitReason } from '../schedule/wait-reason.ts';
 import { progressOf, reasonFor } from '../schedule/wait-reason.ts';
 import type { BrokenGate } from '../state/broken-gates.ts';
@@ -16,10 +19,12 @@ import { InputError, isShortage } from '../state/errors.ts';
 import { ifPresent, listFolder } from '../state/files.ts';
 import { isBaseCheck, isWorkflow } from '../state/kinds.ts';
 import { sentinelOf } from '../state/sentinel.ts';
+import { priorityOf } from '../state/source.ts';
 import { openAttempt, type Task } from '../state/task.ts';
 import { type Problem, TaskStore } from '../state/task-store.ts';
 import { userSettingsFile } from '../state/user-folders.ts';
 import { advance, advanceBatches } from '../workflows/advance.ts';
+import { brokenRoutines, withheldRoutines } from './routines.ts';
 
 /** The queue as the daemon sees it, or would. */
 export interface QueueSnapshot {
@@ -35,6 +40,13 @@ export interface QueueSnapshot {
   isQueued(task: Task): boolean;
   /** Whether it will get further with no help from a person, given a daemon. */
   isMoving(task: Task): boolean;
+  /** The same, though it may have to wait for another night. */
+  willMove(task: Task): boolean;
+  /** The pending tasks, as they will start. Those that wait for a person are left out. */
+  startOrder(): Task[];
+  /** Its own, or the higher one of a task that waits for it. */
+  priorityOf(task: Task): number;
+  limits?: Limits;
 }
 
 export const WITHOUT_SETTINGS = {
@@ -42,6 +54,9 @@ export const WITHOUT_SETTINGS = {
   waitOf: () => undefined,
   isQueued: () => true,
   isMoving: () => true,
+  willMove: () => true,
+  startOrder: () => [],
+  priorityOf,
 };
 
 /** With `reuse`, the last good configuration is taken as it is, since reading it again is the costly part. */
@@ -58,6 +73,7 @@ export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Config
   }
   if (!configuration) return { ...WITHOUT_SETTINGS, daemon, problems };
 
+  problems.push(...withheldRoutines(dir, configuration), ...brokenRoutines(dir, configuration));
   const { cluster } = configuration;
   if (daemon && cluster?.problem && cluster.seenBy === daemon.pid)
     problems.push({
@@ -66,7 +82,10 @@ export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Config
     });
   const input = readSchedulerInput(dir, store, configuration, daemon ?? { open: true, serving: [] });
   const decision = decide(input);
-  const movers = moving(input, decision, [...advance(input), ...advanceBatches(input, decision)]);
+  const advancing = [...advance(input), ...advanceBatches(input, decision)];
+  const movers = moving(input, decision, advancing);
+  const laterMovers = input.hours ? moving(input, decision, advancing, { anyNight: true }) : movers;
+  let priorities: Map<string, number> | undefined;
   const brokenGates = input.brokenGates.filter(({ waived }) => !waived);
   problems.push(...brokenGates.map((each) => ({ file: dir.relative(dir.settingsFile), message: explainBroken(each) })));
   return {
@@ -83,6 +102,13 @@ export function takeSnapshot(dir: Directory, store: TaskStore, lastGood?: Config
     },
     isQueued: (task) => ['slot', 'trial', 'parents', undefined].includes(decision.waits.get(task.taskId)?.type),
     isMoving: (task) => movers.has(task.taskId),
+    willMove: (task) => laterMovers.has(task.taskId),
+    startOrder: () => startOrder(input, decision),
+    priorityOf(task) {
+      priorities ??= prioritiesOf(input);
+      return priorities.get(task.taskId) ?? priorityOf(task);
+    },
+    limits: input,
   };
 }
 

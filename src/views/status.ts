@@ -1,6 +1,7 @@
 import { treeOf } from '../process/attempt-tree.ts';
 import type { Usage } from '../process/usage.ts';
 import { warningsOf } from '../readiness/warnings.ts';
+import type { Limits } from '../schedule/limits.ts';
 import type { Directory } from '../state/directory.ts';
 import { isForeground, isHidden, isWorkflow } from '../state/kinds.ts';
 import { readNotes } from '../state/notes.ts';
@@ -9,6 +10,7 @@ import { authors, inStepOrder, isFinished, lastChange, openAttempt, type Status,
 import { readTask } from '../state/task-file.ts';
 import { type Problem, TaskStore } from '../state/task-store.ts';
 import { findId, stepsOf } from './find.ts';
+import { explainRoutines } from './routines.ts';
 import { reconcile, takeSnapshot } from './snapshot.ts';
 import type { TaskSummary } from './summary.ts';
 import { summarize } from './summary.ts';
@@ -23,6 +25,12 @@ export interface QueueStatus {
   leftOut: string[];
   problems: Problem[];
   options: RunOptions;
+  /** The pending tasks, as they will start. Those that wait for a person are left out. */
+  order: Task[];
+  limits?: Limits;
+  /** When each routine is next due. */
+  routines: string[];
+  priorityOf(task: Task): number;
   /** The tasks that this call found had ended. */
   finished: Task[];
   /** It does not ask git, so a finished task's has no category, and only the warnings that its file shows. */
@@ -33,13 +41,17 @@ export interface QueueStatus {
 export async function status(dir: Directory, { recent = false } = {}): Promise<QueueStatus> {
   const { store, finished } = await reconcile(dir, recent ? new TaskStore(dir).loadRecent(RECENT) : undefined);
   const snapshot = takeSnapshot(dir, store);
-  const { daemon, problems } = snapshot;
+  const { daemon, problems, configuration, limits, priorityOf } = snapshot;
   return {
     daemon: daemon ? { pid: daemon.pid, open: daemon.open } : null,
     tasks: store.all().filter((task) => !isHidden(task)),
     leftOut: [...store.passedOver],
     problems,
     options: readRunOptions(dir),
+    order: snapshot.startOrder(),
+    limits,
+    routines: configuration ? explainRoutines(dir, configuration.settings) : [],
+    priorityOf,
     finished: finished.filter((task) => !isHidden(task)),
     summaryOf: (task) => summarize({ dir, store, snapshot }, task),
   };
@@ -51,10 +63,13 @@ export const recordedWarnings = (dir: Directory, task: Task): ShownWarning[] =>
 
 const RECENT = 20;
 
-/** All unfinished tasks and the latest finished ones, oldest first, with steps under their goal or pipeline. */
+/**
+ * All unfinished tasks and the latest finished ones, with steps under their goal or pipeline. They are oldest first, but
+ * that those in `order` take each other's places to be in that order.
+ */
 export function selectTasks(
   tasks: readonly Task[],
-  { only, all }: { only?: Status; all?: boolean },
+  { only, all, order = [] }: { only?: Status; all?: boolean; order?: readonly Task[] },
 ): { shown: Task[]; hidden: number } {
   const wholes = new Set(only ? [] : tasks.filter(isWorkflow).map(({ taskId }) => taskId));
   const steps = tasks.filter(({ partOf = '' }) => wholes.has(partOf));
@@ -70,7 +85,11 @@ export function selectTasks(
       : [task];
   const byEnd = matching.filter(isFinished).sort((a, b) => lastChange(a) - lastChange(b));
   const older = new Set(all ? [] : byEnd.slice(0, -RECENT));
-  return { shown: matching.filter((task) => !older.has(task)).flatMap(withSteps), hidden: older.size };
+  const kept = new Set(matching.filter((task) => !older.has(task)));
+  const inLine = order.filter((task) => kept.has(task));
+  const [isInLine, next] = [new Set(inLine), inLine.values()];
+  const rows = [...kept].map((task) => (isInLine.has(task) ? (next.next().value ?? task) : task));
+  return { shown: rows.flatMap(withSteps), hidden: older.size };
 }
 
 /** CPU and memory of each running task, by id. */

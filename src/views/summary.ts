@@ -81,7 +81,7 @@ export function categorize({ store, snapshot, workOf }: ViewContext, task: Task)
     return work && whenFinished(store, task, work);
   }
   const needsNobody = task.hold || isDraft(task) || (task.status === 'running' && !isWorkflow(task));
-  if (!needsNobody && !snapshot.isMoving(task)) return { group: 'attention', reason: 'stuck' };
+  if (!needsNobody && !snapshot.willMove(task)) return { group: 'attention', reason: 'stuck' };
   const isServed = snapshot.daemon?.open || snapshot.daemon?.serving.includes(task.taskId);
   return needsNobody || isServed ? { group: 'open', reason: 'under-way' } : { group: 'attention', reason: 'needs-run' };
 }

@@ -91,7 +91,7 @@ export function explainLeftOut(leftOut: LeftOut, task: Pick<Task, 'taskId' | 'ba
     case 'conflict':
       return `${conflict}${reason && step ? ', which could not be resolved' : ''}${detail}; have that resolved: ${next}`;
     case 'waiting':
-      return `${conflict}, and no provider was free to resolve that; ${hasLanded ? `have that resolved: ${revise}` : 'it joins the batch once one is'}`;
+      return `${conflict}, and no provider was free, within the hours and the budget, to resolve that; ${hasLanded ? `have that resolved: ${revise}` : 'it joins the batch once one is'}`;
     case 'parent':
       return `it follows ${others}, which was left out`;
     case 'surprise':

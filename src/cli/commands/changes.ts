@@ -8,9 +8,11 @@ import { type RetryOptions, retryFailed, retry as retryTask } from '../../operat
 import { revise as reviseTask } from '../../operations/revise.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
+import { isWorkflow } from '../../state/kinds.ts';
+import { isFinished } from '../../state/task.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';
-import { findId } from '../../views/find.ts';
+import { findId, stepsOf } from '../../views/find.ts';
 import type { Call } from '../call.ts';
 import { followNow } from '../events.ts';
 import { whenItStarts } from '../when-it-starts.ts';
@@ -57,7 +59,7 @@ export async function retry(call: Call<RetryOptions & { failed?: boolean }>): Pr
   if (flags.json) printJson(tasks);
   else for (const { taskId } of tasks) print(`Task ${taskId} is pending again.`);
   for (const remark of remarks) tell(remark);
-  if (tasks.length > 0) tell(whenItStarts(dir));
+  if (tasks.length > 0) tell(whenItStarts(dir, tasks[0]));
   else if (remarks.length === 0) tell('No task has failed.');
 }
 
@@ -69,7 +71,8 @@ export async function revise(call: Call<{ update: boolean; wait?: boolean }>): P
   for (const remark of remarks) tell(remark);
   if (flags.wait) return followNow(call, [task], ([revised]) => revised);
   if (flags.json) printJson(task);
-  tell(whenItStarts(dir));
+  // Its parents have finished, so it does not wait for them.
+  tell(whenItStarts(dir, { ...task, after: undefined }));
 }
 
 export async function answer(call: Call<{ wait?: boolean }>): Promise<void> {
@@ -79,7 +82,9 @@ export async function answer(call: Call<{ wait?: boolean }>): Promise<void> {
   (flags.json ? tell : print)(`Task ${task.taskId} has its answer.`);
   if (flags.wait) return followNow(call, [task], ([answered]) => answered);
   if (flags.json) printJson(task);
-  tell(whenItStarts(dir));
+  const asker =
+    (isWorkflow(task) && stepsOf(dir, task.taskId).find((step) => step.answers && !isFinished(step))) || task;
+  tell(whenItStarts(dir, { ...asker, after: undefined }));
 }
 
 export function note({ dir, args: [typed = '', ...words], flags }: Call): void {

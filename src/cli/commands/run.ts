@@ -15,9 +15,10 @@ const STAY_FOR_THE_BASE = 10 * SECOND;
 
 export async function run({ dir, flags }: Call<RunFlags & { wait?: boolean }>): Promise<void> {
   const before = fromNow(dir);
-  const { daemon, launched, queued, waiting, warnings, checks } = await openQueue(dir, flags);
+  const { daemon, launched, queued, waiting, warnings, routines, checks } = await openQueue(dir, flags);
   for (const warning of warnings) warn(warning);
   if (queued.length === 0) tell('No task is waiting. Queue one with: agents start coder-agent "<what to do>"');
+  for (const line of routines) tell(line);
   if (flags.wait)
     return showProgress(dir, flags.json, async (onEvent, onProgress) => {
       const tasks = await follow(dir, queued, { ...before, wholeQueue: true, onEvent });

@@ -1,5 +1,7 @@
+import { hoursText } from '../../config/hours.ts';
 import type { Usage } from '../../process/usage.ts';
 import { explainWait } from '../../schedule/explain.ts';
+import { idsOf } from '../../state/batch.ts';
 import type { Directory } from '../../state/directory.ts';
 import { InputError } from '../../state/errors.ts';
 import { MB } from '../../state/files.ts';
@@ -12,6 +14,7 @@ import { table, wrap } from '../../terminal/table.ts';
 import { count } from '../../text/amounts.ts';
 import { oneLine } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
+import { explainSpending } from '../../views/budget.ts';
 import { type QueueStatus, status as queueStatus, selectTasks, taskStatus, usageOfTasks } from '../../views/status.ts';
 import { explainWarning } from '../../views/words.ts';
 import type { Call } from '../call.ts';
@@ -34,7 +37,7 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
       dir,
       queue.summaryOf(task),
       notes,
-      activity(task, queue, (await usageOfTasks(dir, [task])).get(task.taskId)),
+      dotted(places(queue)(task), activity(task, queue, (await usageOfTasks(dir, [task])).get(task.taskId))),
     );
     const steps = queue.tasks.filter(({ partOf }) => partOf === task.taskId).sort(inStepOrder);
     return printPainted(steps.length > 0 ? ['', ...(await taskTable(dir, steps, queue))] : []);
@@ -42,15 +45,20 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
 
   const queue = await queueStatus(dir, { recent: !flags.all && !flags.json && !only });
   announce(queue, flags.json);
-  const { shown, hidden } = selectTasks(queue.tasks, { only, all: flags.all || flags.json });
+  const { daemon, order, problems } = queue;
   if (flags.json)
-    return printJson({ daemon: queue.daemon && { pid: queue.daemon.pid }, tasks: shown, problems: queue.problems });
+    return printJson({
+      daemon: daemon && { pid: daemon.pid },
+      tasks: selectTasks(queue.tasks, { only, all: true }).shown,
+      problems,
+      order: order.length > 0 ? idsOf(order) : undefined,
+    });
+  const { shown, hidden } = selectTasks(queue.tasks, { only, all: flags.all, order });
 
   if (shown.length > 0) printPainted(await taskTable(dir, shown, queue));
   else print(only ? `No ${only} tasks.` : 'No tasks. Queue one with: agents start coder-agent "<what to do>"');
-  printPainted(
-    wrap(footer(queue, hidden + queue.leftOut.length)).map((line, index) => (index === 0 ? `\n${line}` : line)),
-  );
+  const notes = [footer(queue, hidden + queue.leftOut.length), ...queue.routines].flatMap((text) => wrap(text));
+  printPainted(notes.map((line, index) => (index === 0 ? `\n${line}` : line)));
   for (const { message } of queue.problems) warn(message);
 }
 
@@ -61,6 +69,7 @@ async function taskTable(dir: Directory, shown: readonly Task[], queue: QueueSta
     if (!partOf || !taskId.startsWith(partOf)) return columns() < 110 ? short(taskId) : taskId;
     return `└ ${short(partOf)}${taskId.slice(partOf.length)}`;
   };
+  const placeOf = places(queue);
   const rows = shown.map((task) => ({
     cells: [
       idOf(task),
@@ -70,9 +79,18 @@ async function taskTable(dir: Directory, shown: readonly Task[], queue: QueueSta
       String(task.pid ?? '-'),
       title(task, 200),
     ],
-    notes: [activity(task, queue, usage.get(task.taskId)), ...pressingWarnings(task, queue)],
+    notes: [dotted(placeOf(task), activity(task, queue, usage.get(task.taskId))), ...pressingWarnings(task, queue)],
   }));
   return table(['Task ID', 'Agent', 'Status', 'Created At', 'PID', 'Prompt'], rows);
+}
+
+/** Where a pending task is in the line, when there is one, and the priority that put it there. */
+function places({ order, priorityOf }: QueueStatus): (task: Task) => string {
+  const numbers = new Map(order.length > 1 ? order.map(({ taskId }, index) => [taskId, index + 1]) : []);
+  return (task) => {
+    const [number, priority] = [numbers.get(task.taskId), task.status === 'pending' ? priorityOf(task) : 0];
+    return dotted(number !== undefined && `#${number} in line`, priority !== 0 && `priority ${priority}`);
+  };
 }
 
 const pressingWarnings = (task: Task, queue: QueueStatus): string[] =>
@@ -115,7 +133,8 @@ function shortIds(ids: readonly string[]): (taskId: string) => string {
     /^task_\w{16}_\w{4}$/.test(taskId) && uses.get(taskId.slice(-4)) === 1 ? taskId.slice(-4) : taskId;
 }
 
-function footer({ daemon, options: { parallel, only, until, ollama, anyway } }: QueueStatus, hidden: number): string {
+function footer({ daemon, options, limits }: QueueStatus, hidden: number): string {
+  const { parallel, only, until, ollama, anyway } = options;
   const flags = [
     parallel && `--parallel ${parallel}`,
     only && `--only ${only.join()}`,
@@ -126,6 +145,8 @@ function footer({ daemon, options: { parallel, only, until, ollama, anyway } }: 
   return dotted(
     daemon && `Daemon running (PID ${daemon.pid})`,
     flags.length > 0 && `last run with ${flags.join(' ')}`,
+    limits?.hours && `hours ${hoursText(limits.hours)}`,
+    limits?.budget && explainSpending(limits.budget),
     hidden > 0 && `${count(hidden, 'older task')} not shown (--all)`,
   );
 }

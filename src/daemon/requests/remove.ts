@@ -5,7 +5,9 @@ import { listFolder, removeFile } from '../../state/files.ts';
 import { isForeground, isOfBatch, isWorkflow } from '../../state/kinds.ts';
 import { rememberSources } from '../../state/pruned-sources.ts';
 import type { Reply } from '../../state/requests.ts';
+import { readRunOptions } from '../../state/run-state.ts';
 import { SENTINELS } from '../../state/sentinel.ts';
+import { rememberSpending } from '../../state/spending.ts';
 import { isFinished, lastChange, type Task } from '../../state/task.ts';
 import { cancelled } from '../../state/transitions.ts';
 import { removeTrialRecords } from '../../state/trial-records.ts';
@@ -17,6 +19,7 @@ import { baseFolder, checkedOutByUser, workspaceFolders } from '../../workspace/
 import { removeIfSaved } from '../../workspace/save.ts';
 import { standingOf } from '../../workspace/standing.ts';
 import type { Context } from '../context.ts';
+import { budgetPeriod } from '../limits.ts';
 import { staleChildren } from './revise.ts';
 import { type Apply, keptReadOnly, NO_COMMITS, refuseIfCheckedOut, reviveWhole } from './tasks.ts';
 
@@ -167,9 +170,12 @@ export async function forget(context: Context, task: Task): Promise<string[]> {
 export async function erase(
   context: Context,
   repository: Repository | undefined,
-  tasks: Iterable<Task>,
+  given: Iterable<Task>,
 ): Promise<string[]> {
-  const { dir, store } = context;
+  const { dir, store, configuration } = context;
+  const tasks = [...given];
+  const period = budgetPeriod(configuration.settings, readRunOptions(dir), Date.now());
+  if (period) rememberSpending(dir, tasks, period.from);
   const removed = new Set<string>();
   for (const task of tasks) {
     const id = task.taskId;

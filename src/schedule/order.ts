@@ -1,0 +1,38 @@
+// The order in which tasks get their turn.
+
+import { isForeground } from '../state/kinds.ts';
+import { priorityOf } from '../state/source.ts';
+import { isFinished, type Task } from '../state/task.ts';
+import type { SchedulerInput } from './input.ts';
+import { unfinishedParents } from './parents.ts';
+
+type Queue = Pick<SchedulerInput, 'tasks' | 'find' | 'stepsOf'>;
+
+/** Foreground tasks, then the highest priority, then the oldest. */
+export function inTurn(queue: Queue): Task[] {
+  const queued = queue.tasks.filter((task) => !isForeground(task));
+  if (queued.some(({ priority }) => priority !== undefined)) {
+    const priorities = prioritiesOf(queue);
+    queued.sort((a, b) => (priorities.get(b.taskId) ?? 0) - (priorities.get(a.taskId) ?? 0));
+  }
+  return [...queue.tasks.filter(isForeground), ...queued];
+}
+
+/** Each unfinished task has the highest priority of itself and of all that wait for it. A goal waits for its steps. */
+export function prioritiesOf({ tasks, find, stepsOf }: Queue): Map<string, number> {
+  const own = (task: Task): number => {
+    const whole = task.priority === undefined && task.partOf !== undefined && find(task.partOf);
+    return priorityOf(typeof whole === 'object' ? whole : task);
+  };
+  const priorities = new Map<string, number>();
+  for (const highest of tasks.toSorted((a, b) => own(b) - own(a))) {
+    const reached = [highest];
+    for (const task of reached) {
+      if (priorities.has(task.taskId) || isFinished(task)) continue;
+      priorities.set(task.taskId, own(highest));
+      for (const other of [...unfinishedParents(task, find).map(find), stepsOf(task.taskId)].flat())
+        if (typeof other === 'object') reached.push(other);
+    }
+  }
+  return priorities;
+}
