@@ -59,7 +59,8 @@ function add(
     const option = new Option(flag, meaning)
       .conflicts(CONFLICTS[flag] ?? [])
       .makeOptionMandatory(meaning.endsWith('(required)'));
-    if (meaning.endsWith('(repeatable)')) option.argParser((value, values: string[] = []) => [...values, value]);
+    if (meaning.endsWith('(repeatable)'))
+      option.argParser((value, values?: string[] | false) => [...(values || []), value]);
     command.addOption(option);
   }
   for (const usage of subcommands) add(command, usage);

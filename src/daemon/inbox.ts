@@ -131,7 +131,9 @@ export class Inbox {
       // A provider installed since the daemon started may be in a folder that was not on its PATH.
       holder.path = [...new Set(`${holder.path}:${request.path}`.split(':'))].join(':');
       // The limits of a new run cover the tasks whose command has gone.
-      const serving = scope.serving.filter((taskId) => [this.#askers.get(taskId) ?? []].flat().some((asker) => isAlive(asker)));
+      const serving = scope.serving.filter((taskId) =>
+        [this.#askers.get(taskId) ?? []].flat().some((asker) => isAlive(asker)),
+      );
       holder.widen({ serving, open: true });
       holder.refresh();
       this.#launches.set(

@@ -18,6 +18,7 @@ import { prune } from '../operations/prune.ts';
 import { startOne } from '../operations/start.ts';
 import { identify } from '../process/identity.ts';
 import { explainWait } from '../schedule/explain.ts';
+import { inTurn } from '../schedule/order.ts';
 import { idsOf } from '../state/batch.ts';
 import { providerName } from '../state/chain.ts';
 import type { Directory } from '../state/directory.ts';
@@ -176,16 +177,17 @@ export class McpSession {
     return prune(this.#dir, '0s', { merged: true });
   }
 
-  /** Without an id, the oldest task that can be claimed. */
+  /** Without an id, the first task in turn that can be claimed. */
   async claim(typed?: string): Promise<Assignment> {
     const dir = this.#dir;
     if (this.#inside)
       throw new Refusal(`You are already working on task ${this.#inside.taskId}, and cannot claim another.`);
-    const pending = (): Task[] =>
-      new TaskStore(dir)
-        .loadAll()
-        .active()
-        .filter((task) => task.status === 'pending' && !task.hold && !task.question && isListed(task));
+    const pending = (): Task[] => {
+      const store = new TaskStore(dir).loadAll();
+      return inTurn({ tasks: store.active(), find: (id) => store.get(id), stepsOf: (id) => store.stepsOf(id) }).filter(
+        (task) => task.status === 'pending' && !task.hold && !task.question && isListed(task),
+      );
+    };
     let refusal: unknown = new Refusal('No task is waiting to be claimed.');
     for (const { taskId } of typed ? [findTask(dir, typed)] : pending()) {
       try {

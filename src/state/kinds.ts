@@ -3,7 +3,7 @@
 import { Refusal } from './errors.ts';
 import type { Request } from './requests.ts';
 import type { Task } from './task.ts';
-import { isFinished } from './task.ts';
+import { isFinished, openAttempt } from './task.ts';
 
 /** A `job` stands alone. A goal is split into `planned` tasks, and all other parts of a goal or a pipeline are `step`s. */
 export type Kind = NonNullable<Task['kind']> | 'job' | 'planned' | 'step';
@@ -29,11 +29,11 @@ interface Traits {
 }
 
 const KINDS: Record<Kind, Traits> = {
-  job: { runs: 'queued', may: ['claim', 'revise', 'merge', 'discard'] },
-  planned: { runs: 'queued', may: ['claim', 'revise', 'merge', 'discard'] },
+  job: { runs: 'queued', may: ['claim', 'edit', 'revise', 'merge', 'discard'] },
+  planned: { runs: 'queued', may: ['claim', 'edit', 'revise', 'merge', 'discard'] },
   step: { runs: 'queued', may: ['claim', 'merge'] },
-  goal: { runs: 'workflow', may: ['revise', 'merge', 'discard'] },
-  pipeline: { runs: 'workflow', may: ['discard'] },
+  goal: { runs: 'workflow', may: ['edit', 'revise', 'merge', 'discard'] },
+  pipeline: { runs: 'workflow', may: ['edit', 'discard'] },
   chat: { runs: 'foreground', may: ['revise', 'discard', 'forget'] },
   eval: { runs: 'foreground', scratch: true, may: ['revise', 'discard', 'forget'] },
   smoke: { runs: 'foreground', scratch: true, may: ['revise', 'discard', 'forget'] },
@@ -68,6 +68,8 @@ export const isPlanned = (task: Task): boolean => kindOf(task) === 'planned';
 const NOT_FOR_ITS_KIND = {
   claim: (task: Task): string =>
     `Task ${task.taskId} cannot be claimed: ${isWorkflow(task) ? `it is a ${task.kind}, whose steps do the work` : 'it belongs to the program that queued it'}.`,
+  edit: ({ taskId, partOf }: Task): string =>
+    `Task ${taskId} cannot be edited: ${partOf ? `it is a step that ${partOf} made for itself` : 'it belongs to the command that started it'}.`,
   revise: (): string => 'Only a goal or one of its tasks can be revised. For a pipeline, run it again with --rounds.',
   merge: ({ taskId }: Task): string => `Task ${taskId} has no branch to merge. For its answer: agents status ${taskId}`,
   discard: ({ taskId, partOf }: Task): string =>
@@ -95,6 +97,11 @@ function notInItsPhase(task: Task, action: Action): string | false {
     case 'merge':
     case 'forget':
       return !isFinished(task) && waitTo(action);
+    case 'edit':
+      return (
+        (status === 'running' || openAttempt(task) !== undefined) &&
+        `Task ${id} is running. Cancel it before you edit it, or tell its next holder something: agents note ${id} "<text>"`
+      );
     case 'discard':
       return status === 'running' && waitTo(action);
     case 'restore':

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import { HOUR } from '../text/time.ts';
 import type { Directory } from './directory.ts';
+import { editsSchema } from './edits.ts';
 import { commitSchema, identitySchema } from './fields.ts';
 import { isDropping, listFolder, removeFile, statOf, writeAtomic } from './files.ts';
 import { readRecord } from './validate.ts';
@@ -35,6 +36,7 @@ const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('claim'), taskId, as: z.string(), holder: identitySchema }),
   z.object({ type: z.literal('finish'), taskId, attempt: z.int(), end: endSchema }),
   z.object({ type: z.literal('answer'), taskId, text: z.string() }),
+  z.object({ type: z.literal('edit'), taskId, edits: editsSchema }),
   z.object({ type: z.literal('release'), taskId }),
   z.object({ type: z.literal('forget'), taskId }),
   z.object({ type: z.literal('restore'), taskId }),

@@ -80,13 +80,16 @@ export function writeTasks(dir: Directory, tasks: readonly Task[]): { saved: Tas
 /** Creates all of the tasks or, if an id is taken, none. */
 export function createTasks(dir: Directory, tasks: readonly Task[]): boolean {
   const files = tasks.map((task) => ({ file: dir.taskFile(task.taskId), text: serialize(task) }));
-  // The attempts and the answer must still fit.
-  if (files.some(({ text }) => Buffer.byteLength(text) > MAX_TASK_FILE - MB)) {
+  for (const { text } of files) refuseIfTooLarge(text);
+  return createAll(files);
+}
+
+/** The attempts and the answer must still fit. */
+export function refuseIfTooLarge(json: string): void {
+  if (Buffer.byteLength(json) > MAX_TASK_FILE - MB)
     throw new InputError(
       'As JSON, this prompt would pass the limit of 8 MB for a task file. Put the material in a file, and name that.',
     );
-  }
-  return createAll(files);
 }
 
 function serialize({ version, taskId, status, agent, prompt, createdAt, ...rest }: Task): string {

@@ -4,6 +4,7 @@ import type { Reply, Request } from '../../state/requests.ts';
 import type { Task } from '../../state/task.ts';
 import type { Context } from '../context.ts';
 import { accept } from './accept.ts';
+import { edit } from './edit.ts';
 import { claim, finish } from './external.ts';
 import { merge } from './merge.ts';
 import { mergeReady } from './merge-ready.ts';
@@ -56,6 +57,8 @@ export async function carryOut(context: Context, request: Change, id?: string): 
         return revise(context, apply, load(request.taskId), request);
       case 'answer':
         return answer(context, apply, load(request.taskId), request.text);
+      case 'edit':
+        return edit(context, apply, load(request.taskId), request.edits);
       case 'release':
         return releaseHold(context, apply, load(request.taskId));
       case 'forget':

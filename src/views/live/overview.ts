@@ -34,7 +34,7 @@ export function overview(context: ViewContext) {
       !daemon?.open && open.some(({ hold, caller, status }) => !hold && !caller && (status === 'pending' || !daemon)),
     total: [...store.unsorted()].filter((task) => isListed(task)).length,
     running: page(open.filter(({ status }) => status === 'running')),
-    waiting: page(open.filter(({ status }) => status === 'pending')),
+    waiting: page([...new Set([...snapshot.startOrder(), ...open.filter(({ status }) => status === 'pending')])]),
     ready: page(inGroup('ready')),
     // A long queue that only waits for `run` must not push a failure off the page.
     attention: page(inGroup('attention').sort((a, b) => Number(isFinished(b)) - Number(isFinished(a)))),
