@@ -63,7 +63,9 @@ function createServer(session: McpSession): McpServer {
     {
       description:
         'Take a pending task to do yourself. Returns its briefing and the folder to work in. The claim lasts while you are connected.',
-      inputSchema: input({ taskId: z.string().optional().describe('The default is the oldest that can be claimed.') }),
+      inputSchema: input({
+        taskId: z.string().optional().describe('The default is the next in turn that can be claimed.'),
+      }),
     },
     (args) => reply(() => session.claim(args.taskId)),
   );

@@ -8,21 +8,15 @@ import { earliestStart } from './limits.ts';
 import { inTurn } from './order.ts';
 import { unfinishedParents } from './parents.ts';
 
-const NEEDS_A_PERSON: (Wait['type'] | undefined)[] = ['hold', 'question', 'invalid', 'paused'];
-
 /**
  * The pending tasks as they would start if they ran one at a time: in turn, but each after its parents and its time.
  * One that waits for a person has no place, and nor have those that follow it.
  */
 export function startOrder(input: SchedulerInput, { waits }: Decision): Task[] {
-  const timeOf = (task: Task): number => {
-    const limit = limitFor(task, input);
-    if (!limit) return earliestStart(task, input.now);
-    return (limit.type !== 'until' && limit.time) || Number.MAX_VALUE;
-  };
   const pending = inTurn(input)
-    .filter((task) => task.status === 'pending' && !NEEDS_A_PERSON.includes(waits.get(task.taskId)?.type))
-    .map((task) => ({ task, time: timeOf(task) }))
+    .filter(({ status }) => status === 'pending')
+    .map((task) => ({ task, time: timeOf(task, waits.get(task.taskId), input) }))
+    .filter(({ time }) => time < Infinity)
     .sort((a, b) => a.time - b.time)
     .map(({ task }) => task);
   const order: Task[] = [];
@@ -43,6 +37,19 @@ export function startOrder(input: SchedulerInput, { waits }: Decision): Task[] {
     }
   }
   return order.filter(isListed);
+}
+
+/** When it could start, if it had a slot and its parents were complete. Infinity when that takes a person's decision. */
+function timeOf(task: Task, wait: Wait | undefined, input: SchedulerInput): number {
+  if (wait && ['hold', 'question', 'invalid', 'paused'].includes(wait.type)) return Infinity;
+  if (wait?.type === 'providers')
+    return Math.min(
+      ...wait.obstacles.map(({ type, until = Infinity }) => (type === 'busy' || type === 'away' ? input.now : until)),
+    );
+  const limit = limitFor(task, input);
+  if (!limit) return earliestStart(task, input.now);
+  // Those that wait for another `run` keep their order for it.
+  return (limit.type !== 'until' && limit.time) || Number.MAX_VALUE;
 }
 
 /** A goal's task also waits for the merge of each parent, a step that may not exist yet. */

@@ -43,7 +43,7 @@ test('status lists the tasks in the order in which they then run', async () => {
   for (const [index, id] of ['urgent', 'old', 'parent'].entries()) p.queue(id, { createdAt: `2020-01-0${index + 1}` });
   await p.ok('edit', 'urgent', '--priority', '5', '--after', 'parent');
   expect((await p.ok('status')).stdout).toMatch(
-    /^parent .*\n +#1 in line · priority 5 .*\nurgent .*\n +#2 in line .*\nold .*\n +#3 in line · waits/m,
+    /^parent .*\n.* priority 5\nurgent .*\n.* priority 5\nold .*\n.*\n\nNext to start, in order: parent, urgent, old$/m,
   );
   const { order, tasks } = await p.json('status');
   expect(tasks.map(({ taskId }) => taskId)).toEqual(['urgent', 'old', 'parent']);

@@ -58,6 +58,22 @@ test('a task with a time comes after those that may start now, and its child aft
   expect(shown(tasks)).toEqual(['now', 'late', 'child']);
 });
 
+test('a task whose provider is resting comes later, and one whose provider is down has no place', () => {
+  const resting = (rest) => ({ record: { rests: [rest] } });
+  const input = schedulerInput(
+    { down: {}, resting: {}, free: {} },
+    {
+      rules: ({ taskId }) => ({ chain: [{ provider: taskId }], gates: {} }),
+      providers: new Map([
+        ['down', resting({ cause: 'auth' })],
+        ['resting', resting({ cause: 'quota', until: '2026-06-11T03:00:00Z' })],
+        ['free', { record: { rests: [] } }],
+      ]),
+    },
+  );
+  expect(startOrder(input, decide(input)).map(({ taskId }) => taskId)).toEqual(['free', 'resting']);
+});
+
 test('the order that is shown is the one that the scheduler takes', () => {
   const task = fc.record({
     priority: fc.integer({ min: -2, max: 2 }),

@@ -12,7 +12,7 @@ import { dotted } from '../../terminal/format.ts';
 import { columns, print, printJson, printPainted, STATUS_STYLES, tell, warn } from '../../terminal/print.ts';
 import { table, wrap } from '../../terminal/table.ts';
 import { count } from '../../text/amounts.ts';
-import { oneLine } from '../../text/plain.ts';
+import { oneLine, someOf } from '../../text/plain.ts';
 import { clock, span } from '../../text/time.ts';
 import { explainSpending } from '../../views/budget.ts';
 import { type QueueStatus, status as queueStatus, selectTasks, taskStatus, usageOfTasks } from '../../views/status.ts';
@@ -37,7 +37,11 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
       dir,
       queue.summaryOf(task),
       notes,
-      dotted(places(queue)(task), activity(task, queue, (await usageOfTasks(dir, [task])).get(task.taskId))),
+      dotted(
+        activity(task, queue, (await usageOfTasks(dir, [task])).get(task.taskId)),
+        priorityNote(task, queue),
+        placeInLine(task, queue),
+      ),
     );
     const steps = queue.tasks.filter(({ partOf }) => partOf === task.taskId).sort(inStepOrder);
     return printPainted(steps.length > 0 ? ['', ...(await taskTable(dir, steps, queue))] : []);
@@ -57,7 +61,8 @@ export async function status({ dir, args: [subject], flags }: Call<{ all?: boole
 
   if (shown.length > 0) printPainted(await taskTable(dir, shown, queue));
   else print(only ? `No ${only} tasks.` : 'No tasks. Queue one with: agents start coder-agent "<what to do>"');
-  const notes = [footer(queue, hidden + queue.leftOut.length), ...queue.routines].flatMap((text) => wrap(text));
+  const next = !only || only === 'pending' ? nextToStart(queue) : '';
+  const notes = [next, ...queue.routines, footer(queue, hidden + queue.leftOut.length)].flatMap((text) => wrap(text));
   printPainted(notes.map((line, index) => (index === 0 ? `\n${line}` : line)));
   for (const { message } of queue.problems) warn(message);
 }
@@ -69,7 +74,6 @@ async function taskTable(dir: Directory, shown: readonly Task[], queue: QueueSta
     if (!partOf || !taskId.startsWith(partOf)) return columns() < 110 ? short(taskId) : taskId;
     return `└ ${short(partOf)}${taskId.slice(partOf.length)}`;
   };
-  const placeOf = places(queue);
   const rows = shown.map((task) => ({
     cells: [
       idOf(task),
@@ -79,18 +83,28 @@ async function taskTable(dir: Directory, shown: readonly Task[], queue: QueueSta
       String(task.pid ?? '-'),
       title(task, 200),
     ],
-    notes: [dotted(placeOf(task), activity(task, queue, usage.get(task.taskId))), ...pressingWarnings(task, queue)],
+    notes: [
+      dotted(activity(task, queue, usage.get(task.taskId)), priorityNote(task, queue)),
+      ...pressingWarnings(task, queue),
+    ],
   }));
   return table(['Task ID', 'Agent', 'Status', 'Created At', 'PID', 'Prompt'], rows);
 }
 
-/** Where a pending task is in the line, when there is one, and the priority that put it there. */
-function places({ order, priorityOf }: QueueStatus): (task: Task) => string {
-  const numbers = new Map(order.length > 1 ? order.map(({ taskId }, index) => [taskId, index + 1]) : []);
-  return (task) => {
-    const [number, priority] = [numbers.get(task.taskId), task.status === 'pending' ? priorityOf(task) : 0];
-    return dotted(number !== undefined && `#${number} in line`, priority !== 0 && `priority ${priority}`);
-  };
+function priorityNote(task: Task, queue: QueueStatus): string | false {
+  const priority = task.status === 'pending' ? queue.priorityOf(task) : 0;
+  return priority !== 0 && `priority ${priority}`;
+}
+
+function placeInLine({ taskId }: Task, { order }: QueueStatus): string | false {
+  const place = idsOf(order).indexOf(taskId) + 1;
+  return place > 0 && order.length > 1 && `number ${place} of ${order.length} to start`;
+}
+
+/** The table has the same order, but keeps a goal's steps under it. */
+function nextToStart(queue: QueueStatus): string {
+  const short = shortIds([...idsOf(queue.tasks), ...queue.leftOut]);
+  return queue.order.length > 1 ? `Next to start, in order: ${someOf(idsOf(queue.order).map(short), 8)}` : '';
 }
 
 const pressingWarnings = (task: Task, queue: QueueStatus): string[] =>
