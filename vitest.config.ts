@@ -19,6 +19,7 @@ export default defineConfig({
     projects: [
       project('main', ['test/**/*.test.ts'], 2 * MINUTE, [
         'test/vendors/**',
+        'test/forge/*.test.ts',
         'test/chaos/*full.test.ts',
         'test/disk/**',
         'test/sandbox/**',
@@ -33,6 +34,7 @@ export default defineConfig({
       project('sandbox', ['test/sandbox/*.test.ts'], 5 * MINUTE),
       project('disk', ['test/disk/*.test.ts'], 2 * MINUTE),
       project('vendors', ['test/vendors/**/*.test.ts'], 5 * MINUTE),
+      project('forge', ['test/forge/*.test.ts'], 5 * MINUTE),
     ],
   },
 });

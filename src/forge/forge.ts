@@ -36,6 +36,9 @@ export interface PullRequest {
   mergeCommit?: string;
 }
 
+/** GitHub refuses a body of more characters than this. */
+export const LONGEST_BODY = 65_536;
+
 export interface Proposal {
   base: string;
   title: string;
@@ -73,9 +76,12 @@ export interface Forge {
 /** Its message says what to do. `down` and `rate-limit` pass by themselves. */
 export class HostError extends Refusal {
   readonly kind: 'missing' | 'login' | 'down' | 'rate-limit' | 'refused';
+  /** When a rate limit ends, in milliseconds since 1970, if the host says. */
+  readonly retryAt?: number;
 
-  constructor(kind: HostError['kind'], message: string) {
+  constructor(kind: HostError['kind'], message: string, retryAt?: number) {
     super(message);
     this.kind = kind;
+    this.retryAt = retryAt;
   }
 }
