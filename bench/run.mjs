@@ -179,6 +179,18 @@ const GROUPS = {
     row('`merge` of 60 tasks by their ids', m.many, 'our 15', m.few, 4.4);
   },
 
+  async lists() {
+    const importing = (length) => () => {
+      const queue = nightq();
+      const item = (n) => `- [ ] T${String(n + 1).padStart(3, '0')} ${n % 5 ? '[P] ' : ''}Write part ${n}\n`;
+      const lines = Array.from({ length }, (_, n) => `${n % 50 ? '' : `## Phase ${n / 50 + 1}\n`}${item(n)}`);
+      write(`${queue.cwd}/tasks.md`, lines.join(''));
+      return time(() => queue.agents('start', '--from', 'tasks.md'));
+    };
+    const m = await interleaved(3, { few: importing(500), many: importing(5000) });
+    row('`start --from`, a spec-kit list of 5,000 items', m.many, 'our 500', m.few, 10);
+  },
+
   async idle() {
     const queues = [nightq(), nightq({ finished: MANY }), await rival()].filter(Boolean);
     const pids = queues.map((queue) => queue.open());

@@ -17,6 +17,7 @@ const matterSchema = z.lazy(() =>
     title: filledText,
     status: z.nullish(z.string()),
     dependencies: ids,
+    created_date: z.nullish(z.string()),
     parent_task_id: z.nullish(z.string()),
     priority: z.nullish(z.string()),
     ordinal: z.nullish(z.string()),
@@ -27,6 +28,7 @@ const matterSchema = z.lazy(() =>
 
 interface Task {
   matter: z.output<typeof matterSchema>;
+  number: string;
   file: string;
   item: Item;
 }
@@ -67,19 +69,23 @@ export function readBacklogFolder(folder: string, read: Read): List {
     else
       strays.push({ name: file, prompt: file, headings: [], needs: [], leftOut: aside('no id and status at its top') });
   }
-  const known = new Map(movedAway(folder, read).map((task) => [task.item.name, task]));
+  const known = new Map(movedAway(folder, read).map((task) => [task.number, task]));
   const seen = new Map<string, Task>();
   for (const task of tasks) {
-    const twin = seen.get(task.item.name);
+    const twin = seen.get(task.number);
     if (twin && (isOpen(twin.item) || isOpen(task.item)))
       throw errorIn(task.file, `${twin.file} has the same id. Nothing was queued. Give one another id.`);
-    for (const each of [seen, known]) each.set(task.item.name, task);
+    for (const each of [seen, known]) each.set(task.number, task);
   }
-  for (const { matter, item } of tasks) {
-    link(item, matter.dependencies, (id) => known.get(numberOf(id))?.item);
-    const parent = seen.get(numberOf(matter.parent_task_id ?? ''))?.item;
+  for (const { matter, item } of tasks) link(item, matter.dependencies, (id) => known.get(numberOf(id))?.item);
+  const parents = new Map(
+    tasks.map(({ matter, item }) => [item, seen.get(numberOf(matter.parent_task_id ?? ''))?.item]),
+  );
+  for (const [item, parent] of parents) {
     if (!parent) continue;
     item.headings = [parent.title ?? ''];
+    // A sub-task waits for what its parent waits for, and the parent then does what is left.
+    item.prefers = [...(item.prefers ?? []), ...parent.needs.filter((need) => parents.get(need) !== parent)];
     parent.prefers ??= [];
     if (!item.needs.includes(parent)) parent.prefers.push(item);
   }
@@ -90,9 +96,7 @@ export function readBacklogFolder(folder: string, read: Read): List {
   const byNumber = new Intl.Collator('en', { numeric: true }).compare;
   tasks.sort(
     (a, b) =>
-      rankOf(a.matter.priority) - rankOf(b.matter.priority) ||
-      ordinal(a) - ordinal(b) ||
-      byNumber(a.item.name, b.item.name),
+      rankOf(a.matter.priority) - rankOf(b.matter.priority) || ordinal(a) - ordinal(b) || byNumber(a.number, b.number),
   );
   return { format: 'Backlog.md', items: [...tasks.map(({ item }) => item), ...strays] };
 }
@@ -102,7 +106,7 @@ export function readBacklogFile(text: string, file: string, read: Read): List {
   const folder = path.dirname(file);
   const { matter, item } = taskOf(text, file, isNewIn(folder));
   const others = matter.dependencies.length > 0 ? [...movedAway(folder, read), ...readableIn(folder, read)] : [];
-  const known = new Map(others.map((task) => [task.item.name, task.item]));
+  const known = new Map(others.map((task) => [task.number, task.item]));
   const outside = matter.dependencies
     .map((id): Item => known.get(numberOf(id)) ?? { name: numberOf(id), prompt: id, headings: [], needs: [] })
     .filter(({ leftOut }) => leftOut?.as !== 'done');
@@ -148,8 +152,10 @@ function taskOf(text: string, file: string, isNew: (status?: string | null) => b
     );
   const matter = validate(matterSchema, document.toJS(), () => file);
   const body = text.slice(whole.length).replace(/^<!-- [A-Z_:]+:(?:BEGIN|END) -->[ \t]*\n?/gm, '');
+  const number = numberOf(matter.id);
   const item = {
-    name: numberOf(matter.id),
+    // The id of a task that is archived may be given out again.
+    name: `${number} ${matter.created_date?.slice(0, 10) ?? ''}`,
     title: matter.title,
     prompt: paragraphs(
       matter.title,
@@ -162,5 +168,5 @@ function taskOf(text: string, file: string, isNew: (status?: string | null) => b
     needs: [],
     leftOut: isNew(matter.status) ? undefined : byStatus(matter.status),
   };
-  return { matter, file, item };
+  return { matter, number, file, item };
 }

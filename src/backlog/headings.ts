@@ -42,11 +42,20 @@ const PATTERNS = PHRASES.map(([meaning, phrase]) => [meaning, new RegExp(`^(?:${
 /** A heading may have several parts, as in "Phase 2: Search (done)". */
 export function meaningOf(heading: string): Meaning | undefined {
   const parts = heading
-    .slice(0, 200)
+    .normalize('NFKC')
     .toLowerCase()
     .replace(/['’]/g, '')
-    .split(/[():,/&|[\]–—]| - | and | or /)
-    .map((part) => part.replace(/[^\p{L}\p{N}]+/gu, ' ').replace(/^[\d ]+| $/g, ''));
-  const found = PATTERNS.flatMap(([meaning, pattern]) => (parts.some((part) => pattern.test(part)) ? meaning : []));
-  return found.includes('notes') && found.includes('work') ? 'work' : found[0];
+    .split(/[():|[\]–—]| - /);
+  const found = parts.map(meaningOfPart);
+  return PATTERNS.find(([meaning]) => found.includes(meaning))?.[0];
+}
+
+/** "Done & dusted" is done, but "Tags & notes" and "Done and to do" are subjects. */
+function meaningOfPart(part: string): Meaning | undefined {
+  const [first, ...rest] = part.split(/[,/&]| and | or /).map((phrase) => {
+    const words = phrase.replace(/[^\p{L}\p{N}]+/gu, ' ').replace(/^[\d ]+| $/g, '');
+    return PATTERNS.find(([, pattern]) => pattern.test(words))?.[0];
+  });
+  if (rest.includes('work')) return first === 'optional' || first === 'rejected' ? first : 'work';
+  return first === 'notes' && rest.includes(undefined) ? undefined : first;
 }

@@ -75,9 +75,19 @@ export function link(item: Item, ids: readonly string[], find: (id: string) => I
   }
 }
 
+/** Without spaces at the ends of its lines, unless it holds code, where they may matter. */
+export const trimmed = (text: string): string =>
+  (/```|~~~/.test(text)
+    ? text
+    : text
+        .split('\n')
+        .map((line) => line.trimEnd())
+        .join('\n')
+  ).trim();
+
 /** Paragraphs, less those that are absent. */
 export const paragraphs = (...parts: (string | false | null | undefined)[]): string =>
-  parts.flatMap((part) => (part || '').trim() || []).join('\n\n');
+  parts.flatMap((part) => trimmed(part || '') || []).join('\n\n');
 
 export const labelled = (label: string, text: string | null | undefined): string | undefined =>
   text?.trim() ? `${label}:\n${text}` : undefined;

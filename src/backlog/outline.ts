@@ -6,7 +6,7 @@ import { errorIn } from '../state/errors.ts';
 import { grouped } from '../text/amounts.ts';
 import { oneLine } from '../text/plain.ts';
 import { type Meaning, meaningOf } from './headings.ts';
-import { aside, done, firstLine, type Item, type LeftOut } from './item.ts';
+import { aside, done, firstLine, type Item, type LeftOut, trimmed } from './item.ts';
 
 export interface Heading {
   text: string;
@@ -123,7 +123,7 @@ function bulletOf([first = '', ...rest]: string[], line: number, length: number,
   const indent = new RegExp(`^(?:[ \u00a0]{1,${marker.length || 2}}|\\t)`);
   const whole = [first.slice(marker.length), ...rest.map((each) => each.replace(indent, ''))].join('\n');
   const [written = '', mark, star] = whole.match(BOX) ?? [];
-  const text = whole.slice(written.length).trim();
+  const text = trimmed(whole.slice(written.length));
   const box = mark === undefined ? undefined : mark === '-' ? 'dash' : /[x✓✔]/i.test(mark) ? 'ticked' : 'open';
   return { line, text, opening: text.split('\n', length).join(' '), box, isStarred: !!star, headings, children: [] };
 }

@@ -78,7 +78,7 @@ function beginsAsTask(file: string): boolean {
 /** The list in a text. `file` is for messages, and tells the format where the text does not. */
 export function listIn(text: string, file: string): List {
   const unknown = (): InputError => errorIn(file, `not a format of task list that nightq knows. ${FORMATS}`);
-  if (isBeads(text) || (/issues\.jsonl$/.test(file) && /^\s*(?:\{|$)/.test(text))) return readBeads(text, file);
+  if (isBeads(text) || path.basename(file) === 'issues.jsonl') return readBeads(text, file);
   if (/\.jsonl$/i.test(file)) throw unknown();
   if (isJson(file) || /^\s*(?:\{\s*["}]|\[\s*[{"])/.test(text)) {
     const value = parseJson(text, file);

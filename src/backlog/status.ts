@@ -3,18 +3,20 @@
 import { aside, done, type LeftOut } from './item.ts';
 
 const OPEN =
-  /^(|open|pending|to ?do|new|ready( (for|to) (dev\w*|work|start|do))?|backlog|planned|next|not started|started|in progress|doing|wip|active|reopened)$/;
+  /^(open|pending|to ?do|new|ready( (for|to) (dev\w*|work|start|do))?|backlog|planned|next|not started|started|in progress|doing|wip|active|reopened)$/;
 const DONE = /^(done|completed?|closed|finished|resolved|shipped|tombstone)$/;
 
 const bare = (status: string): string =>
   status
+    .normalize('NFKC')
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, ' ')
     .trim();
 
 /** A word that is not known here may mean anything, so its item is not queued. */
 export function byStatus(status: string | null | undefined): LeftOut | undefined {
-  const word = bare(status ?? '');
+  if (!status?.trim()) return undefined;
+  const word = bare(status);
   return OPEN.test(word) ? undefined : (DONE.test(word) ? done : aside)(`the status is "${status}"`);
 }
 

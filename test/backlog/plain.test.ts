@@ -22,6 +22,7 @@ test.each([
   '## Bugs\n- one\n## Features\n- [ ] two\n- [x] three\n- [x] four\n',
   '## Exporter\n- one\n- two\n## Done\n- [x] a\n- [x] b\n- [x] c\n',
   '## Completed orders page\n- one\n## Not done yet\n- two\n',
+  '## Tags & notes\n- one\n## Open and closed loans\n- two\n',
   '## Release notes\n- one\n## Future\n- two\n',
   '- one\nDone:\n- old\nExporter:\n- two\n',
   '**Done**\n\n- old\n\nAnd these are still to be seen to.\n\n- one\n- two\n',
@@ -34,6 +35,7 @@ test.each([
 
 test.each([
   ['- one\n  - detail\n    - finer\n- two', 'one\n- detail\n  - finer'],
+  ['- one \n  - detail\t\n- two', 'one\n- detail'],
   ['1. one\n  - detail\n2. two', 'one\n- detail'],
   ['- one\n\t- detail\n- two', 'one\n- detail'],
   ['- one, and\nmore\n- two', 'one, and\nmore'],
@@ -57,6 +59,7 @@ test.each([
   "What we're NOT building",
   'Rejected ideas',
   'Out of scope for now',
+  'Rejected, and why',
   'On hold',
   'Notes',
 ])('the items under "%s" are left out, and the heading is named', (heading) => {

@@ -144,17 +144,18 @@ describe('Backlog.md', () => {
         'backlog/completed/1.md': file('LIB-1', 'SCHEMA', '', 'Done'),
         'backlog/tasks/10.md': file('LIB-10', 'TENTH', 'dependencies:'),
         'backlog/tasks/2.md': file('LIB-2', 'SECOND', 'dependencies: [task-1]', 'Offen'),
-        'backlog/tasks/3.md': AS_SAVED['UTF-16'](file('LIB-003', 'PARENT', 'ordinal: 1000')),
+        'backlog/tasks/3.md': AS_SAVED['UTF-16'](file('LIB-003', 'PARENT', 'ordinal: 1000\ndependencies: [LIB-4]')),
         'backlog/tasks/3.1.md': file('LIB-3.1', 'CHILD', 'parent_task_id: task-3'),
         'backlog/tasks/3.10.md': file('3.10', 'AFTER', 'parent_task_id: LIB-3\ndependencies:\n  - lib-3'),
         'backlog/tasks/4.md': file('LIB-4', 'URGENT', 'priority: High'),
         'backlog/tasks/5.md': file('LIB-5', 'SHIPPED', '', '✔ Done'),
+        'backlog/tasks/7.md': file('LIB-7', 'SYMBOL', '', '✅'),
         'backlog/tasks/6.md': file('LIB-6', 'UNSURE', '', 'Needs Plan'),
       },
       'backlog',
     );
-    expect(order).toEqual(['URGENT', 'CHILD', 'PARENT < CHILD', 'SECOND', 'AFTER < PARENT', 'TENTH']);
-    expect(Object.keys(leftOut)).toEqual(['SHIPPED', 'UNSURE']);
+    expect(order).toEqual(['URGENT', 'CHILD < URGENT', 'PARENT < URGENT CHILD', 'SECOND', 'AFTER < PARENT', 'TENTH']);
+    expect(Object.keys(leftOut)).toEqual(['SHIPPED', 'UNSURE', 'SYMBOL']);
   });
 
   test.each([
