@@ -154,7 +154,14 @@ describe('Backlog.md', () => {
       },
       'backlog',
     );
-    expect(order).toEqual(['URGENT', 'CHILD < URGENT', 'PARENT < URGENT CHILD', 'SECOND', 'AFTER < PARENT', 'TENTH']);
+    expect(order).toEqual([
+      'URGENT',
+      'CHILD < URGENT',
+      'PARENT < URGENT CHILD',
+      'SECOND',
+      'AFTER < PARENT URGENT',
+      'TENTH',
+    ]);
     expect(Object.keys(leftOut)).toEqual(['SHIPPED', 'UNSURE', 'SYMBOL']);
   });
 

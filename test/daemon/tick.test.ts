@@ -93,3 +93,13 @@ test("an agent's real edit to the list is kept", async () => {
   await p.ok('merge', one);
   expect(p.read('TODO.md')).toBe('- [x] one\n- [ ] two\n- [ ] three\n- [ ] four\n');
 });
+
+test('a project in a subfolder ticks a list that is above it', async () => {
+  const p = createRepository({ providers: { a: `${WRITES}; echo done` } });
+  p.commit({ 'TODO.md': '- [ ] one\n', 'app/TODO.md': '- [ ] one\n' });
+  const dir = ['--dir', p.file('app/agents')];
+  const [{ taskId }] = await p.json('start', '--from', 'TODO.md', '--tick', '--wait', ...dir);
+  await p.ok('merge', taskId, ...dir);
+  await p.ok('stop', ...dir);
+  expect([p.read('TODO.md'), p.read('app/TODO.md')]).toEqual(['- [x] one\n', '- [ ] one\n']);
+});
