@@ -8,13 +8,12 @@ import type { Edits } from '../state/edits.ts';
 import { InputError, Refusal } from '../state/errors.ts';
 import { authorize } from '../state/kinds.ts';
 import { MAX_PROMPT, type Task } from '../state/task.ts';
-import { oneLine } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import { findId, findTask } from '../views/find.ts';
 import { reconcile } from '../views/snapshot.ts';
 import { type Changed, change } from './change.ts';
 import { type Origin, originFromEnvironment, refuseInsideTask } from './origin.ts';
-import { PROMPT_TOO_LONG } from './start.ts';
+import { PROMPT_TOO_LONG, priorityFrom } from './start.ts';
 
 /** Each is as `start` takes it. One that is absent stays as it is, and null removes one. */
 export interface TaskEdits {
@@ -82,12 +81,6 @@ export async function editable(
 
 const orNull = <Given, Stored>(value: Given | null | undefined, read: (value: Given) => Stored) =>
   value === undefined ? undefined : value === null ? null : read(value);
-
-function priorityFrom(value: number | string): number {
-  if (!/^\s*[-+]?\d{1,9}\s*$/.test(String(value)))
-    throw new InputError(`--priority needs a whole number, such as 5 or -1, not '${oneLine(String(value))}'.`);
-  return Number(value);
-}
 
 function whoRuns(dir: Directory, given: TaskEdits): Pick<Edits, 'agent' | 'chain'> {
   if (given.agent === undefined && given.chain === undefined) return {};

@@ -17,7 +17,7 @@ import type { NewTask } from '../state/task.ts';
 import { DEFAULT_AGENT, MAX_PROMPT, type Task } from '../state/task.ts';
 import { copiesOf, createTasks, newTask } from '../state/task-file.ts';
 import { count } from '../text/amounts.ts';
-import { someOf } from '../text/plain.ts';
+import { oneLine, someOf } from '../text/plain.ts';
 import { iso } from '../text/time.ts';
 import { findId } from '../views/find.ts';
 import { type Origin, originFromEnvironment } from './origin.ts';
@@ -29,7 +29,7 @@ export interface StartOptions {
   after?: readonly string[];
   at?: string;
   /** A higher number goes first. */
-  priority?: number;
+  priority?: number | string;
   here?: boolean;
   verify?: string;
   review?: boolean;
@@ -93,7 +93,7 @@ export async function draftTask(
     confined: origin?.access === 'sandboxed-auto' || undefined,
     after: options.after?.length ? [...new Set(options.after.map((id) => findId(dir, id)))] : undefined,
     at: options.at === undefined ? undefined : iso(futureTime(options.at, '--at', now)),
-    priority: options.priority,
+    priority: options.priority === undefined ? undefined : priorityFrom(options.priority),
     here: options.here,
     verify: options.verify,
     review: options.review,
@@ -136,6 +136,12 @@ export async function draftTask(
 
 export const startOne = async (dir: Directory, prompt: string, options: StartOptions): Promise<Task> =>
   (await start(dir, [prompt], options))[0] as Task;
+
+export function priorityFrom(value: number | string): number {
+  if (!/^\s*[-+]?\d{1,9}\s*$/.test(String(value)))
+    throw new InputError(`--priority needs a whole number, such as 5 or -1, not '${oneLine(String(value))}'.`);
+  return Number(value);
+}
 
 function chainWarnings(chain: readonly Entry[], task: Task, { roster }: Configuration): string[] {
   const providers = chain.flatMap(({ provider }) => roster.get(provider) ?? []);

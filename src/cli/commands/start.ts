@@ -8,7 +8,7 @@ import type { Call } from '../call.ts';
 import { readInput } from '../input.ts';
 import { whenItStarts } from '../when-it-starts.ts';
 
-type Flags = Omit<ListOptions, 'agent' | 'priority'> & { from?: string; priority?: string };
+type Flags = Omit<ListOptions, 'agent'> & { from?: string };
 
 const FOR_IMPORTS = { dryRun: '--dry-run', again: '--again', inOrder: '--in-order', tick: '--tick' } as const;
 
@@ -17,7 +17,7 @@ export async function start(call: Call<Flags>): Promise<void> {
   const { from } = flags;
   const [agent = from && DEFAULT_AGENT, ...words] = withoutFlags(args, known);
   if (!agent) throw new InputError('Name an agent and say what to do: agents start coder-agent "fix the login bug"');
-  const options = { ...flags, agent, priority: priorityIn(flags.priority), onWarning: warn };
+  const options = { ...flags, agent, onWarning: warn };
 
   if (from !== undefined) {
     if (words.length > 0) throw new InputError('Give either a prompt or --from, not both.');
@@ -37,13 +37,6 @@ export async function start(call: Call<Flags>): Promise<void> {
   if (flags.wait) return (await import('../events.ts')).followNow(call, [task], ([ended]) => ended);
   if (flags.json) printJson(task);
   tell(whenItStarts(dir, task));
-}
-
-function priorityIn(typed: string | undefined): number | undefined {
-  if (typed === undefined) return undefined;
-  if (!/^[+-]?\d{1,9}$/.test(typed.trim()))
-    throw new InputError(`--priority needs a whole number, such as 5 or -1, not '${typed}'.`);
-  return Number(typed);
 }
 
 /** A dash followed by more words is a prompt. Alone it is a mistyped flag, unless it came after `--`. */
