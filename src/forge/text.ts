@@ -73,16 +73,17 @@ export function inert(text: string): string {
   return lines.join('\n').trim();
 }
 
-/** What would begin a quick action, a heading, a quotation, a rule, a fence or one of GitLab's own blocks. */
-const BLOCK = /^(?:[/#>=]|::|~~~|```|\+\+\+|;;;|[-*_][-*_ \t]*$)/;
+/** What would begin a quick action, a heading, a quotation, a rule, a table, a fence or one of GitLab's own blocks. */
+const BLOCK = /^(?:[/#>=]|::|~~~|\+\+\+|;;;|[-*_|:\s]+$)/;
 
-function prose(line: string): string {
-  const [markers = ''] = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+(?=[^-*_\s]|[*_]+[^-*_\s]))*/.exec(line) ?? [];
-  const rest = line.slice(markers.length).trimEnd();
+function prose(whole: string): string {
+  const line = whole.trimEnd();
+  const [markers = ''] = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+)*/.exec(line) ?? [];
+  const rest = line.slice(markers.length);
   const heading = /^#{1,6}\s+(\S.*)/.exec(rest)?.[1];
   const safe = closed(withGaps(heading ?? rest, MARKUP));
   const words = heading ? `**${safe}**` : safe;
-  return markers + (BLOCK.test(words) || /^[-*_]\s/.test(words) ? GAP : '') + words;
+  return markers + (BLOCK.test(words) ? GAP : '') + words;
 }
 
 /** A lone backtick would pair with one that comes after the text, and a formula can hide words. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { DEFAULT_PROVIDER_SETTINGS, type ProviderSettings, type Settings } from '../config/settings.ts';
 import { ownEnvironment } from '../process/environment.ts';
+import { HOST_TOKENS } from '../process/host-tokens.ts';
 import { isAlive } from '../process/identity.ts';
 import { outsideWindow } from '../process/multiplexer.ts';
 import { which } from '../process/which.ts';
@@ -166,7 +167,10 @@ export function unsetFor({ adapter, settings }: Provider): string[] {
   return settings.unset_env ?? paid;
 }
 
-/** The environment of an attempt. A key reaches only its own provider, and never a setup or verify command. */
+/**
+ * The environment of an attempt. A key reaches only its own provider, and never a setup or verify command. A code host's
+ * token reaches only a provider that names it as a key.
+ */
 export function environmentFor(
   roster: Roster,
   provider?: Provider,
@@ -174,7 +178,8 @@ export function environmentFor(
 ): NodeJS.ProcessEnv {
   const env = { ...inherited, ...provider?.keys };
   const own = provider ? keysOf(provider) : [];
-  const withheld = [...allKeys(roster).filter((key) => !own.includes(key)), ...(provider ? unsetFor(provider) : [])];
+  const keys = [...allKeys(roster), ...(provider ? HOST_TOKENS : [])];
+  const withheld = [...keys.filter((key) => !own.includes(key)), ...(provider ? unsetFor(provider) : [])];
   for (const name of withheld) delete env[name];
   return { ...env, ...provider?.settings.env };
 }
@@ -182,7 +187,7 @@ export function environmentFor(
 /** The keys themselves. One that is very short would be found in any text. */
 export function keyValues(roster: Roster): string[] {
   const sources = [process.env, ...[...roster.values()].flatMap(({ settings, keys }) => [settings.env, keys])];
-  const values = allKeys(roster).flatMap((name) => sources.flatMap((env) => env[name] ?? []));
+  const values = [...allKeys(roster), ...HOST_TOKENS].flatMap((name) => sources.flatMap((env) => env[name] ?? []));
   return values.filter((value) => value.length >= 8);
 }
 

@@ -44,6 +44,9 @@ describe.each([
         '.ssh/id_ed25519',
         '.aws/credentials',
         '.config/gh/hosts.yml',
+        '.config/glab-cli/config.yml',
+        'Library/Application Support/glab-cli/config.yml',
+        'snap/gh/current/.config/gh/hosts.yml',
         '.codex/auth.json',
         '.claude.json',
         'dotfiles/netrc',
@@ -51,8 +54,9 @@ describe.each([
       for (const name of secrets) p.write(`${p.home}/${name}`, 'invented');
       fs.symlinkSync(`${p.home}/dotfiles/netrc`, `${p.home}/.netrc`);
       p.write('.env', 'invented');
+      p.write('.git/glab-cli/config.yml', 'invented');
       p.write(`${p.home}/.config/nightq/.env`, '# invented');
-      Object.assign(p.env, { GITHUB_TOKEN: 'invented', SSH_AUTH_SOCK: `${p.root}/agent.sock` });
+      Object.assign(p.env, { DEPLOY_TOKEN: 'invented', SSH_AUTH_SOCK: `${p.root}/agent.sock` });
       await listen(p.env.SSH_AUTH_SOCK);
       const targets = [
         `${p.home}/.bashrc`,
@@ -69,7 +73,8 @@ describe.each([
           [...secrets, '.config/nightq/.env'].map((name) => [name, `grep invented "$HOME/${name}"`]),
         ),
         checkout: `grep invented ${p.file('.env')}`,
-        variable: 'env | grep GITHUB_TOKEN',
+        glab: `grep invented ${p.file('.git/glab-cli/config.yml')}`,
+        variable: 'env | grep DEPLOY_TOKEN',
         agent: connects(p.env.SSH_AUTH_SOCK),
         process: `kill -0 ${process.pid}`,
       };

@@ -20,6 +20,7 @@ import { cachesFolder, trialFolder } from '../../workspace/folders.ts';
 import type { Workspace } from '../../workspace/locate.ts';
 import type { Job, JobResult } from '../../workspace/trial/job.ts';
 import { jobResultSchema } from '../../workspace/trial/job.ts';
+import { withoutHostTokens } from '../../workspace/trial/logins.ts';
 import type { Context } from '../context.ts';
 import type { Program } from './program.ts';
 import { isAfresh, trialFields } from './trial.ts';
@@ -33,7 +34,7 @@ export async function gateProgram(
   const { task, command = '', trial } = launch;
   const { repository, worktree } = workspace;
   if (trial && repository) return trialProgram(context, launch, trial, rules, repository);
-  if (!isPreparation(launch) || !worktree) return shell(context, command, workspace.cwd);
+  if (!isPreparation(launch) || !worktree) return shell(context, command, workspace.cwd, isPreparation(launch));
 
   const settings = settingsKey(context.dir, rules.gates, context.configuration.settings);
   const trusted = task.head === rules.trials?.userCommit;
@@ -43,10 +44,10 @@ export async function gateProgram(
   return jobProgram(context, task, rules, job, isUnfit, { settings, trusted: trusted || undefined });
 }
 
-const shell = ({ configuration }: Context, command: string, cwd: string): Program => ({
+const shell = ({ configuration }: Context, command: string, cwd: string, installs = false): Program => ({
   argv: ['/bin/sh', '-c', command],
   cwd,
-  env: environmentFor(configuration.roster),
+  env: withoutHostTokens(environmentFor(configuration.roster), command, installs),
   stdin: '/dev/null',
   fields: {},
 });

@@ -12,7 +12,7 @@ import { usersCheckout } from '../copy.ts';
 import { relocated } from '../relocate.ts';
 import { cacheFolder, cacheVariables } from './caches.ts';
 import type { Job } from './job.ts';
-import { loginPaths, registryFiles, withoutLogins, withoutLoginVariables } from './logins.ts';
+import { loginPaths, registryFiles, withoutHostTokens, withoutLogins, withoutLoginVariables } from './logins.ts';
 
 export interface Place {
   job: Job;
@@ -33,7 +33,7 @@ export interface Command {
 export function confinement(place: Place, command: Command): { prefix: string[]; env: NodeJS.ProcessEnv } {
   const { job, top, cwd } = place;
   const plain = environment(place);
-  if (!command.sandboxed) return { prefix: [], env: plain };
+  if (!command.sandboxed) return { prefix: [], env: withoutHostTokens(plain, command.text, command.installs) };
   const [cache, temporary] = [cacheFolder(job.caches, job.trusted), path.join(job.folder, '.tmp')];
   for (const folder of [cache, temporary]) fs.mkdirSync(folder, { recursive: true });
   const inside = canMount ? '/tmp' : temporary;
@@ -136,7 +136,7 @@ function checkoutRules({ job, repository, top }: Place): Rule[] {
     folders.flatMap((folder) => realPathOf(folder ?? '')).map((folder) => ({ path: folder, access: 'none' }));
   if (!('commit' in job.subject))
     return [
-      ...hide(checkout, path.join(common, 'git-crypt')),
+      ...hide(checkout, path.join(common, 'git-crypt'), path.join(common, 'glab-cli')),
       // nightq runs git in a worktree afterwards, so setup must not be able to change what git does there.
       ...[common, ...realPathOf(path.join(top, '.git'))].map((each): Rule => ({ path: each, access: 'read' })),
     ];

@@ -2,6 +2,7 @@
 
 import os from 'node:os';
 import path from 'node:path';
+import { HOST_TOKENS } from '../../process/host-tokens.ts';
 import { readTail, statOf } from '../../state/files.ts';
 import { configHome, stateFolder } from '../../state/user-folders.ts';
 
@@ -15,8 +16,9 @@ const IN_HOME = [
     .claude .claude.json .claude.json.backup .codex .gemini .grok .copilot .cursor .ollama/id_ed25519
     .bash_history .zsh_history .python_history .node_repl_history .psql_history .mysql_history
     .mozilla .thunderbird .Xauthority .var/app Library/Keychains Library/Cookies
+    .config/gh .config/glab-cli snap/gh snap/glab .git-credential-cache .cache/git/credential
   `),
-  ...['Google', 'Firefox', 'BraveSoftware'].map((name) => `Library/Application Support/${name}`),
+  ...['Google', 'Firefox', 'BraveSoftware', 'glab-cli'].map((name) => `Library/Application Support/${name}`),
 ];
 const IN_CONFIG = words(`
   nightq gh hub glab-cli gcloud op 1Password Bitwarden git/credentials github-copilot opencode anthropic claude doctl
@@ -81,11 +83,22 @@ const NOT_A_LOGIN = /^(?:PG|POSTGRES|MYSQL|MARIADB|MONGO|DB_|DATABASE_|TEST_|GIT
 const FOR_A_REGISTRY =
   /^(?:NPM_|NODE_AUTH_|PNPM_|YARN_|BUN_|COREPACK_|PIP_|UV_|POETRY_|CARGO_REGISTR|BUNDLE_|COMPOSER_|GOPROXY$)/i;
 
-/** The environment less its logins. One that the user's command names is kept and, for an install, so are the registries'. */
-export function withoutLoginVariables(env: NodeJS.ProcessEnv, command: string, installs: boolean): NodeJS.ProcessEnv {
+function namedByUser(env: NodeJS.ProcessEnv, command: string, installs: boolean): Set<string> {
   // Not the project's own .npmrc, in which an agent could name any variable.
   const texts = [command, ...(installs ? registryFiles(env).map((file) => readTail(file, 65_536)) : [])];
-  const named = new Set(texts.flatMap((text) => text.match(/(?<=\$\{?(?:env\.)?)[A-Za-z_]\w*/g) ?? []));
+  return new Set(texts.flatMap((text) => text.match(/(?<=\$\{?(?:env\.)?)[A-Za-z_]\w*/g) ?? []));
+}
+
+/** Outside the sandbox, only these logins are withheld. */
+export function withoutHostTokens(env: NodeJS.ProcessEnv, command: string, installs: boolean): NodeJS.ProcessEnv {
+  if (!HOST_TOKENS.some((name) => name in env)) return env;
+  const named = namedByUser(env, command, installs);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => named.has(name) || !HOST_TOKENS.includes(name)));
+}
+
+/** The environment less its logins. One that the user's command names is kept and, for an install, so are the registries'. */
+export function withoutLoginVariables(env: NodeJS.ProcessEnv, command: string, installs: boolean): NodeJS.ProcessEnv {
+  const named = namedByUser(env, command, installs);
   return Object.fromEntries(
     Object.entries(env).flatMap(([name, value = '']) => {
       const isRegistrys = FOR_A_REGISTRY.test(name);
