@@ -44,7 +44,7 @@ export function explainWait(reason: WaitReason, nameOf = (id: string): string =>
       return `waits for its hours (${hoursText(reason.hours)}), and may start at ${clock(reason.time)}`;
     case 'budget': {
       const renewal = reason.spent.allowed > 0 ? '`agents run` begins a new one' : 'raise it in the settings';
-      return `${budgetText(reason.spent)} is spent; ${reason.time ? `a new one begins at ${clock(reason.time)}` : renewal}`;
+      return `${budgetText(reason.spent)} ${reason.spent.isForeseen ? 'goes to the tasks ahead of it' : 'is spent'}; ${reason.time ? `a new one begins at ${clock(reason.time)}` : renewal}`;
     }
     case 'writer':
       return `waits for ${reason.id}, which is also writing in the project itself`;

@@ -8,6 +8,8 @@ import { currentAttempts, isMerge, type Task } from '../state/task.ts';
 export interface BudgetState {
   allowed: Budget;
   used: Spending;
+  /** Attempts that are being launched, and are not yet in their tasks' files. */
+  launching?: number;
   /** It counts the attempts that began from then until `to`. */
   from: number;
   to: number;
@@ -24,6 +26,8 @@ export interface Limits {
 export interface Spent {
   unit: keyof Spending;
   allowed: number;
+  /** It will be, once the tasks ahead have been launched. */
+  isForeseen?: boolean;
 }
 
 /** `time` is when the task may start, but for `until`. A budget that only a person can renew has none. */
@@ -34,9 +38,11 @@ export type LimitWait =
 
 export const UNITS = ['attempts', 'tokens'] as const;
 
-export function spentOf({ allowed, used }: BudgetState): Spent | undefined {
+export function spentOf({ allowed, used, launching = 0 }: BudgetState): Spent | undefined {
   const unit = UNITS.find((each) => used[each] >= (allowed[each] ?? Infinity));
-  return unit && { unit, allowed: allowed[unit] ?? 0 };
+  if (unit) return { unit, allowed: allowed[unit] ?? 0 };
+  const { attempts = Infinity } = allowed;
+  return used.attempts + launching >= attempts ? { unit: 'attempts', allowed: attempts, isForeseen: true } : undefined;
 }
 
 /** Such a task may finish whatever the budget says. A goal's merge finishes the task that it merges. */
@@ -65,9 +71,9 @@ export function closingTime({ now, until = Infinity, hours }: Limits): number {
   return Math.min(until, now < hours.night.opens ? now : hours.night.closes);
 }
 
-/** As they will be once these attempts, which are being launched, are in their tasks' files. */
+/** With more attempts being launched. */
 export function withAttempts<T extends Limits>(limits: T, more: number): T {
   const { budget } = limits;
   if (!budget) return limits;
-  return { ...limits, budget: { ...budget, used: { ...budget.used, attempts: budget.used.attempts + more } } };
+  return { ...limits, budget: { ...budget, launching: (budget.launching ?? 0) + more } };
 }

@@ -76,6 +76,7 @@ test('one pass launches no more than the budget has left, counting those on thei
   const tasks = { a: {}, b: {}, c: {}, d: {} };
   const left = budget({ attempts: 5 }, { attempts: 3 });
   expect(launched(decide(schedulerInput(tasks, left)))).toEqual(['a', 'b']);
+  expect(explainWait(decide(schedulerInput(tasks, left)).waits.get('c'))).toContain('goes to the tasks ahead of it');
   const launching = new Map([['a', { provider: 'a' }]]);
   expect(launched(decide(schedulerInput(tasks, { ...left, launching })))).toEqual(['b']);
 });
