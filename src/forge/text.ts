@@ -60,10 +60,10 @@ export function inert(text: string): string {
   const lines = withoutEffects(visible(text).trim())
     .split('\n')
     .map((line) => {
-      const [, marks, rest = ''] = /^\s*(`{3,}(?!.*`)|~{3,})(.*)$/.exec(line) ?? [];
+      const [, marks, rest = ''] = /^\s*(`{3,}(?![^`]*`)|~{3,})(.*)$/.exec(line) ?? [];
       if (marks && (!fence || (marks.startsWith(fence) && !rest.trim()))) {
         // More than the name of a language is text, which must not be lost.
-        const kept = /^\s*[\w+#-]*\s*$/.test(rest) ? '' : prose(rest);
+        const kept = /^[\w+#-]*$/.test(rest.trim()) ? '' : prose(rest);
         fence = fence ? undefined : marks;
         return kept;
       }

@@ -37,6 +37,8 @@ export async function createHosted(name, { fork = false, login = true, ...option
   const host = await startHost(api, path.join(p.root, 'host'));
   fs.symlinkSync(which(program), path.join(p.bin, program));
   Object.assign(p.env, QUIET, { SSL_CERT_FILE: host.certificate });
+  // Without this they would look for the developer's own keyring.
+  p.env.DBUS_SESSION_BUS_ADDRESS = `unix:path=${p.root}/no-bus`;
 
   // The mock runs in this process, and could not answer a git that this process waits for.
   const git = p.git.bind(p);
@@ -64,8 +66,8 @@ export async function createHosted(name, { fork = false, login = true, ...option
   }
   addRemote('origin', host.origin);
 
-  const flags = { gh: ['--with-token', '--insecure-storage'], glab: ['--stdin'] }[program];
-  if (login) await cli(['auth', 'login', '--hostname', host.address, ...flags], { input: host.token });
+  const flag = { gh: '--with-token', glab: '--stdin' }[program];
+  if (login) await cli(['auth', 'login', '--hostname', host.address, flag], { input: host.token });
   // A login by token leaves the name out, and glab's helper for git needs it.
   if (login && program === 'glab') await cli(['config', 'set', 'user', 'me', '--host', host.address]);
   host.requests.length = 0;
