@@ -25,7 +25,7 @@ test('a model lists, queues, reads and annotates tasks', async () => {
   await call('leave_note', { taskId, text: 'mind the commas' });
   expect((await call('list_tasks')).tasks).toMatchObject([{ taskId, agent: 'tdd-agent', status: 'pending' }]);
   expect((await call('get_briefing', { taskId })).briefing).toMatch(/add CSV export.*## claude.*mind the commas/s);
-  await expect(call('get_briefing', { taskId: '../../x' })).rejects.toThrow('No task matches');
+  await expect(call('get_briefing', { taskId: '../../secret' })).rejects.toThrow('No task matches');
 });
 
 test('a claimed task is set up first, and its finished work goes through the gates', async () => {
