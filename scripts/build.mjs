@@ -68,7 +68,12 @@ const bundles = await Promise.all([
   bundle({ main: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [lightImports, keepApart] }),
   bundle({ start: 'src/cli/main.ts' }, { minifyIdentifiers: true, plugins: [onlyStart, lightImports, keepApart] }),
   bundle(
-    { daemon: 'src/daemon/main.ts', library: 'src/library/index.ts', trial: 'src/workspace/trial/main.ts' },
+    {
+      daemon: 'src/daemon/main.ts',
+      library: 'src/library/index.ts',
+      trial: 'src/workspace/trial/main.ts',
+      'host-round': 'src/features/host-round.ts',
+    },
     { plugins: [lightImports, keepApart] },
   ),
   bundle({ api: 'src/providers/api/main.ts' }),

@@ -9,3 +9,5 @@ export async function readInput(source: string, limit: number, tooLong: string):
   const stream: AsyncIterable<Buffer> = source === '-' ? process.stdin : fs.createReadStream(source);
   return decode(await readAtMost(stream, limit, tooLong), source === '-' ? 'stdin' : source);
 }
+
+export const isAttended = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);

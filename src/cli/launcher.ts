@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import { Script } from 'node:vm';
 
 // Scripts queue tasks in a loop, so that has a smaller copy of the program. A flag may be inside a quoted word.
-const onlyQueues = process.argv[2] === 'start' && !process.argv.some((word) => /--(wait|from)/.test(word));
+const onlyQueues = process.argv[2] === 'start' && !process.argv.some((word) => /--(wait|from|issue|label)/.test(word));
 const filename = `${__dirname}/${onlyQueues ? 'start' : 'main'}.js`;
 const { mtimeMs, size } = fs.statSync(filename);
 const command = process.argv[2]?.match(/^(start|status|run|wait|logs|cancel|merge|complete)$/)?.[0] ?? 'other';

@@ -33,6 +33,7 @@ export async function showTask(dir: Directory, summary: TaskSummary, notes: stri
     'Part of': task.partOf,
     After: task.after?.join(', '),
     Branch: task.branch && `${task.branch}, from ${task.base}`,
+    Review: task.onCodeHost?.url && `${task.onCodeHost.url} (${task.onCodeHost.state})`,
     'Hand-offs': handOffs(task)
       .map(({ from, to, outcome }) => `${from} → ${to} (${outcome})`)
       .join(', '),

@@ -250,6 +250,17 @@ const MORNING: Usage[] = [
     },
   },
   {
+    words: 'pr [id...]',
+    does: 'push each task, and open or update its pull request',
+    example: 'pr --ready',
+    load: async () => (await import('./commands/pr.ts')).pr,
+    flags: {
+      '--ready': 'every ready task, and every one that is in review',
+      '--sync': 'read them back: act on reviews, failed checks and merges, and push what has been revised',
+      '--again': 'open a new pull request in place of one that was closed',
+    },
+  },
+  {
     words: 'accept <id...>',
     does: 'say that you have looked at a task, so that it is ready despite its warnings',
     example: 'accept k3f9',

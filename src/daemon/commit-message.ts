@@ -1,8 +1,10 @@
 // The message of the commit that lands a task.
 
 import { accountIn } from '../briefing/account.ts';
+import { inertLine } from '../forge/text.ts';
 import { lastOf } from '../gates/gate.ts';
 import { isPlanned } from '../state/kinds.ts';
+import { sourceOf } from '../state/source.ts';
 import { authors, type Task, title } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
 import { cutMiddle, oneLine, plain } from '../text/plain.ts';
@@ -60,18 +62,32 @@ function wrapped(text: string): string {
   return text.split('\n').map(wrap).join('\n');
 }
 
-/** `note` tells of anything in the commit that the task's own agents did not write. */
-export function commitMessage(store: TaskStore, task: Task, note?: string): string {
+/** The issue that it came from, or else those that the user has said it closes. An issue's own text has no say. */
+export function closingLines(task: Task): string[] {
+  const source = sourceOf(task);
+  if (source?.type === 'issue') return [`Closes #${source.number}`];
+  return [...new Set([...task.prompt.matchAll(CLOSES)].map(([words]) => words))];
+}
+
+/**
+ * `note` tells of anything in the commit that the task's own agents did not write. What nightq itself pushes, and what a
+ * stranger's issue led to, must not mention people or close other issues.
+ */
+export function commitMessage(
+  store: TaskStore,
+  task: Task,
+  { note, forHost = sourceOf(task)?.type === 'issue' }: { note?: string; forHost?: boolean } = {},
+): string {
+  const asText = (text: string): string => (forHost ? text.replace(/\S.*/g, inertLine) : text);
   const parts = [task, ...store.stepsOf(task.taskId)];
-  const subject = subjectOf(task);
+  const subject = asText(subjectOf(task));
   const { summaries, left } = accountIn(task);
   const assumed = parts.filter((part) => part === task || isPlanned(part)).flatMap((part) => accountIn(part).assumed);
   const account = summaries.join('\n\n').split('\n');
   const told = (letters(account[0] ?? '') === letters(subject) ? account.slice(1) : account).join('\n').trim();
   const lines = [...new Set(assumed.map((each) => `Assumed: ${each}`)), ...left.map((each) => `Not done: ${each}`)];
-  // The user has said that this work closes them.
-  const closes = [...task.prompt.matchAll(CLOSES)].flatMap(([words]) => (subject.includes(words) ? [] : words));
-  const body = [cutMiddle(told, 4000, '\n[…]\n'), lines.join('\n'), note ?? '', [...new Set(closes)].join('\n')];
+  const closes = closingLines(task).filter((words) => !subject.includes(words));
+  const body = [asText(cutMiddle(told, 4000, '\n[…]\n')), asText(lines.join('\n')), note ?? '', closes.join('\n')];
 
   const providers = [...new Set(parts.flatMap(authors))];
   const reviews = parts.flatMap(({ attempts }) => lastOf('review', attempts) ?? []);

@@ -6,7 +6,7 @@ import type { Configuration } from '../rules/configuration.ts';
 import type { Directory } from '../state/directory.ts';
 import { messageOf } from '../state/errors.ts';
 import { signature } from '../state/files.ts';
-import { isForeground, isHidden } from '../state/kinds.ts';
+import { isForeground, isHidden, isListed } from '../state/kinds.ts';
 import { readProviderHosts, removeProviderHost } from '../state/provider-hosts.ts';
 import { removeLitter } from '../state/requests.ts';
 import { type DaemonNotice, writeDaemonNotice } from '../state/run-state.ts';
@@ -17,6 +17,7 @@ import { count } from '../text/amounts.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
 import { Awake } from './awake.ts';
 import { ClusterConnection } from './cluster-connection.ts';
+import { HostRounds } from './host-rounds.ts';
 import { notify } from './notify.ts';
 import { Reconciler } from './reconciler.ts';
 import { recover } from './take-over.ts';
@@ -41,6 +42,7 @@ export class Daemon {
   readonly #reconciler: Reconciler;
   readonly #lock: Lock;
   readonly #cluster: ClusterConnection;
+  readonly #hostRounds: HostRounds;
   readonly #awake = new Awake();
   readonly #stopping = new AbortController();
   readonly #started = Date.now();
@@ -65,8 +67,10 @@ export class Daemon {
       lock,
       onWake: () => this.#wake(),
       onScope: () => this.#publish(),
+      onFinish: (task) => isListed(task) && this.#hostRounds.noteFinished(),
       onLog,
     });
+    this.#hostRounds = new HostRounds(this.#reconciler);
     this.#cluster = new ClusterConnection(this.#reconciler, () => this.#changed());
     this.#reconciler.scope = { ...this.#reconciler.scope, open };
   }
@@ -89,6 +93,7 @@ export class Daemon {
 
     for (const timer of [...sweeps, this.#ticker, this.#alarm]) clearInterval(timer);
     this.#awake.set(false);
+    this.#hostRounds.stop();
     await unwatch();
     if (this.#lock.isHeld()) {
       // Any job can be cut short safely, but letting git finish is tidier.
@@ -123,6 +128,7 @@ export class Daemon {
   #sweep(full: boolean): void {
     const { dir, store, inbox, scope, routines } = this.#reconciler;
     this.#guard(() => {
+      if (scope.open) this.#hostRounds.beginIfDue(this.#reconciler.path);
       // With no task to wait for, only a new file or a routine can give it something to do.
       const before = this.#folders;
       this.#folders = (['tasks', 'requests', 'run'] as const).map((folder) => signature(dir.path(folder))).join();

@@ -1,9 +1,13 @@
+import path from 'node:path';
 import { findDaemon } from '../daemon/find.ts';
 import { briefingFor } from '../gates/briefing.ts';
 import { accept } from '../operations/accept.ts';
 import { answer } from '../operations/answer.ts';
 import { ask } from '../operations/ask.ts';
 import { type Assignment, assignmentOf } from '../operations/assignment.ts';
+import { edit, type TaskEdits } from '../operations/edit.ts';
+import { importList, type ListOptions } from '../operations/import-list.ts';
+import { type IssueOptions, queueIssues } from '../operations/issues.ts';
 import { undoMerge } from '../operations/merge.ts';
 import { type MergeReadyOptions, mergeReady } from '../operations/merge-ready.ts';
 import { note } from '../operations/note.ts';
@@ -15,6 +19,8 @@ import {
   refuseInsideTask,
 } from '../operations/origin.ts';
 import { prune } from '../operations/prune.ts';
+import { type OpenOptions, openPullRequests, syncPullRequests } from '../operations/pull-requests.ts';
+import type { ImportOptions, Queued } from '../operations/sources.ts';
 import { startOne } from '../operations/start.ts';
 import { identify } from '../process/identity.ts';
 import { explainWait } from '../schedule/explain.ts';
@@ -124,7 +130,7 @@ export class McpSession {
     };
   }
 
-  async start(prompt: string, options: { agent: string; after?: string[] }) {
+  async start(prompt: string, options: { agent: string; after?: string[]; priority?: number }) {
     const warnings: string[] = [];
     const onWarning = (warning: string) => warnings.push(warning);
     const { taskId } = await startOne(this.#dir, prompt, {
@@ -134,6 +140,36 @@ export class McpSession {
       onWarning,
     });
     return { taskId, status: 'pending', queueIsOpen: findDaemon(this.#dir)?.open ?? false, warnings };
+  }
+
+  importList(file: string, options: ListOptions) {
+    return this.#import((own) => importList(this.#dir, path.resolve(this.#dir.project, file), { ...options, ...own }));
+  }
+
+  queueIssues(options: IssueOptions) {
+    return this.#import((own) => queueIssues(this.#dir, { ...options, ...own }));
+  }
+
+  /** An import reads with the user's access, which a task's agent may not have. */
+  async #import(queue: (options: ImportOptions) => Promise<Queued>) {
+    refuseInsideTask(this.#origin, 'import work');
+    const warnings: string[] = [];
+    const { tasks, passedOver } = await queue({ agentsOnly: true, onWarning: (warning) => warnings.push(warning) });
+    const shown = tasks.map((task) => ({ taskId: task.taskId, title: title(task, 200), after: task.after }));
+    return { tasks: shown, passedOver, warnings };
+  }
+
+  async edit(typed: string, edits: TaskEdits) {
+    const { task, remarks } = await edit(this.#dir, typed, edits, { origin: this.#origin, agentsOnly: true });
+    return { taskId: task.taskId, status: task.status, remarks };
+  }
+
+  async openPullRequests(options: Pick<OpenOptions, 'ids' | 'ready' | 'again'>) {
+    return { outcomes: await openPullRequests(this.#dir, { ...options, origin: this.#origin }) };
+  }
+
+  async syncPullRequests() {
+    return { outcomes: await syncPullRequests(this.#dir, { origin: this.#origin }) };
   }
 
   note(typed: string | undefined, text: string): string {

@@ -1,4 +1,4 @@
-// Signs copies of commits that were made unsigned. Only a command does this, since a daemon has nobody to ask for a passphrase.
+// Signs copies of commits that were made unsigned. The daemon itself never does this, since it has nobody to ask for a passphrase.
 
 import { Refusal } from '../state/errors.ts';
 import { oneLine } from '../text/plain.ts';
@@ -35,8 +35,13 @@ export async function signCopies(git: Git, commits: readonly string[], attended:
   const limit = attended ? 2 * MINUTE : 10 * SECOND;
   const copies: string[] = [];
   for (const { tree, author, message, ...original } of await describe(git, commits)) {
-    const parent = copies.at(-1) ?? original.parent;
-    const { argv, env } = git.command(['commit-tree', '--gpg-sign', ...(parent ? ['-p', parent] : []), tree]);
+    const parents = (copies.at(-1) ?? original.parent).split(' ').filter(Boolean);
+    const { argv, env } = git.command([
+      'commit-tree',
+      '--gpg-sign',
+      ...parents.flatMap((parent) => ['-p', parent]),
+      tree,
+    ]);
     const unattended = { GPG_TTY: undefined, SSH_ASKPASS_REQUIRE: 'never' };
     const signer = execa('git', argv, {
       cwd: git.cwd,

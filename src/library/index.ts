@@ -1,4 +1,9 @@
-// What `import … from 'nightq'` gives. Callers may have no types, so all that they pass is checked here.
+// What `import path from 'node:path';
+import { edit } from '../operations/edit.ts';
+import { importList } from '../operations/import-list.ts';
+import { queueIssues } from '../operations/issues.ts';
+import { openPullRequests, syncPullRequests } from '../operations/pull-requests.ts';
+import … from 'nightq'` gives. Callers may have no types, so all that they pass is checked here.
 
 import * as z from 'zod/mini';
 import { discover } from '../config/discover.ts';
@@ -29,6 +34,20 @@ const [text, texts, flag] = [z.string(), listOf(z.string()), z.boolean()];
 const signal = z.instanceof(AbortSignal, { error: 'must be an AbortSignal.' });
 const waiting = { signal, onEvent: callback<QueueEvent>() };
 const gates = { chain: texts, verify: text, review: flag };
+const starting = { ...gates, agent: text, after: texts, at: text, here: flag, priority: z.int() };
+const importing = { ...starting, dryRun: flag, again: flag, inOrder: flag };
+const edits = {
+  prompt: text,
+  agent: text,
+  title: z.nullable(text),
+  priority: z.nullable(z.int()),
+  chain: z.nullable(texts),
+  after: z.nullable(texts),
+  at: z.nullable(text),
+  hold: z.nullable(flag),
+  verify: z.nullable(text),
+  review: z.nullable(flag),
+};
 
 const options = <Shape extends z.core.$ZodLooseShape>(method: string, shape: Shape, given: unknown = {}) =>
   validate(z.partial(table(shape)), given, () => `${method}()`);
@@ -50,11 +69,29 @@ export const open: Open = async (given) => {
   return {
     dir: dir.root,
     start: async (prompt, more) => {
-      const own = options('start', { ...gates, agent: text, after: texts, at: text, here: flag }, more);
+      const own = options('start', starting, more);
       const task = await startOne(dir, words('start', 'prompt', prompt), { ...own, ...forQueue });
       started.set(task.taskId, task);
       return task;
     },
+    importList: async (file, more) =>
+      importList(dir, path.resolve(cwd ?? '', words('importList', 'file', file)), {
+        ...options('importList', { ...importing, tick: flag }, more),
+        ...forQueue,
+      }),
+    queueIssues: async (more) =>
+      queueIssues(dir, {
+        ...options('queueIssues', { ...importing, issues: z.array(z.int()), label: text }, more),
+        ...forQueue,
+      }),
+    edit: async (id, changes) => {
+      const { task, remarks } = await edit(dir, words('edit', 'id', id), options('edit', edits, changes));
+      for (const remark of remarks) onWarning(remark);
+      return task;
+    },
+    openPullRequests: async (more) =>
+      openPullRequests(dir, options('openPullRequests', { ids: texts, ready: flag, again: flag }, more)),
+    syncPullRequests: () => syncPullRequests(dir),
     run: async (more) => {
       const { launched, warnings } = await run(
         dir,

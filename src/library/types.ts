@@ -102,6 +102,52 @@ export interface StartOptions {
   here?: boolean;
   verify?: string;
   review?: boolean;
+  /** A higher one goes first. The default is 0. */
+  priority?: number;
+}
+
+export interface ImportOptions extends StartOptions {
+  /** Nothing is queued, and the tasks' ids are only for show. */
+  dryRun?: boolean;
+  /** Queue even what has been queued before. */
+  again?: boolean;
+  /** Each task follows the one before. */
+  inOrder?: boolean;
+}
+
+export interface Imported {
+  tasks: Task[];
+  /** `taskId` is given for one that was queued before. */
+  passedOver: { title: string; why: string; taskId?: string }[];
+}
+
+/** A field that is absent stays as it is, and null removes one. */
+export interface Edits {
+  prompt?: string;
+  agent?: string;
+  title?: string | null;
+  priority?: number | null;
+  chain?: readonly string[] | null;
+  after?: readonly string[] | null;
+  at?: string | null;
+  hold?: boolean | null;
+  verify?: string | null;
+  review?: boolean | null;
+}
+
+export interface PullRequest {
+  number: number;
+  url: string;
+  state: 'open' | 'merged' | 'closed';
+  draft: boolean;
+}
+
+export interface PullRequestOutcome {
+  taskId: string;
+  /** `waiting` mends itself, and `refused` needs a person. */
+  did: 'opened' | 'updated' | 'unchanged' | 'merged' | 'closed' | 'revised' | 'waiting' | 'refused';
+  pullRequest: PullRequest | null;
+  message: string;
 }
 
 export interface RunOptions {
@@ -158,6 +204,7 @@ export interface TaskReport {
   question: string | null;
   warnings: Warning[];
   accepted: boolean;
+  pullRequest: PullRequest | null;
 }
 
 export interface LeftOut {
@@ -210,6 +257,20 @@ export interface Landed extends Merged {
 export interface Queue {
   readonly dir: string;
   start(prompt: string, options?: StartOptions): Promise<Task>;
+  /** Queues the open work of a task list, or of a folder of them, each item once. */
+  importList(file: string, options?: ImportOptions & { tick?: boolean }): Promise<Imported & { format: string }>;
+  /** Queues these issues of the project's code host, and the open ones with this label, each once. */
+  queueIssues(options: ImportOptions & { issues?: readonly number[]; label?: string }): Promise<Imported>;
+  /** Changes a task that is not running. */
+  edit(id: string, changes: Edits): Promise<Task>;
+  /** Pushes these tasks, or the ready ones, and opens or updates their pull requests. */
+  openPullRequests(options: {
+    ids?: readonly string[];
+    ready?: boolean;
+    again?: boolean;
+  }): Promise<PullRequestOutcome[]>;
+  /** Acts on reviews, failed checks and merges, and pushes what has been revised. */
+  syncPullRequests(): Promise<PullRequestOutcome[]>;
   /** Opens the whole queue to a daemon, which stays until `stop`. */
   run(options?: RunOptions): Promise<{ launched: Task[] }>;
   /** Runs the task if nothing else does. Resolves when it has finished, in whatever way, or is pending and needs a person. */

@@ -1,20 +1,18 @@
 import { once } from 'node:events';
-import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
+import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
 import type { McpSession } from '../features/mcp-session.ts';
-import { messageOf } from '../state/errors.ts';
-import { DEFAULT_AGENT, STATUSES } from '../state/task.ts';
+import { STATUSES } from '../state/task.ts';
+import { addBacklogTools } from './backlog-tools.ts';
+import { addMorningTools } from './morning-tools.ts';
+import { agent, id, input, priority, readOnly, reply } from './tool.ts';
 
 const INSTRUCTIONS =
   "nightq is this project's queue of tasks for coding agents. To do a task yourself: claim_task, work only in the folder that it returns, then finish_task, or release_task if you cannot finish.";
 
 const taskId = z.string().optional().describe("A task's id, or its end. The default is the task that you hold.");
-
-const readOnly = { annotations: { readOnlyHint: true } };
-// Strict, so that a model that asks for a command or a provider is told that it has got none.
-const input = z.strictObject;
 
 /** Serves one client on stdin and stdout, until it goes. */
 export async function serveMcp(session: McpSession): Promise<void> {
@@ -49,10 +47,8 @@ function createServer(session: McpSession): McpServer {
       description: 'Queue a task for another agent. It runs in its own worktree once the user has opened the queue.',
       inputSchema: input({
         prompt: z.string().describe('All that the agent needs to know. It does not see your conversation.'),
-        agent: z
-          .string()
-          .default(DEFAULT_AGENT)
-          .describe("coder-agent, tdd-agent, docs-agent, reviewer-agent, or one of the project's own."),
+        agent,
+        priority,
         after: z.array(z.string()).optional().describe('Tasks that must be complete first.'),
       }),
     },
@@ -78,7 +74,7 @@ function createServer(session: McpSession): McpServer {
     'answer_task',
     {
       description: "Pass the user's answer to a task that has asked a question, so that it goes on.",
-      inputSchema: input({ taskId: z.string().describe("The task's id, or its end."), text: z.string() }),
+      inputSchema: input({ taskId: id, text: z.string() }),
     },
     (args) => reply(() => session.answer(args.taskId, args.text)),
   );
@@ -99,78 +95,7 @@ function createServer(session: McpSession): McpServer {
     },
     (args) => reply(() => session.end(args.taskId, { type: 'release', text: args.reason || 'no reason was given' })),
   );
+  addBacklogTools(server, session);
   addMorningTools(server, session);
   return server;
-}
-
-function addMorningTools(server: McpServer, session: McpSession): void {
-  const id = z.string().describe("The task's id, or its end.");
-  const destructive = { annotations: { destructiveHint: true } };
-  server.registerTool(
-    'get_report',
-    {
-      description: 'Read what is ready to merge, what needs the user, and what has been tested together.',
-      inputSchema: input({}),
-      ...readOnly,
-    },
-    () => reply(() => session.report()),
-  );
-  server.registerTool(
-    'get_diff',
-    {
-      description: "Read a task's own change.",
-      inputSchema: input({ taskId: id, stat: z.boolean().optional().describe('Only the files and their sizes.') }),
-      ...readOnly,
-    },
-    (args) => reply(() => session.diff(args.taskId, args.stat)),
-  );
-  server.registerTool(
-    'accept_task',
-    {
-      description:
-        'Record that the user has accepted a task despite its warnings, which makes it ready. Only on their word.',
-      inputSchema: input({ taskId: id }),
-    },
-    (args) => reply(() => session.accept(args.taskId)),
-  );
-  server.registerTool(
-    'merge_ready',
-    {
-      description:
-        "Land the ready tasks on the user's current branch, once they have passed its tests together. Only when the user asks.",
-      inputSchema: input({
-        ids: z.array(z.string()).optional().describe('Tasks to take too, although they are not ready.'),
-        except: z.array(z.string()).optional().describe('Tasks to leave out, with their children.'),
-        accepted: z.boolean().optional().describe('Take only the tasks that have been accepted.'),
-      }),
-      ...destructive,
-    },
-    (args) => reply(() => session.mergeReady(args)),
-  );
-  server.registerTool(
-    'undo_merge',
-    {
-      description: 'Take back the last merge, unless the branch has moved or been pushed.',
-      inputSchema: input({}),
-      ...destructive,
-    },
-    () => reply(() => session.undoMerge()),
-  );
-  server.registerTool(
-    'prune_merged',
-    {
-      description: 'Remove the tasks whose branch is merged, with their branches and logs.',
-      inputSchema: input({}),
-      ...destructive,
-    },
-    () => reply(() => session.pruneMerged()),
-  );
-}
-
-async function reply(work: () => object | Promise<object>): Promise<CallToolResult> {
-  try {
-    return { content: [{ type: 'text', text: JSON.stringify(await work(), null, 2) }] };
-  } catch (error) {
-    return { content: [{ type: 'text', text: messageOf(error) }], isError: true };
-  }
 }

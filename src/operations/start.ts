@@ -117,7 +117,7 @@ export async function draftTask(
       agent.read_only ? [] : uncommittedFiles(repository.git),
     ]);
     const unseen = files.filter((file) => !isInside(dir.root, path.join(repository.git.cwd, file)));
-    draft.base = base;
+    draft.base ??= base;
     if (unseen.length > 0)
       warnings.push(
         `The agent will not see your uncommitted changes to ${count(unseen.length, 'file')} (${someOf(unseen, 3)}). Commit them before it starts${draft.kind ? '' : ', or use --here'}.`,

@@ -1,6 +1,7 @@
 // Which group a finished task is in. Only here is anything called ready.
 
 import type { LeftOut, Version } from '../state/batch.ts';
+import { isMergedOnHost, lastPush } from '../state/pull-request.ts';
 import type { Task } from '../state/task.ts';
 import { attemptsOf, verdictOf } from '../state/task.ts';
 import type { TaskStore } from '../state/task-store.ts';
@@ -14,6 +15,9 @@ import { isUnchanged, warningsOfWork } from './warnings.ts';
 export type Category =
   | { group: 'ready'; reason: 'ready' }
   | { group: 'open'; reason: 'under-way' }
+  | { group: 'open'; reason: 'in-review'; isPushed: boolean }
+  | { group: 'attention'; reason: 'closed' }
+  | { group: 'attention'; reason: 'host-trouble'; why: string }
   | { group: 'attention'; reason: 'stuck' | 'needs-run' | 'rejected' | 'unchanged' }
   | { group: 'attention'; reason: 'failed'; error: string }
   | { group: 'attention'; reason: 'warned'; codes: WarningCode[]; parent?: string }
@@ -54,6 +58,7 @@ export function whenFinished(store: TaskStore, task: Task, work: WorkState): Cat
   if (stranded) return { group: 'attention', reason: 'stranded', what: stranded };
   if (task.discarded) return { group: 'done', reason: 'discarded' };
   if (verdictOf(task) === 'rejected') return accepted ? ANSWERED : { group: 'attention', reason: 'rejected' };
+  if (isMergedOnHost(task, work.tip)) return { group: 'done', reason: 'merged' };
   if (standing.state === 'merged') return { group: 'done', reason: 'merged', into: standing.into };
   if (standing.state === 'deleted' || standing.state === 'detached') return { group: 'done', reason: standing.state };
   if (phase.status === 'failed') return { group: 'attention', reason: 'failed', error: phase.error };
@@ -63,10 +68,18 @@ export function whenFinished(store: TaskStore, task: Task, work: WorkState): Cat
     return accepted ? ANSWERED : { group: 'attention', reason: 'unchanged' };
   if (standing.state === 'unmerged') {
     const { stale, conflicts, undecided } = standing;
+    const { state, trouble } = task.onCodeHost ?? {};
+    if (state === 'closed') return { group: 'attention', reason: 'closed' };
+    if (trouble && trouble.head === work.tip) return { group: 'attention', reason: 'host-trouble', why: trouble.why };
     if (stale) return { group: 'attention', reason: 'stale', stale };
     if (conflicts.length > 0) return { group: 'attention', reason: 'conflicts', files: conflicts };
     if (undecided.length > 0 && !accepted) return { group: 'attention', reason: 'undecided', files: undecided };
-    return whenWarned(store, task, work) ?? whenLeftOut(store, work) ?? { group: 'ready', reason: 'ready' };
+    // Work that is with the team's reviewers is theirs to merge.
+    const sound: Category =
+      state === 'open'
+        ? { group: 'open', reason: 'in-review', isPushed: lastPush(task)?.head === work.tip }
+        : { group: 'ready', reason: 'ready' };
+    return whenWarned(store, task, work) ?? whenLeftOut(store, work) ?? sound;
   }
   const warned = whenWarned(store, task, work);
   if (warned) return warned;

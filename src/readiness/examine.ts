@@ -10,6 +10,7 @@ import { settingsKey, trialKey } from '../rules/trial-keys.ts';
 import { Refusal } from '../state/errors.ts';
 import type { Inspection } from '../state/findings.ts';
 import { isListed } from '../state/kinds.ts';
+import { isMergedOnHost } from '../state/pull-request.ts';
 import type { Task } from '../state/task.ts';
 import { attemptsOf, isFinished, lastChange } from '../state/task.ts';
 import type { Problem, TaskStore } from '../state/task-store.ts';
@@ -103,7 +104,7 @@ async function findingsOf(reader: Reader, git: Git, task: Task): Promise<Finding
   const stands = leftOut && leftOut.head === tip && (await othersStand(reader, git, task, leftOut));
   return {
     inspection: await inspectionOf(reader, git, task),
-    accepted: isAccepted(task, tip),
+    accepted: isAccepted(task, tip) || isMergedOnHost(task, tip),
     // A later round of the batch removes the step, with its logs.
     leftOut: stands ? { ...leftOut, step: leftOut.step && reader.store.load(leftOut.step)?.taskId } : undefined,
   };

@@ -110,6 +110,7 @@ function notInItsPhase(task: Task, action: Action): string | false {
     case 'answer':
     case 'claim':
     case 'finish':
+    case 'pull-request':
     case 'release':
       return false;
   }

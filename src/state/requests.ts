@@ -5,6 +5,7 @@ import type { Directory } from './directory.ts';
 import { editsSchema } from './edits.ts';
 import { commitSchema, identitySchema } from './fields.ts';
 import { isDropping, listFolder, removeFile, statOf, writeAtomic } from './files.ts';
+import { pullRequestRecord } from './pull-request.ts';
 import { readRecord } from './validate.ts';
 
 const taskId = z.string().check(z.regex(/^[^/]+$/));
@@ -53,6 +54,23 @@ const requestSchema = z.discriminatedUnion('type', [
     round: z.optional(z.int()),
     caller: identitySchema,
     signed,
+  }),
+  z.object({
+    type: z.literal('pull-request'),
+    taskId,
+    record: z.lazy(pullRequestRecord),
+    merged: z.optional(
+      z.object({ commit: commitSchema, head: commitSchema, at: z.string(), into: z.optional(z.string()) }),
+    ),
+    /** `head` adds teammates' work to the branch, which is at `tip`. */
+    revision: z.optional(
+      z.object({
+        feedback: z.string(),
+        base: z.optional(z.string()),
+        tip: commitSchema,
+        head: z.optional(commitSchema),
+      }),
+    ),
   }),
   z.object({ type: z.literal('undo') }),
   z.object({ type: z.literal('prune'), before: z.number() }),

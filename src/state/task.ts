@@ -11,6 +11,7 @@ import type { FieldsOf } from './fields.ts';
 import { commitSchema as commit, field, identitySchema, pid, time } from './fields.ts';
 import { MB } from './files.ts';
 import { findingFields } from './findings.ts';
+import { pullRequestRecord } from './pull-request.ts';
 import { sourceSchema } from './source.ts';
 import { isWork, STEPS } from './steps.ts';
 import { filledText, listOf, word } from './validate.ts';
@@ -134,6 +135,7 @@ const outcomeFields = () => ({
     z.object({ commit, head: commit, at: time, into: z.optional(z.string()) }),
     'The commit that `merge` made, the tip that it took, and the branch that it landed on.',
   ),
+  onCodeHost: field(pullRequestRecord(), 'Its pull request, and what has been pushed for that.'),
   discarded: z.optional(z.boolean()),
   request: field(z.string(), 'The last request applied, so that none is applied twice.'),
   planFile: field(z.string(), 'For readers. nightq works out paths from the id.'),

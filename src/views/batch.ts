@@ -48,7 +48,9 @@ export async function batchReports(
   const categories = new Map(summaries.map(({ task, category }) => [task.taskId, category]));
   const isOver = ({ taskId, head }: Version): boolean => {
     const [task, category] = [store.get(taskId), categories.get(taskId)];
-    return category ? category.group === 'done' : !task?.branch || task.merged?.head === head;
+    return category
+      ? category.group === 'done' || task?.onCodeHost?.number !== undefined
+      : !task?.branch || task.merged?.head === head;
   };
   const hasChanged = (version: Version): boolean => {
     const task = store.get(version.taskId);

@@ -36,7 +36,8 @@ export function headlineOf(night: Night): string {
   const inGroup = (group: string): TaskSummary[] => night.summaries.filter(({ category }) => category?.group === group);
   const ready = inGroup('ready').map(({ task }) => task);
   const bases = new Set(ready.map(({ base }) => base));
-  const [attention, open] = [inGroup('attention').length, inGroup('open').length];
+  const inReview = night.summaries.filter(({ category }) => category?.reason === 'in-review').length;
+  const [attention, open] = [inGroup('attention').length, inGroup('open').length - inReview];
   const sentences = [
     ...[...bases].map((base) =>
       ofReady(
@@ -45,7 +46,8 @@ export function headlineOf(night: Night): string {
         ready.flatMap((task) => (task.base === base ? task.taskId : [])),
       ),
     ),
-    bases.size === 0 && 'Nothing is ready to merge.',
+    inReview > 0 && `${grouped(inReview)} in review.`,
+    bases.size + inReview === 0 && 'Nothing is ready to merge.',
     attention > 0 && `${grouped(attention)} ${attention === 1 ? 'needs' : 'need'} you.`,
     open > 0 && `${grouped(open)} still going.`,
     night.ended && explainEnded(night.ended),

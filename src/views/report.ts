@@ -3,6 +3,7 @@ import { type Behind, currentBase } from '../git/repository.ts';
 import type { Attempt, Tokens } from '../state/attempt.ts';
 import { accountOf, totalTokens } from '../state/attempt.ts';
 import type { Directory } from '../state/directory.ts';
+import { hostProblemsFile, readHostProblems } from '../state/host-problems.ts';
 import { handOffs } from '../state/messages.ts';
 import { isFinished, title } from '../state/task.ts';
 import type { Problem, TaskStore } from '../state/task-store.ts';
@@ -13,6 +14,7 @@ import { headlineOf } from './headline.ts';
 import { morning } from './morning.ts';
 import type { ProviderStatus } from './providers.ts';
 import { allProviders } from './providers.ts';
+import { showPullRequest } from './pull-request.ts';
 import type { TaskSummary } from './summary.ts';
 import { basesBehind } from './upstream.ts';
 import { explainCategory, explainWarning, showWarning } from './words.ts';
@@ -45,6 +47,9 @@ export async function report(dir: Directory, since?: string): Promise<Report> {
   const from = Date.now() - (since === undefined ? DAY : durationOf(since, '--since'));
   const { reader, repository, snapshot, summaries, problems } = await morning(dir, since === undefined ? {} : { from });
   const { store, configuration } = reader;
+
+  for (const message of configuration.settings.project.pull_requests ? readHostProblems(dir) : [])
+    problems.push({ file: dir.relative(hostProblemsFile(dir)), message });
 
   const attempts = store
     .all()
@@ -91,6 +96,7 @@ export function reportRow(summary: TaskSummary, store: TaskStore) {
     why: explainCategory(summary) ?? (isFinished(task) ? null : 'running'),
     branch: task.branch ?? null,
     merged: category?.reason === 'merged',
+    pullRequest: showPullRequest(task),
     accepted: summary.accepted,
     diff,
     verify,

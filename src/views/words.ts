@@ -29,6 +29,14 @@ export function explainCategory(
       return waits;
     case 'needs-run':
       return !wait || endsWithRun(wait) ? waits : `${waits}, and needs \`agents run\``;
+    case 'in-review':
+      return category.isPushed
+        ? `it is in review: ${task.onCodeHost?.url}`
+        : `its latest work is not yet in ${task.onCodeHost?.url}; push it with \`agents pr ${id}\``;
+    case 'closed':
+      return `its pull request was closed without a merge: ${task.onCodeHost?.url}; discard it, or reopen that and \`agents pr --sync\``;
+    case 'host-trouble':
+      return category.why;
     case 'rejected':
       return `it was rejected; ${answer}`;
     case 'unchanged':

@@ -21,7 +21,7 @@ const nameOf = (task: Task): string => shortName(task.branch ? branchOf(task) : 
 
 function commitsOf(task: Task): string[] {
   const { head, startCommit, baseCommit, movingFrom, merged, follows = [], mergedParts = [], unmarked } = task;
-  const { batchRound, batchConflict, leftOutOfBatch, acceptedWork } = task;
+  const { batchRound, batchConflict, leftOutOfBatch, acceptedWork, onCodeHost } = task;
   const versions = [batchConflict, leftOutOfBatch].flatMap((each) => (each ? [each, ...each.with] : []));
   return [
     [head, startCommit, baseCommit, movingFrom, merged?.head, merged?.commit, unmarked?.commit],
@@ -33,6 +33,7 @@ function commitsOf(task: Task): string[] {
       ...versions.map(({ head }) => head),
     ],
     ...(batchRound?.members ?? []).map(({ from, head }) => [from, head]),
+    ...(onCodeHost?.pushes ?? []).map(({ head, own, commit }) => [head, own, commit]),
     ...follows.map(({ from, head }) => [from, head]),
     ...mergedParts.map(({ from, head, commit }) => [from, head, commit]),
   ].flatMap((commits) => commits.filter((commit) => commit !== undefined));

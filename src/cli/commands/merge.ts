@@ -6,10 +6,9 @@ import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';
 import { explainResolved } from '../../views/resolved.ts';
 import type { Call } from '../call.ts';
+import { isAttended } from '../input.ts';
 
 type Flags = { ready?: boolean; except?: string[]; undo?: boolean };
-
-const isAttended = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
 export async function merge(call: Call<Flags>): Promise<void> {
   const { dir, args, flags } = call;

@@ -8,17 +8,25 @@ import type { Call } from '../call.ts';
 import { readInput } from '../input.ts';
 import { whenItStarts } from '../when-it-starts.ts';
 
-type Flags = Omit<ListOptions, 'agent'> & { from?: string };
+type Flags = Omit<ListOptions, 'agent'> & { from?: string; issue?: string[]; label?: string };
 
 const FOR_IMPORTS = { dryRun: '--dry-run', again: '--again', inOrder: '--in-order', tick: '--tick' } as const;
 
 export async function start(call: Call<Flags>): Promise<void> {
   const { dir, args, flags, known } = call;
-  const { from } = flags;
-  const [agent = from && DEFAULT_AGENT, ...words] = withoutFlags(args, known);
+  const { from, issue, label } = flags;
+  const ofHost = (issue && '--issue') || (label !== undefined && '--label');
+  const [agent = (from || ofHost) && DEFAULT_AGENT, ...words] = withoutFlags(args, known);
   if (!agent) throw new InputError('Name an agent and say what to do: agents start coder-agent "fix the login bug"');
   const options = { ...flags, agent, onWarning: warn };
 
+  if (ofHost) {
+    const other = (words.length > 0 && 'a prompt') || (from !== undefined && '--from') || (flags.tick && '--tick');
+    if (other) throw new InputError(`Give either ${other} or ${ofHost}, not both.`);
+    const { queueIssues } = await import('../../operations/issues.ts');
+    const { showImport } = await import('../import-view.ts');
+    return showImport(call, await queueIssues(dir, { ...options, issues: issue }));
+  }
   if (from !== undefined) {
     if (words.length > 0) throw new InputError('Give either a prompt or --from, not both.');
     const { importList } = await import('../../operations/import-list.ts');

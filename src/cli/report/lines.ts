@@ -33,7 +33,7 @@ export const sizeOf = ({ diff }: TaskReport): string | undefined =>
   diff && diff.files > 0 ? `${count(diff.files, 'file')}, +${diff.added} -${diff.removed}` : undefined;
 
 export function facts(task: TaskReport): string[] {
-  const { verify, verdict, reviewer, handOffs, providers, accepted } = task;
+  const { verify, verdict, reviewer, handOffs, providers, accepted, pullRequest } = task;
   const passes = handOffs.slice(0, 4).map(({ from, to, outcome }) => `${from} → ${to} (${outcome})`);
   return [
     dotted(
@@ -41,6 +41,7 @@ export function facts(task: TaskReport): string[] {
       verify && `verify ${verify}`,
       verdict && `${verdict} by ${reviewer}`,
       accepted && 'accepted by you',
+      pullRequest && `pull request ${pullRequest.number}${pullRequest.draft ? ' (draft)' : ''}`,
     ),
     task.proofNote ?? '',
     dotted(

@@ -96,7 +96,9 @@ async function lookAt(context: Context, base: string): Promise<void> {
   const { dir, store, configuration } = context;
   const settings = configuration.gates(base, undefined);
   const gates = batchKey(dir, settings, configuration.settings);
-  const repository = gates && settings.batch ? await findRepository(dir.project) : undefined;
+  // Work that goes out as pull requests does not land together.
+  const isWanted = gates && settings.batch && !configuration.settings.project.pull_requests;
+  const repository = isWanted ? await findRepository(dir.project) : undefined;
   const git = repository?.git.cached();
   const baseCommit = git && (await baseTip(git, base));
   if (!repository || !git || !baseCommit) return;

@@ -112,7 +112,7 @@ async function commitEach(building: Building, laid: readonly Laid[]): Promise<Ba
   for (const [index, { taskId, tree, resolution, joined }] of laid.entries()) {
     const task = store.load(taskId);
     if (!task) throw new Error(`task ${taskId} is gone`);
-    const message = commitMessage(store, task, noteOn(store.get(resolution ?? '')));
+    const message = commitMessage(store, task, { note: noteOn(store.get(resolution ?? '')) });
     if (tree !== last) {
       const ticked = await withTicks(building, laid.slice(0, index + 1));
       commit = await git.commitTree(ticked, [commit], message, landingTime(task));

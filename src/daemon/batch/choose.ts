@@ -51,6 +51,7 @@ export async function stateOfTasks(
   const known = tasks.map((task) => [
     [task.taskId, task.status, task.base, task.completedAt, task.attempts.length, task.account?.left],
     [task.head, task.startCommit, task.merged?.commit, task.acceptedWork?.at, tips.get(refOf(task))],
+    ...(task.onCodeHost ? [task.onCodeHost] : []),
   ]);
   return digestOf(JSON.stringify([choice, known]), 32);
 }

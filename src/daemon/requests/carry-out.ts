@@ -8,6 +8,7 @@ import { edit } from './edit.ts';
 import { claim, finish } from './external.ts';
 import { merge } from './merge.ts';
 import { mergeReady } from './merge-ready.ts';
+import { recordPullRequest } from './pull-request.ts';
 import { discard, forget, prune } from './remove.ts';
 import { retry } from './retry.ts';
 import { revise } from './revise.ts';
@@ -67,6 +68,8 @@ export async function carryOut(context: Context, request: Change, id?: string): 
         return restore(context, load(request.taskId));
       case 'discard':
         return discard(context, apply, load(request.taskId));
+      case 'pull-request':
+        return recordPullRequest(context, apply, load(request.taskId), request);
       case 'accept':
         return accept(context, apply, load(request.taskId), request);
     }
