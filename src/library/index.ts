@@ -1,22 +1,22 @@
-// What `import path from 'node:path';
-import { edit } from '../operations/edit.ts';
-import { importList } from '../operations/import-list.ts';
-import { queueIssues } from '../operations/issues.ts';
-import { openPullRequests, syncPullRequests } from '../operations/pull-requests.ts';
-import … from 'nightq'` gives. Callers may have no types, so all that they pass is checked here.
+// What `import … from 'nightq'` gives. Callers may have no types, so all that they pass is checked here.
 
+import path from 'node:path';
 import * as z from 'zod/mini';
 import { discover } from '../config/discover.ts';
 import { accept } from '../operations/accept.ts';
 import { answer } from '../operations/answer.ts';
 import { cancel } from '../operations/cancel.ts';
 import { release } from '../operations/change.ts';
+import { edit } from '../operations/edit.ts';
 import { events, followOne } from '../operations/follow.ts';
 import { runGoal } from '../operations/goal.ts';
+import { importList } from '../operations/import-list.ts';
+import { queueIssues } from '../operations/issues.ts';
 import { merge, undoMerge } from '../operations/merge.ts';
 import { mergeReady } from '../operations/merge-ready.ts';
 import { runPipeline } from '../operations/pipeline.ts';
 import { prune } from '../operations/prune.ts';
+import { openPullRequests, syncPullRequests } from '../operations/pull-requests.ts';
 import { run } from '../operations/run.ts';
 import { startOne } from '../operations/start.ts';
 import { stop } from '../operations/stop.ts';
