@@ -5,8 +5,8 @@ import { type Task, title } from '../state/task.ts';
 import { print, printJson, tell } from '../terminal/print.ts';
 import { count } from '../text/amounts.ts';
 import { someOf } from '../text/plain.ts';
+import { whenItStarts } from '../views/when-it-starts.ts';
 import type { Call } from './call.ts';
-import { whenItStarts } from './when-it-starts.ts';
 
 /** Past this many with one reason, such as the finished items of an old list, the rest are only counted. */
 const MOST_NAMED = 5;

@@ -42,6 +42,7 @@ import { report } from '../views/report.ts';
 import { reconcile } from '../views/snapshot.ts';
 import { selectTasks, status } from '../views/status.ts';
 import { watchTasks } from '../views/watch.ts';
+import { whenItStarts } from '../views/when-it-starts.ts';
 import { showWarning } from '../views/words.ts';
 import { diff } from '../views/work.ts';
 import { readerOf } from '../workspace/context.ts';
@@ -94,7 +95,7 @@ export class McpSession {
 
   async list(only?: Status) {
     const queue = await status(this.#dir);
-    return selectTasks(queue.tasks, { only }).shown.map((task) => {
+    return selectTasks(queue.tasks, { only, order: queue.order }).shown.map((task) => {
       const { taskId, agent, status, branch, error } = task;
       const { phase, wait, warnings } = queue.summaryOf(task);
       const heldBy = phase.status === 'running' && phase.attempt ? holder(phase.attempt) : undefined;
@@ -133,13 +134,18 @@ export class McpSession {
   async start(prompt: string, options: { agent: string; after?: string[]; priority?: number }) {
     const warnings: string[] = [];
     const onWarning = (warning: string) => warnings.push(warning);
-    const { taskId } = await startOne(this.#dir, prompt, {
+    const task = await startOne(this.#dir, prompt, {
       ...options,
       origin: this.#origin,
       agentsOnly: true,
       onWarning,
     });
-    return { taskId, status: 'pending', queueIsOpen: findDaemon(this.#dir)?.open ?? false, warnings };
+    return { ...this.#queued(task), warnings };
+  }
+
+  #queued(task: Task) {
+    const queueIsOpen = findDaemon(this.#dir)?.open ?? false;
+    return { taskId: task.taskId, status: task.status, queueIsOpen, starts: whenItStarts(this.#dir, task) };
   }
 
   importList(file: string, options: ListOptions) {
@@ -178,7 +184,7 @@ export class McpSession {
 
   async answer(typed: string, text: string) {
     const { task } = await answer(this.#dir, typed, text, { origin: this.#origin });
-    return { taskId: task.taskId, status: task.status, queueIsOpen: findDaemon(this.#dir)?.open ?? false };
+    return this.#queued(task);
   }
 
   async report() {

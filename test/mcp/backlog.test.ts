@@ -14,6 +14,8 @@ test("the user's own session imports a list once, and steers it", async () => {
   expect((await call('import_list', { path: 'todo.md' })).tasks).toEqual([]);
   await call('edit_task', { taskId: tasks[1].taskId, priority: 3, after: [] });
   expect([p.task(tasks[1].taskId).priority, p.task(tasks[1].taskId).after]).toEqual([3, undefined]);
+  expect((await call('list_tasks')).tasks.map(({ title }) => title)).toEqual(['second', 'first']);
+  expect((await call('start_task', { prompt: 'third' })).starts).toContain('waits for `agents run`');
   await expect(call('edit_task', { taskId: tasks[1].taskId, agent: 'a' })).rejects.toThrow('Only the user chooses');
 });
 

@@ -13,9 +13,9 @@ import { isFinished } from '../../state/task.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { count } from '../../text/amounts.ts';
 import { findId, stepsOf } from '../../views/find.ts';
+import { whenItStarts } from '../../views/when-it-starts.ts';
 import type { Call } from '../call.ts';
 import { followNow } from '../events.ts';
-import { whenItStarts } from '../when-it-starts.ts';
 
 /** Every id is checked before any task is changed. */
 async function each(

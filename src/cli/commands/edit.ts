@@ -1,9 +1,9 @@
 import { edit as editTask, type TaskEdits } from '../../operations/edit.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
 import { findTask } from '../../views/find.ts';
+import { whenItStarts } from '../../views/when-it-starts.ts';
 import type { Call } from '../call.ts';
 import { editInEditor } from '../edit/editor.ts';
-import { whenItStarts } from '../when-it-starts.ts';
 import { promptIn } from './start.ts';
 
 /** Each `--no-…` gives false. */

@@ -4,10 +4,10 @@ import type { PipelineOptions } from '../../operations/pipeline.ts';
 import { runPipeline } from '../../operations/pipeline.ts';
 import { print, printJson, tell, warn } from '../../terminal/print.ts';
 import { findTask } from '../../views/find.ts';
+import { whenItStarts } from '../../views/when-it-starts.ts';
 import { rulingText } from '../../workflows/pipeline.ts';
 import type { Call } from '../call.ts';
 import { detachOnInterrupt, followNow } from '../events.ts';
-import { whenItStarts } from '../when-it-starts.ts';
 import { promptIn } from './start.ts';
 
 export async function plan(call: Call<GoalOptions>): Promise<void> {

@@ -2,9 +2,9 @@ import { type HostOptions, openPullRequests, syncPullRequests } from '../../oper
 import { InputError } from '../../state/errors.ts';
 import { readTask } from '../../state/task-file.ts';
 import { print, printJson, tell } from '../../terminal/print.ts';
+import { whenItStarts } from '../../views/when-it-starts.ts';
 import type { Call } from '../call.ts';
 import { isAttended } from '../input.ts';
-import { whenItStarts } from '../when-it-starts.ts';
 
 export async function pr({ dir, args, flags }: Call<{ ready?: boolean; sync?: boolean; again?: boolean }>) {
   const { ready, sync, again, json } = flags;

@@ -3,9 +3,9 @@ import { print, tell } from '../../terminal/print.ts';
 import { Screen } from '../../terminal/screen.ts';
 import { count } from '../../text/amounts.ts';
 import { reviewItem, tally, tasksToReview } from '../../views/review.ts';
+import { whenItStarts } from '../../views/when-it-starts.ts';
 import type { Call } from '../call.ts';
 import { walk } from '../review/walk.ts';
-import { whenItStarts } from '../when-it-starts.ts';
 import { landReady } from './merge.ts';
 
 export async function review(call: Call): Promise<void> {

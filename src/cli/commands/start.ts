@@ -4,9 +4,9 @@ import { InputError } from '../../state/errors.ts';
 import { DEFAULT_AGENT, MAX_PROMPT } from '../../state/task.ts';
 import { print, printJson, tell, warn } from '../../terminal/print.ts';
 import { suggest } from '../../text/suggest.ts';
+import { whenItStarts } from '../../views/when-it-starts.ts';
 import type { Call } from '../call.ts';
 import { readInput } from '../input.ts';
-import { whenItStarts } from '../when-it-starts.ts';
 
 type Flags = Omit<ListOptions, 'agent'> & { from?: string; issue?: string[]; label?: string };
 
