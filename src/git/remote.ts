@@ -8,6 +8,8 @@ import type { Git } from './git.ts';
 /** It may be reached again later. */
 export class Unreachable extends Refusal {}
 
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap='];
+
 export class Remote {
   readonly name: string;
   readonly #git: Git;
@@ -26,14 +28,20 @@ export class Remote {
     const rows = (await this.#reach(['ls-remote', '--heads', '--', this.name, ref])).split('\n');
     const tip = rows.find((row) => row.endsWith(`\t${ref}`))?.split('\t')[0];
     if (!tip || tip === (await this.#git.commit(tracking))) return tip;
-    const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap='];
-    await this.#reach(['fetch', ...flags, '--', this.name, `+${ref}:${tracking}`]);
+    await this.#reach([...FETCH, '--', this.name, `+${ref}:${tracking}`]);
     return this.#git.commit(tracking);
+  }
+
+  /** For a commit whose branch may be gone. Nothing if the remote does not give it. */
+  async fetch(commit: string): Promise<string | undefined> {
+    if (!(await this.#git.commit(commit)))
+      await this.#git.text([...FETCH, '--', this.name, commit], { allow: [1, 128] });
+    return this.#git.commit(commit);
   }
 
   /** Moves a branch on to `change.to`. The remote refuses if that would drop a commit. */
   async push(branch: string, change: Range): Promise<void> {
-    if (await this.#hasLfsFiles(change)) await this.#reach(['lfs', 'push', this.name, change.to]);
+    if (await this.#hasLfsFiles(change)) await this.#git.text(['lfs', 'push', this.name, change.to]);
     const flags = ['--porcelain', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
     const said = await this.#reach(['push', ...flags, '--', this.name, `${change.to}:refs/heads/${branch}`], [1]);
     if (/^[ *=]\t/m.test(said)) return;

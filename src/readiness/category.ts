@@ -17,7 +17,7 @@ export type Category =
   | { group: 'open'; reason: 'under-way' }
   | { group: 'open'; reason: 'in-review'; isPushed: boolean }
   | { group: 'attention'; reason: 'closed' }
-  | { group: 'attention'; reason: 'host-trouble'; why: string }
+  | { group: 'attention'; reason: 'host-trouble' | 'unanswered'; why: string }
   | { group: 'attention'; reason: 'stuck' | 'needs-run' | 'rejected' | 'unchanged' }
   | { group: 'attention'; reason: 'failed'; error: string }
   | { group: 'attention'; reason: 'warned'; codes: WarningCode[]; parent?: string }
@@ -68,15 +68,16 @@ export function whenFinished(store: TaskStore, task: Task, work: WorkState): Cat
     return accepted ? ANSWERED : { group: 'attention', reason: 'unchanged' };
   if (standing.state === 'unmerged') {
     const { stale, conflicts, undecided } = standing;
-    const { state, trouble } = task.onCodeHost ?? {};
-    if (state === 'closed') return { group: 'attention', reason: 'closed' };
-    if (trouble && trouble.head === work.tip) return { group: 'attention', reason: 'host-trouble', why: trouble.why };
+    const { state, trouble, within } = task.onCodeHost ?? {};
+    if (state === 'closed' || within?.open === false) return { group: 'attention', reason: 'closed' };
+    if (trouble && trouble.head === work.tip && !(trouble.feedback && accepted))
+      return { group: 'attention', reason: trouble.feedback ? 'unanswered' : 'host-trouble', why: trouble.why };
     if (stale) return { group: 'attention', reason: 'stale', stale };
     if (conflicts.length > 0) return { group: 'attention', reason: 'conflicts', files: conflicts };
     if (undecided.length > 0 && !accepted) return { group: 'attention', reason: 'undecided', files: undecided };
     // Work that is with the team's reviewers is theirs to merge.
     const sound: Category =
-      state === 'open'
+      state === 'open' || within
         ? { group: 'open', reason: 'in-review', isPushed: lastPush(task)?.head === work.tip }
         : { group: 'ready', reason: 'ready' };
     return whenWarned(store, task, work) ?? whenLeftOut(store, work) ?? sound;
@@ -90,4 +91,4 @@ export function whenFinished(store: TaskStore, task: Task, work: WorkState): Cat
 
 /** Whether the user's word is all that it lacks. Any other need for attention takes more work, or git. */
 export const isAcceptable = ({ group, reason }: Category): boolean =>
-  group === 'ready' || ['warned', 'left-out', 'undecided', 'unchanged', 'rejected'].includes(reason);
+  group === 'ready' || ['warned', 'left-out', 'undecided', 'unchanged', 'rejected', 'unanswered'].includes(reason);

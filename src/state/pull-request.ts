@@ -24,7 +24,19 @@ export const pullRequestRecord = () =>
     draft: z.optional(z.boolean()),
     seen: field(z.array(z.string()), 'The reviews and failed checks that have been dealt with.'),
     repairs: field(z.int(), 'How often the task has been revised for what happened on the host.'),
-    trouble: field(z.object({ head: commit, why: z.string() }), 'Why it needs the user, until its branch changes.'),
+    trouble: field(
+      z.object({ head: commit, why: z.string(), feedback: z.optional(z.array(z.string())) }),
+      'Why it needs the user, until its branch changes or that feedback is gone.',
+    ),
+    answering: field(
+      z.object({ feedback: z.array(z.string()), what: z.string(), fromAttempt: z.int() }),
+      'What the revision that is under way is for.',
+    ),
+    holdsTheirs: field(commit, "The commit of the task's branch from which it holds the work of teammates."),
+    within: field(
+      z.object({ branch: z.string(), open: z.boolean() }),
+      "It was merged into a parent's pull request, which has not been merged itself.",
+    ),
   });
 
 export type Push = z.output<ReturnType<typeof push>>;
@@ -41,3 +53,6 @@ export const lastPush = ({ onCodeHost }: WithRecord): Push | undefined =>
 /** Whether this version of the task went in through its pull request. */
 export const isMergedOnHost = ({ onCodeHost, merged }: WithRecord, tip: string | undefined): boolean =>
   onCodeHost?.state === 'merged' && merged !== undefined && merged.head === tip;
+
+/** Whether nothing more can happen to its pull request. */
+export const isSettled = ({ onCodeHost }: WithRecord): boolean => onCodeHost?.state === 'merged' && !onCodeHost.within;

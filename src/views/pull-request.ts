@@ -101,7 +101,10 @@ export function explainOutcome(task: Task, did: PullRequestOutcome['did'], detai
     opened: `Opened ${where} for ${taskId}. ${detail}`,
     updated: `Updated ${where} for ${taskId}. ${detail}`,
     unchanged: `${where} is up to date with ${taskId}.`,
-    merged: `${taskId} has been merged${pullRequest ? `: ${pullRequest.url}` : '.'}`,
+    merged:
+      pullRequest?.state === 'open'
+        ? `${taskId} is merged already, so you can close ${pullRequest.url}`
+        : `${taskId} has been merged${pullRequest ? `: ${pullRequest.url}` : '.'}`,
     closed: `The pull request of ${taskId} was closed without a merge: ${pullRequest?.url}`,
     revised: `${taskId} goes back to its agent, for ${detail}.`,
     waiting: `${taskId} was not pushed, since ${detail}.`,

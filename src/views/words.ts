@@ -18,6 +18,7 @@ export function explainCategory(
   nameOf?: (id: string) => string,
 ): string | undefined {
   const id = task.taskId;
+  const within = task.onCodeHost?.within;
   const waits = wait && explainWait(wait, nameOf);
   const answer = `read its answer with \`agents status ${id}\``;
   switch (category?.reason) {
@@ -30,12 +31,16 @@ export function explainCategory(
     case 'needs-run':
       return !wait || endsWithRun(wait) ? waits : `${waits}, and needs \`agents run\``;
     case 'in-review':
+      if (within) return `it was merged into the pull request of ${within.branch}, which is in review`;
       return category.isPushed
         ? `it is in review: ${task.onCodeHost?.url}`
         : `its latest work is not yet in ${task.onCodeHost?.url}; push it with \`agents pr ${id}\``;
     case 'closed':
+      if (within)
+        return `it was merged only into the pull request of ${within.branch}, which was closed; reopen that and \`agents pr --sync\`, or discard it`;
       return `its pull request was closed without a merge: ${task.onCodeHost?.url}; discard it, or reopen that and \`agents pr --sync\``;
     case 'host-trouble':
+    case 'unanswered':
       return category.why;
     case 'rejected':
       return `it was rejected; ${answer}`;

@@ -30,6 +30,7 @@ function commitsOf(task: Task): string[] {
       batchConflict?.before,
       leftOutOfBatch?.baseCommit,
       acceptedWork?.head,
+      onCodeHost?.holdsTheirs,
       ...versions.map(({ head }) => head),
     ],
     ...(batchRound?.members ?? []).map(({ from, head }) => [from, head]),

@@ -19,32 +19,35 @@ export async function sharedHistory(
   return { own, onto: (await git.mergeBase(own, change.from)) ?? change.from };
 }
 
-/** The tree for a branch that is at `tip`, once nightq's part of it has become `own`. Teammates' changes stay. */
-export async function withNewVersion(
-  git: Git,
-  tip: string,
-  known: Known,
-  next: Known & Pick<Push, 'head'>,
-): Promise<Combined> {
-  // The user has merged them into the task's branch.
-  if (await git.isAncestor(tip, next.head)) return { tree: await git.tree(next.own), conflicts: [] };
-  return applyChange(git, tip, { from: known.own, to: next.own });
+/** The newest commit of the base that the branch at `tip` has. Teammates may have merged the base in. */
+export async function baseWithin(git: Git, tip: string, base: string, { onto }: Known): Promise<string> {
+  const fork = await git.mergeBase(tip, base);
+  return !fork || (await git.isAncestor(fork, onto)) ? onto : fork;
 }
 
-/**
- * The task's branch, which is at `head`, with what teammates have changed on the pull request. `base` is the tip of the
- * branch that the pull request is for, whose commits they may have merged in, and which are no part of the task.
- */
+/** Lays on `target` what teammates have changed on the branch at `tip`, less the commits that they took from `base`. */
 export async function withTeammatesWork(
   git: Git,
-  { head, tip, base }: Record<'head' | 'tip' | 'base', string>,
+  target: string,
+  { tip, base }: Record<'tip' | 'base', string>,
   known: Known,
-): Promise<Combined & Known> {
-  const fork = (await git.mergeBase(tip, base)) ?? known.onto;
-  const onto = (await git.isAncestor(fork, known.onto)) ? known.onto : fork;
+): Promise<Combined> {
+  const onto = await baseWithin(git, tip, base, known);
   const ours = await applyChange(git, onto, { from: known.onto, to: known.own });
-  if (ours.conflicts.length > 0) return { ...ours, own: tip, onto };
-  return { ...(await applyChange(git, head, { from: await git.standIn(ours.tree, onto), to: tip })), own: tip, onto };
+  if (ours.conflicts.length > 0) return ours;
+  return applyChange(git, target, { from: await git.standIn(ours.tree, onto), to: tip });
+}
+
+/** The latest of the pushes whose work the commit `tip` still holds. A teammate may have forced a push. */
+export async function heldPush(git: Git, pushes: readonly Push[], tip: string): Promise<Push | undefined> {
+  let held: Push | undefined;
+  for (const each of pushes) if (await git.isAncestor(each.commit, tip)) held = each;
+  for (const each of pushes.slice(held ? pushes.indexOf(held) + 1 : 0).reverse()) {
+    const { tree, conflicts } = await applyChange(git, tip, { from: each.onto, to: each.own });
+    // On a branch that was rebased whole, a conflict means that they have gone on from this work.
+    if (conflicts.length > 0 ? !held : tree === (await git.tree(tip))) return each;
+  }
+  return held;
 }
 
 /** How many of the commits up to `commit` the remote has neither as they are nor rebased. */

@@ -61,6 +61,7 @@ export async function discard(context: Context, apply: Apply, task: Task): Promi
   if (!tip) return [];
   return [
     `Until git collects it, the work can be had back with: git branch <name> ${tip.slice(0, 12)}`,
+    ...(task.onCodeHost?.state === 'open' ? [`Its pull request is still open: ${task.onCodeHost.url}`] : []),
     ...children.map(
       (child) =>
         `Task ${child} started from this work, and cannot be merged until it is taken out: agents revise ${child}`,

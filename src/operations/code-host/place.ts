@@ -3,7 +3,6 @@
 import type { Range } from '../../git/diff.ts';
 import { Refusal } from '../../state/errors.ts';
 import { commitSchema } from '../../state/fields.ts';
-import { lastPush } from '../../state/pull-request.ts';
 import type { Task } from '../../state/task.ts';
 import type { TaskStore } from '../../state/task-store.ts';
 import { someOf } from '../../text/plain.ts';
@@ -64,7 +63,10 @@ export async function placeOf(
   if (stale[0]) {
     const { why, next } = explainStale(stale[0], task.taskId);
     const isToCatchUp = stale[0].taskId === task.taskId && stale[0].cause === 'changed';
-    const Kind = isToCatchUp ? Outdated : stale[0].cause === 'revising' ? NotYet : Refusal;
+    const isUnderWay = [stale[0].taskId, stale[0].parent].some((id) =>
+      store.active().some(({ taskId }) => taskId === id),
+    );
+    const Kind = isUnderWay ? NotYet : isToCatchUp ? Outdated : Refusal;
     throw new Kind(`it ${why}; ${next}`);
   }
   const unpushed = task.baseCommit ? await unpushedCommits(git, task.baseCommit, trunk.tip) : 0;
@@ -79,10 +81,12 @@ export async function placeOf(
     throw new NotYet(`it follows ${names}, and a pull request has one base. It can open once all but one are merged`);
   if (push.name !== target.name)
     throw new NotYet(`it follows ${names}, and a fork's branch cannot be a base. It can open once that is merged`);
-  const [{ branch, state } = {}, pushed] = [first.onCodeHost, lastPush(first)];
-  if (!branch || !pushed || state !== 'open')
+  const { branch, state, within } = first.onCodeHost ?? {};
+  const name = within?.open ? within.branch : state === 'open' && branch;
+  const tip = name && (await target.tip(name));
+  if (!name || !tip)
     throw new Refusal(`it follows ${names}, whose work is neither in ${trunk.name} nor in an open pull request`);
-  return { ...place, base: { name: branch, tip: pushed.commit } };
+  return { ...place, base: { name, tip } };
 }
 
 async function inOrder<T, R>(items: readonly T[], act: (item: T) => Promise<R>): Promise<R[]> {

@@ -7,7 +7,6 @@ import { messageOf, Refusal } from '../../state/errors.ts';
 import { lastPush } from '../../state/pull-request.ts';
 import { isFinished, type Task } from '../../state/task.ts';
 import { readTask } from '../../state/task-file.ts';
-import { someOf } from '../../text/plain.ts';
 import { morning } from '../../views/morning.ts';
 import { bodyWith, type Caveats, proposalOf } from '../../views/pull-request.ts';
 import type { TaskSummary } from '../../views/summary.ts';
@@ -16,7 +15,7 @@ import type { Reader } from '../../workspace/context.ts';
 import type { SigningOptions } from '../signing.ts';
 import { type Connection, isAboutHost, saveRecord } from './connection.ts';
 import { NotYet, type Place, placeOf } from './place.ts';
-import { pushVersion } from './push.ts';
+import { pushVersion, secretRefusal } from './push.ts';
 import { type ReadBack, readBack } from './read-back.ts';
 
 export interface Published {
@@ -72,8 +71,13 @@ export class Publisher {
     const { reader, summary } = await examined(connection, id);
     if (summary.category?.reason === 'merged') return { task, did: 'merged', remarks: [] };
     refuseIfUnfit(summary);
-    if (pullRequest?.state === 'closed' && !this.#options.again?.includes(id))
-      throw new Refusal(`its pull request was closed: ${pullRequest.url}. Reopen that, or \`agents pr --again ${id}\``);
+    const { state: recorded, url: address, within } = task.onCodeHost ?? {};
+    if (within?.open && lastPush(task)?.head === summary.tip) return { task, did: 'unchanged', remarks: [] };
+    if (within?.open) throw new NotYet(`its earlier work waits in the pull request of ${within.branch}`);
+    if ((recorded === 'closed' || within) && !this.#options.again?.includes(id))
+      throw new Refusal(
+        `${within ? `the pull request of ${within.branch}, which holds it,` : `its pull request, ${address},`} was closed. Reopen that, or \`agents pr --again ${id}\``,
+      );
     if (task.onCodeHost?.number && pullRequest?.state !== 'open') {
       task = await saveRecord(dir, { ...task, onCodeHost: undefined }, {}, {});
       pullRequest = undefined;
@@ -123,10 +127,7 @@ function refuseIfUnfit(summary: TaskSummary): void {
   if (!task.branch || !summary.diff?.files || category?.reason === 'deleted' || category?.reason === 'stranded')
     throw new Refusal(`it has no finished work on a branch: ${explainCategory(summary)}`);
   const secret = warnings.find(({ code }) => code === 'secret');
-  if (secret)
-    throw new Refusal(
-      `it adds a secret to ${someOf(secret.files ?? [], 5)}, so it is never pushed. Have that taken out with \`agents revise ${task.taskId}\``,
-    );
+  if (secret) throw secretRefusal(task, secret.files ?? []);
 }
 
 async function caveatsOf({ git }: Connection, task: Task, { change, unpushed }: Place): Promise<Caveats> {

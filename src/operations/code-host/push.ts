@@ -10,20 +10,28 @@ import type { Task } from '../../state/task.ts';
 import { someOf } from '../../text/plain.ts';
 import { branchOf } from '../../workspace/ancestry.ts';
 import type { Reader } from '../../workspace/context.ts';
-import { type Known, sharedHistory, withNewVersion } from '../../workspace/pushed.ts';
+import { inspectChange } from '../../workspace/inspect.ts';
+import { baseWithin, heldPush, type Known, sharedHistory, withTeammatesWork } from '../../workspace/pushed.ts';
 import { hideSecrets, knownSecrets } from '../../workspace/secrets.ts';
 import type { SigningOptions } from '../signing.ts';
 import { type Connection, saveRecord } from './connection.ts';
 import { Outdated, type Place } from './place.ts';
 
 /** Its message says how to bring the teammates' commits into the task by hand. */
-export class TeammateConflict extends Refusal {
-  constructor({ push }: Connection, { taskId }: Task, branch: string, files: readonly string[]) {
+export class TeammateTrouble extends Refusal {
+  constructor({ push }: Connection, { taskId }: Task, branch: string, what: string) {
     super(
-      `someone else has pushed to ${branch}, and that conflicts with it in ${someOf(files, 5)}; \`agents open ${taskId}\`, merge ${push.shortName(branch)} there, and then \`agents pr ${taskId}\``,
+      `someone else has pushed to ${branch}, and ${what}; \`agents open ${taskId}\`, merge ${push.shortName(branch)} there, and then \`agents pr ${taskId}\``,
     );
   }
 }
+
+export const conflictIn = (files: readonly string[]): string => `that conflicts with it in ${someOf(files, 5)}`;
+
+export const secretRefusal = ({ taskId }: Task, files: readonly string[]): Refusal =>
+  new Refusal(
+    `it adds a secret to ${someOf(files, 5)}, so it is never pushed. Have that taken out with \`agents revise ${taskId}\``,
+  );
 
 export interface Pushed {
   task: Task;
@@ -45,25 +53,30 @@ export async function pushVersion(
   const { dir, git, push } = connection;
   const { branch, tip, known } = await branchFor(connection, task, place);
   const head = place.change.to;
-  const onto = await startFor(connection, task, place);
+  const { pushes = [], holdsTheirs } = task.onCodeHost ?? {};
   const last = lastPush(task);
+  const floor = tip && known && (await baseWithin(git, tip, place.base.tip, known));
+  const onto = await startFor(connection, task, place, floor);
+  const trouble = (what: string): Refusal => new TeammateTrouble(connection, task, branch, what);
+  const isMergedByHand = tip !== undefined && (await git.isAncestor(tip, head));
+  if (tip && last && !isMergedByHand) {
+    if ((await heldPush(git, pushes, tip)) !== last) throw trouble('that has dropped some of its work');
+    if (holdsTheirs && !(await git.isAncestor(holdsTheirs, head)))
+      throw trouble('it was begun again without their work');
+  }
   // The trunk moving on is no reason to push again.
   const isInPlace =
-    last && (last.onto === onto || (place.base === place.trunk && (await git.isAncestor(last.onto, place.base.tip))));
-  if (tip && isInPlace && last.head === head) return { task, branch, isNew: false, remarks: [] };
+    floor && (floor === onto || (place.base === place.trunk && (await git.isAncestor(floor, place.base.tip))));
+  if (isInPlace && last?.head === head) return { task, branch, isNew: false, remarks: [] };
 
-  const laid = await applyChange(git, onto, place.change);
-  if (laid.conflicts.length > 0) {
-    const conflict = `it conflicts with ${place.base.name} on the host, in ${someOf(laid.conflicts, 5)}`;
-    if (place.unpushed > 0)
-      throw new Refusal(`${conflict}, which lacks commits that it was built on. Push those first`);
-    throw new Outdated(`${conflict}; pull ${place.trunk.name}, and then \`agents revise ${task.taskId}\``);
-  }
-  if (!tip && laid.tree === (await git.tree(onto))) throw new Refusal(`it adds nothing to ${place.base.name}`);
-  const { tree, missed } = await tickTree(connection, laid.tree, [task]);
-  const own = await git.standIn(tree, onto);
-  const joined = tip && known ? await withNewVersion(git, tip, known, { own, onto, head }) : { tree, conflicts: [] };
-  if (joined.conflicts.length > 0) throw new TeammateConflict(connection, task, branch, joined.conflicts);
+  const { own, remarks } = await layOn(connection, reader, task, place, onto);
+  if (!tip && (await git.tree(own)) === (await git.tree(onto)))
+    throw new Refusal(`it adds nothing to ${place.base.name}`);
+  const joined =
+    tip && known && !isMergedByHand
+      ? await withTeammatesWork(git, own, { tip, base: place.base.tip }, known)
+      : { tree: await git.tree(own), conflicts: [] };
+  if (joined.conflicts.length > 0) throw trouble(conflictIn(joined.conflicts));
 
   const parents = !tip ? [onto] : (await git.isAncestor(onto, tip)) ? [tip] : [tip, onto];
   const isSame = tip && parents.length === 1 && joined.tree === (await git.tree(tip));
@@ -72,15 +85,15 @@ export async function pushVersion(
       ? `Merge ${place.base.name} into ${branch}`
       : hideSecrets(commitMessage(reader.store, task, { forHost: true }), knownSecrets(reader, task));
   let commit = isSame ? tip : await git.commitTree(joined.tree, parents, message, landingTime(task));
-  const remarks = missed.map(({ why }) => `Its box was not ticked: ${why}.`);
   if (!isSame && (await signsCommits(git)))
     [commit = commit] = await signCopies(git, [commit], attended).catch((error: unknown) => {
       remarks.push(`Its commit is unsigned, since signing failed: ${messageOf(error)}`);
       return [];
     });
 
-  const earlier = task.onCodeHost?.pushes?.slice(-MOST_REMEMBERED) ?? [];
-  const save = (current: Task, made: Push) => saveRecord(dir, current, { branch, pushes: [...earlier, made] });
+  const record = { branch, holdsTheirs: isMergedByHand ? head : holdsTheirs };
+  const save = (current: Task, made: Push) =>
+    saveRecord(dir, current, { ...record, pushes: [...pushes.slice(-MOST_REMEMBERED), made] });
   const made = { head, onto, own, commit };
   if (isSame) return { task: await save(task, made), branch, isNew: false, remarks };
   const pushing = await save(task, { ...made, unconfirmed: true });
@@ -88,14 +101,33 @@ export async function pushVersion(
   return { task: await save(pushing, made), branch, isNew: true, remarks };
 }
 
-/** The task's own start where the host has that, so that the tree which is pushed is the one that was tested. */
-async function startFor({ git }: Connection, task: Task, { base, change }: Place): Promise<string> {
+/** The task's change on a commit of the host's, as a commit that is only to compute with. */
+async function layOn(connection: Connection, reader: Reader, task: Task, place: Place, onto: string) {
+  const { git } = connection;
+  const laid = await applyChange(git, onto, place.change);
+  if (laid.conflicts.length > 0) {
+    const conflict = `it conflicts with ${place.base.name} on the host, in ${someOf(laid.conflicts, 5)}`;
+    if (place.unpushed > 0)
+      throw new Refusal(`${conflict}, which lacks commits that it was built on. Push those first`);
+    throw new Outdated(`${conflict}; pull ${place.trunk.name}, and then \`agents revise ${task.taskId}\``);
+  }
+  const { tree, missed } = await tickTree(connection, laid.tree, [task]);
+  const own = await git.standIn(tree, onto);
+  // Its warnings pass over a secret that the user's own branch already has, but the host may not have it.
+  const { secrets } = await inspectChange(git, { from: onto, to: own }, knownSecrets(reader, task));
+  if (secrets) throw secretRefusal(task, secrets);
+  return { own, remarks: missed.map(({ why }) => `Its box was not ticked: ${why}.`) };
+}
+
+/**
+ * The task's own start where the host has that, so that the tree which is pushed is the one that was tested. It is never
+ * older than `floor`, which the branch has already, since that would undo the base's commits.
+ */
+async function startFor({ git }: Connection, task: Task, { base, change }: Place, floor?: string): Promise<string> {
   if (task.merged || !(await git.isAncestor(change.from, base.tip))) return base.tip;
-  const { onto } = lastPush(task) ?? {};
-  // Going back to an older start would undo the base's commits on the branch.
-  return onto && (await git.isAncestor(change.from, onto)) && (await git.isAncestor(onto, base.tip))
-    ? onto
-    : change.from;
+  if (!floor || (await git.isAncestor(floor, change.from))) return change.from;
+  const isBetween = (await git.isAncestor(change.from, floor)) && (await git.isAncestor(floor, base.tip));
+  return isBetween ? floor : base.tip;
 }
 
 /** A branch of that name which is someone else's, or an earlier pull request's, is left alone. */

@@ -9,10 +9,10 @@ import type { Task } from '../../state/task.ts';
 import { someOf } from '../../text/plain.ts';
 import { baseTip, tipOf } from '../../workspace/ancestry.ts';
 import { readerOf } from '../../workspace/context.ts';
-import { unpushedCommits, withTeammatesWork } from '../../workspace/pushed.ts';
+import { baseWithin, heldPush, unpushedCommits, withTeammatesWork } from '../../workspace/pushed.ts';
 import { type Connection, saveRecord } from './connection.ts';
 import { type Branch, trunkOf } from './place.ts';
-import { TeammateConflict } from './push.ts';
+import { conflictIn, TeammateTrouble } from './push.ts';
 
 export const describeFeedback = (feedback: readonly Feedback[]): string =>
   someOf(feedback.map(({ type, from }) => (type === 'review' ? `the review by ${from}` : `the failed check ${from}`)));
@@ -22,12 +22,13 @@ export async function sendBack(connection: Connection, task: Task, feedback: rea
   const { dir, git } = connection;
   const { taskId, onCodeHost: { seen = [], repairs = 0 } = {} } = task;
   const tip = (await tipOf(git, task)) ?? '';
-  const dealtWith = { seen: [...seen, ...feedback.map(({ id }) => id)] };
+  const ids = feedback.length > 0 ? feedback.map(({ id }) => id) : undefined;
+  const dealtWith = { seen: [...seen, ...(ids ?? [])] };
   const { configuration, store } = readerOf(dir);
   if (repairs >= (gatesOf(task, configuration, store).repairs ?? 0)) {
     const what = feedback.length > 0 ? `has to answer ${describeFeedback(feedback)}` : 'has fallen behind its base';
     const why = `its pull request ${what}, and its repairs are used up; \`agents revise ${taskId}\` with what to do`;
-    return saveRecord(dir, task, { ...dealtWith, trouble: { head: tip, why } });
+    return saveRecord(dir, task, { ...dealtWith, trouble: { head: tip, why, feedback: ids } });
   }
 
   const trunk = await trunkOf(connection, task);
@@ -38,7 +39,9 @@ export async function sendBack(connection: Connection, task: Task, feedback: rea
     tip,
     head,
   };
-  return saveRecord(dir, task, { ...dealtWith, ...record, repairs: repairs + 1, trouble: undefined }, { revision });
+  const answering = ids && { feedback: ids, what: describeFeedback(feedback), fromAttempt: task.attempts.length };
+  const fields = { ...dealtWith, ...record, answering, repairs: repairs + 1, trouble: undefined };
+  return saveRecord(dir, task, fields, { revision });
 }
 
 /** The user's own branch is not pulled for them, so the task goes on from the host's where that is ahead. */
@@ -55,18 +58,18 @@ async function takeIn(
   task: Task,
   head: string,
   trunk: Branch,
-): Promise<Pick<PullRequestRecord, 'pushes'> & { head?: string }> {
+): Promise<Pick<PullRequestRecord, 'pushes' | 'holdsTheirs'> & { head?: string }> {
   const { git, push, target } = connection;
   const [{ branch, base = trunk.name, pushes = [] } = {}, last] = [task.onCodeHost, lastPush(task)];
   const tip = branch && (await push.tip(branch));
   if (!branch || !tip || !last || (await git.tree(tip)) === (await git.tree(last.own))) return {};
-  if (await git.isAncestor(tip, head)) return {};
-  const range = { head, tip, base: (await target.tip(base)) ?? trunk.tip };
-  const { tree, conflicts, own, onto } = await withTeammatesWork(git, range, last);
-  if (conflicts.length > 0) throw new TeammateConflict(connection, task, branch, conflicts);
-  const isSame = tree === (await git.tree(head));
-  return {
-    pushes: [...pushes.slice(0, -1), { ...last, own, onto }],
-    head: isSame ? undefined : await git.commitTree(tree, [head], `Take in what was pushed to ${branch}`),
-  };
+  // The next push tells the user of a branch that has lost some of the task's work.
+  if ((await git.isAncestor(tip, head)) || (await heldPush(git, pushes, tip)) !== last) return {};
+  const range = { tip, base: (await target.tip(base)) ?? trunk.tip };
+  const { tree, conflicts } = await withTeammatesWork(git, head, range, last);
+  if (conflicts.length > 0) throw new TeammateTrouble(connection, task, branch, conflictIn(conflicts));
+  if (tree === (await git.tree(head))) return {};
+  const taken = await git.commitTree(tree, [head], `Take in what was pushed to ${branch}`);
+  const known = { own: tip, onto: await baseWithin(git, tip, range.base, last) };
+  return { pushes: [...pushes.slice(0, -1), { ...last, ...known }], holdsTheirs: taken, head: taken };
 }
