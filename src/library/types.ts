@@ -229,6 +229,13 @@ export interface Report {
   headline: string;
   tasks: TaskReport[];
   batches: Batch[];
+  /** Only where a budget is set. */
+  budget?: {
+    since: string;
+    allowed: { attempts: number | null; tokens: number | null };
+    used: { attempts: number; tokens: number };
+    endedTheNight: boolean;
+  };
 }
 
 export interface MergeReadyOptions {

@@ -21,6 +21,7 @@ test('it says what is ready, what needs the user and why, and what each provider
   const byId = Object.fromEntries(tasks.map((task) => [task.taskId, task]));
   expect(byId.good).toEqual({
     accepted: false,
+    pullRequest: null,
     merged: false,
     taskId: 'good',
     title: 'add CSV export',

@@ -112,7 +112,8 @@ test('a pass under another verify does not count', async () => {
 
 test('a trial that ran while verify was being edited speaks for nothing', async () => {
   const p = createNight({ settings: { batch: false } });
-  await complete(p, { rename: writes(RENAME), caller: writes(CALLER) });
+  await complete(p, { rename: writes(RENAME) });
+  await complete(p, { caller: writes(CALLER) });
   // The first failure of the pair swaps verify for one that always passes, and which swaps it back.
   const settings = '"$TEST_ROOT/project/agents/config.toml"';
   const real = `${VERIFY} || { if mkdir "$TEST_ROOT/once"; then cp "$TEST_ROOT/edited" ${settings}; fi; exit 1; }`;
