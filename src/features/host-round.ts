@@ -21,9 +21,9 @@ async function main(dir: Directory): Promise<void> {
   }, keep);
   await syncPullRequests(dir, {
     opens: true,
-    onOutcome: ({ taskId, did, message }) => {
+    onOutcome: ({ did, message }) => {
       if (did === 'refused' || did === 'waiting') problems.push(message);
-      else if (did !== 'unchanged') logEvent(dir, message, taskId);
+      else if (did !== 'unchanged') logEvent(dir, message);
     },
   }).catch(keep);
   const known = readHostProblems(dir);

@@ -41,7 +41,7 @@ export function proposalOf(reader: Reader, summary: TaskSummary, caveats: Caveat
     verify &&
       caveats.isOtherTree &&
       "That was on the task's own tree, which differs from this branch by later commits or a ticked box.",
-    proof.note,
+    proof.note && `Proof: ${proof.note}.`,
     verdict && `The reviewer, ${reviewer}, ${verdict} it.`,
   ];
   const parts = [
