@@ -145,7 +145,9 @@ export class Model {
   async undo() {
     const { from, to, main, ids = [] } = this.#landing ?? {};
     const hasBranch = (id) => this.tasks.some((task) => task.id === id && task.state !== 'discarded');
-    const isSafe = to === this.#tip() && ids.every(hasBranch);
+    // A task that was revised onto the merge would keep commits that main no longer has.
+    const isBuiltOnIt = (id) => this.p.git('branch', '--list', '--contains', to, `agents/${id}`) !== '';
+    const isSafe = to === this.#tip() && ids.every(hasBranch) && !ids.some(isBuiltOnIt);
     const { exitCode, all } = await this.p.agents('merge', '--undo');
     expect(exitCode, all).toBe(isSafe ? 0 : 1);
     if (exitCode !== 0) return false;

@@ -1,6 +1,8 @@
 // What people do to a pull request while nightq is not looking.
+
 import { expect, test } from 'vitest';
 import { complete, numbered, refused, reported, rewrite, setLine } from '../support/branches.ts';
+import { TEAM_MEMBER } from '../support/goal.ts';
 import { createHosted } from './hosted.ts';
 import { did, revise, shown, updateBranch } from './steps.ts';
 
@@ -134,4 +136,20 @@ test('one that has been deleted counts as closed', async () => {
   const p = await opened({ one: 'touch one' }, {}, 'gitlab');
   p.host.pulls.length = 0;
   expect([await did(p, '--sync'), await did(p, '--again', 'one')]).toEqual([['one closed'], ['one opened']]);
+});
+
+test("a goal has one pull request, and its revision sees a teammate's work", async () => {
+  const p = await createHosted('github');
+  p.configure({ providers: { a: TEAM_MEMBER } });
+  p.write(
+    '../plan',
+    JSON.stringify({ tasks: [{ id: 'a', title: 'a', prompt: 'RUN: touch a', skill: 'code', after: [] }] }),
+  );
+  await p.ok('wait', p.queue('g', { kind: 'goal' }));
+  expect(await did(p, '--ready')).toEqual(['g opened']);
+  p.host.push('agents/g', { theirs: '' });
+  p.host.requestChanges(1, { body: 'Please:\nRUN: cp theirs more' });
+  await p.ok('pr', '--sync');
+  await p.ok('wait', 'g');
+  expect([await did(p, '--sync'), shown(p, 1)]).toEqual([['g updated'], ['a', 'more', 'theirs']]);
 });
