@@ -147,9 +147,11 @@ export class Model {
     const hasBranch = (id) => this.tasks.some((task) => task.id === id && task.state !== 'discarded');
     // A task that was revised onto the merge would keep commits that main no longer has.
     const isBuiltOnIt = (id) => this.p.git('branch', '--list', '--contains', to, `agents/${id}`) !== '';
-    const isSafe = to === this.#tip() && ids.every(hasBranch) && !ids.some(isBuiltOnIt);
+    const isSafe = () => to === this.#tip() && ids.every(hasBranch) && !ids.some(isBuiltOnIt);
+    const wasSafe = isSafe();
     const { exitCode, all } = await this.p.agents('merge', '--undo');
-    expect(exitCode, all).toBe(isSafe ? 0 : 1);
+    // The daemon may bring a revised task up to date at any moment, so a refusal is judged afterwards.
+    expect([exitCode, exitCode === 0 ? wasSafe : isSafe()], all).toEqual(exitCode === 0 ? [0, true] : [1, false]);
     if (exitCode !== 0) return false;
     expect(this.#tip()).toBe(from);
     [this.main, this.#landing] = [main, undefined];
